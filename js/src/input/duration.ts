@@ -1,0 +1,55 @@
+import { rangeError, show, typeError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+
+/** Milliseconds, or text such as `'250ms'`, `'1.5s'`, `'5 min'`, `'1h30m'`, `'7d'` or `'2w'`. */
+export type Duration = number | string;
+
+const UNITS: readonly (readonly [RegExp, number])[] = [
+  [/^(ms|msecs?|milliseconds?)$/i, 1],
+  [/^(s|secs?|seconds?)$/i, 1000],
+  [/^(m|mins?|minutes?)$/i, 60_000],
+  [/^(h|hrs?|hours?)$/i, 3_600_000],
+  [/^(d|days?)$/i, 86_400_000],
+  [/^(w|wks?|weeks?)$/i, 604_800_000],
+];
+const CALENDAR_UNIT = /^(mos?|months?|y|yrs?|years?)$/i;
+
+function fromText(input: string, name: string): number {
+  const text = input.trim();
+  const term = /(\d+|(?=\.\d))(?:\.(\d+))?\s*([a-z]+)\s*/iy;
+  const negative = text.startsWith('-');
+  term.lastIndex = negative ? 1 : 0;
+  let total = 0;
+  do {
+    const [, whole = '', fraction = '', unit = ''] = term.exec(text) ?? [];
+    if (unit === 'M' || CALENDAR_UNIT.test(unit)) {
+      throw rangeError(
+        'WINDROW_INVALID_DURATION',
+        `${name} cannot be ${show(input)}: months and years vary in length. Use days, like '30d' ('m' is minutes).`,
+      );
+    }
+    const scale = UNITS.find(([spelling]) => spelling.test(unit))?.[1];
+    if (!scale) {
+      throw typeError(
+        'WINDROW_INVALID_DURATION',
+        `${name} cannot be ${show(input)}. Give a number of milliseconds, or text like '250ms', '5m' or '1h30m'.`,
+      );
+    }
+    // Scaling the digits first keeps '1.1h' a whole number.
+    total += (Number(whole + fraction) * scale) / 10 ** fraction.length;
+  } while (term.lastIndex < text.length);
+  return negative ? -total : total;
+}
+
+/** Milliseconds. `name` is the option that the error message blames. */
+export function parseDuration(input: unknown, name: string, { allowZero = false } = {}): number {
+  if (typeof input !== 'number' && typeof input !== 'string') {
+    throw typeError('WINDROW_INVALID_DURATION', `${name} must be milliseconds or text like '5m'; got ${show(input)}.`);
+  }
+  const duration = typeof input === 'number' ? input : fromText(input, name);
+  if ((duration > 0 || (allowZero && duration === 0)) && duration <= LIMITS.time) return duration;
+  throw rangeError(
+    'WINDROW_INVALID_DURATION',
+    `${name} must be ${allowZero ? 'zero or more' : 'above zero'} and at most ${LIMITS.time} ms; got ${show(input)}.`,
+  );
+}

@@ -1,0 +1,35 @@
+import type { Key } from './input/key.js';
+import type { TimeUnit } from './input/time.js';
+
+/**
+ * Where windrow/feed finds the `Intake` of a window or history. The symbol is a registered one because the feed and
+ * its target may come from different copies of the package. It is not public API.
+ */
+export const INTAKE: unique symbol = Symbol.for('windrow.intake');
+
+/** Parsed events. The first `length` elements of each array count, and the arrays may be reused afterwards. */
+export interface IntakeBatch {
+  length: number;
+  /** Read only by a `keyed` target. */
+  keys: Key[];
+  /** From `parseItem` if the target takes `items`, else from `parseValue`. */
+  values: (number | string | null)[];
+  /** Read only by a target that takes `pairs`. */
+  ys: (number | null)[];
+  /** Milliseconds; `undefined` for an event with no time. */
+  times: (number | undefined)[];
+}
+
+export interface Intake {
+  readonly keyed: boolean;
+  readonly pairs: boolean;
+  readonly items: boolean;
+  readonly timeUnit: TimeUnit;
+  /** Makes the clock `'live'`, unless the user chose one. */
+  preferLiveClock(): void;
+  /**
+   * Pushes every event that the target can take, and reports each of the others to `onRefused`.
+   * It throws only what `onStep` throws, once the whole batch is in.
+   */
+  push(batch: IntakeBatch, onRefused: (index: number, error: unknown) => void): void;
+}

@@ -1,0 +1,16 @@
+/** What is refused outright. Each is above real use; docs/limits.md lists them. */
+export const LIMITS = {
+  events: 100_000_000,
+  keys: 10_000_000,
+  keyLength: 4096,
+  drawers: 65_536,
+  unmergedPartitions: 10_000_000,
+  partitions: 2 ** 48,
+  panes: 1_000_000,
+  points: 1_000_000,
+  stats: 256,
+  k: 1_000_000,
+  snapshotBytes: 2 ** 30,
+  /** The range of `Date`, in milliseconds. */
+  time: 8.64e15,
+} as const;
