@@ -1,0 +1,16 @@
+// Builds dist/. The C++ is compiled only if the generated module is stale.
+//   --js-only      bundle the module as it is, and skip the declarations
+//   --check-stamp  build nothing, and fail if the module is stale
+import { parseArgs } from 'node:util';
+import { main, ScriptError } from './commands.mjs';
+import { buildPackage } from './package.mjs';
+import { isModuleFresh } from './stamp.mjs';
+
+const { values } = parseArgs({ options: { 'js-only': { type: 'boolean' }, 'check-stamp': { type: 'boolean' } } });
+
+await main(async () => {
+  if (!values['check-stamp']) await buildPackage(values['js-only'] ? { compile: 'never', declarations: false } : {});
+  else if (!isModuleFresh()) {
+    throw new ScriptError('js/src/generated/module.js is older than the C++. Run `npm run build` and commit it.');
+  }
+});
