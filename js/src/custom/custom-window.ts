@@ -1,0 +1,167 @@
+import { rangeError, show, typeError } from '../errors.js';
+import { type Duration, parseDuration } from '../input/duration.js';
+import { checkFunction, checkOptions, parseChoice, parseInteger } from '../input/options.js';
+import { parseTime, type Time } from '../input/time.js';
+import { LIMITS } from '../limits.js';
+import { DabaLite } from './daba-lite.js';
+import type { Sequence } from './sequence.js';
+import { Timeline } from './timeline.js';
+import { TwoStacks } from './two-stacks.js';
+
+/** A statistic of your own. Aggregates are kept and reused, so no function may change its arguments. */
+export interface Aggregation<Value, Aggregate, Result> {
+  /** The aggregate of no values: combining it with another gives that other. */
+  empty: () => Aggregate;
+  /** The aggregate of one value. */
+  unit: (value: Value) => Aggregate;
+  /** The aggregate of two adjoining runs of values. It must be associative, and need not be commutative. */
+  combine: (older: Aggregate, newer: Aggregate) => Aggregate;
+  /** What `read` gives. */
+  finalize: (aggregate: Aggregate) => Result;
+}
+
+export interface CustomWindowOptions {
+  /** Hold at most this many events. */
+  size?: number;
+  /** Hold the events in `(now - duration, now]`, in time order. */
+  duration?: Duration;
+  /** `'two-stacks'` (the default) is amortized O(1); `'daba'` is O(1) for every event that comes in order. */
+  algorithm?: 'two-stacks' | 'daba';
+}
+
+function bindCallbacks<V, A, R>(aggregation: Aggregation<V, A, R>): Aggregation<V, A, R> {
+  if (Object(aggregation) !== aggregation) {
+    throw typeError(
+      'WINDROW_INVALID_OPTION',
+      `CustomWindow first takes { empty, unit, combine, finalize }; got ${show(aggregation)}.`,
+    );
+  }
+  return {
+    empty: checkFunction(aggregation.empty, 'empty').bind(aggregation),
+    unit: checkFunction(aggregation.unit, 'unit').bind(aggregation),
+    combine: checkFunction(aggregation.combine, 'combine').bind(aggregation),
+    finalize: checkFunction(aggregation.finalize, 'finalize').bind(aggregation),
+  };
+}
+
+/**
+ * A sliding window over any associative aggregation, in any JavaScript types. With neither `size` nor `duration`,
+ * the caller evicts with `pop`. A call in which a callback throws leaves the window as it was.
+ */
+export class CustomWindow<Value, Aggregate, Result> {
+  readonly #aggregation: Aggregation<Value, Aggregate, Result>;
+  readonly #size: number;
+  readonly #duration: number;
+  readonly #events: Sequence<Aggregate>;
+  /** The same as `#events` in a window with a duration. */
+  readonly #timeline: Timeline<Aggregate> | undefined;
+  #length = 0;
+  #late = 0;
+  #busy = false;
+  #now = -Infinity;
+  /** The wall time at which `#now` was right. It is NaN until an event with no time makes the clock live. */
+  #wall = NaN;
+
+  constructor(aggregation: Aggregation<Value, Aggregate, Result>, options: CustomWindowOptions = {}) {
+    this.#aggregation = bindCallbacks(aggregation);
+    const { size, duration, algorithm } = checkOptions(options, ['size', 'duration', 'algorithm'], 'CustomWindow');
+    this.#size = size === undefined ? Infinity : parseInteger(size, 'size', 1, LIMITS.events);
+    this.#duration = duration === undefined ? Infinity : parseDuration(duration, 'duration');
+    const Queue = parseChoice(algorithm, 'algorithm', ['two-stacks', 'daba']) === 'daba' ? DabaLite : TwoStacks;
+    const monoid = { identity: this.#aggregation.empty(), combine: this.#aggregation.combine };
+    const queue = new Queue(monoid);
+    this.#timeline = duration === undefined ? undefined : new Timeline(monoid, queue);
+    this.#events = this.#timeline ?? queue;
+  }
+
+  /** The number of events held. */
+  get length(): number {
+    if (!this.#busy && !Number.isNaN(this.#wall)) this.#transact(() => {});
+    return this.#length;
+  }
+
+  /** `late` counts the events that came too late to be held. No event is refused for being ahead. */
+  get dropped(): { late: number; ahead: number } {
+    return { late: this.#late, ahead: 0 };
+  }
+
+  /**
+   * Adds a value. Under a `duration`, a late event takes its place by time, and an event with no time takes the wall
+   * clock's, after which `now` moves with the wall clock.
+   */
+  push(value: Value, time?: Time): void {
+    const given = time === undefined || time === null ? undefined : parseTime(time);
+    this.#transact(() => {
+      const at = this.#timeline ? this.#admit(given) : 0;
+      if (at === undefined) {
+        this.#late++;
+        return;
+      }
+      this.#events.push(this.#aggregation.unit(value), at);
+      if (this.#events.length > this.#size) this.#events.evict(1);
+    });
+  }
+
+  /** Evicts the oldest `count` events. */
+  pop(count = 1): void {
+    parseInteger(count, 'The count to pop', 0, Number.MAX_SAFE_INTEGER);
+    this.#transact(() => {
+      const held = this.#events.length;
+      if (count > held) throw rangeError('WINDROW_INVALID_ARGUMENT', `Cannot pop ${count}: the window holds ${held}.`);
+      this.#events.evict(count);
+    });
+  }
+
+  /** Moves `now` forward. An earlier time does nothing. */
+  advance(time: Time): void {
+    const now = parseTime(time);
+    this.#transact(() => this.#moveTo(now));
+  }
+
+  /** The result for the events held, oldest first. */
+  read(): Result {
+    return this.#transact(() => this.#aggregation.finalize(this.#events.aggregate()));
+  }
+
+  /** Catches up with a live clock and does the work, all or nothing. */
+  #transact<T>(work: () => T): T {
+    if (this.#busy) {
+      throw typeError('WINDROW_INVALID_ARGUMENT', 'A CustomWindow cannot be used from inside its own callbacks.');
+    }
+    const now = this.#now;
+    const wall = this.#wall;
+    this.#busy = true;
+    try {
+      if (!Number.isNaN(wall)) {
+        this.#wall = Date.now();
+        this.#moveTo(now + this.#wall - wall);
+      }
+      const result = work();
+      this.#events.commit();
+      this.#length = this.#events.length;
+      return result;
+    } catch (error) {
+      this.#events.rollback();
+      this.#now = now;
+      this.#wall = wall;
+      throw error;
+    } finally {
+      this.#busy = false;
+    }
+  }
+
+  /** Moves the clock for an event, and gives the event's time, or `undefined` if it is too late to be held. */
+  #admit(given: number | undefined): number | undefined {
+    if (given === undefined && Number.isNaN(this.#wall)) this.#wall = Date.now();
+    const time = given ?? Math.max(this.#now, this.#wall);
+    this.#moveTo(time);
+    const wouldLeaveAtOnce = this.#events.length === this.#size && this.#timeline?.countUpTo(time, 1) === 0;
+    return wouldLeaveAtOnce || time <= this.#now - this.#duration ? undefined : time;
+  }
+
+  #moveTo(now: number): void {
+    if (!this.#timeline || now <= this.#now) return;
+    this.#now = now;
+    this.#timeline.evict(this.#timeline.countUpTo(now - this.#duration));
+  }
+}
