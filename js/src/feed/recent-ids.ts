@@ -1,0 +1,46 @@
+import { rangeError, show, typeError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+
+type Id = string | number | bigint;
+
+/** `undefined` for a record that has no id. */
+export function parseId(input: unknown): Id | undefined {
+  if (typeof input === 'number') {
+    if (Math.abs(input) <= Number.MAX_SAFE_INTEGER) return input;
+    // Neighbouring ids round to one number, and new events would pass for repeats.
+    throw rangeError(
+      'WINDROW_INVALID_KEY',
+      `The id ${show(input)} is too large for a number to hold exactly. Use an id that is text, or leave id unset.`,
+    );
+  }
+  if (input === undefined || input === null || input === '') return undefined;
+  if (typeof input === 'bigint' || (typeof input === 'string' && input.length <= LIMITS.keyLength)) return input;
+  throw typeError(
+    'WINDROW_INVALID_KEY',
+    `An id must be a number, or text of at most ${LIMITS.keyLength} characters; got ${show(input)}.`,
+  );
+}
+
+/** Remembers at least the last `capacity` ids, and at most twice that: a full generation replaces the one before. */
+export class RecentIds {
+  private current = new Map<unknown, Set<Id>>();
+  private previous = new Map<unknown, Set<Id>>();
+  private size = 0;
+
+  constructor(private readonly capacity: number) {}
+
+  /** False if the id is already known in this scope. */
+  add(scope: unknown, id: Id): boolean {
+    if (this.previous.get(scope)?.has(id)) return false;
+    let ids = this.current.get(scope);
+    if (!ids) this.current.set(scope, (ids = new Set()));
+    const known = ids.size;
+    if (ids.add(id).size === known) return false;
+    if (++this.size >= this.capacity) {
+      this.previous = this.current;
+      this.current = new Map();
+      this.size = 0;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,106 @@
+import type { Duration } from '../input/duration.js';
+import type { TimeUnit } from '../input/time.js';
+
+type JsonObject = Record<string, unknown>;
+
+/** A dotted path such as `'data.price'` or `'bids.0.1'`, or a function that picks the field out. */
+export type Field<Source = JsonObject> = string | ((source: Source) => unknown);
+
+/** Any window or history, or another object with a `push(value, time)` of its own. */
+export interface Target {
+  push(...args: never[]): unknown;
+}
+
+export interface Mapping<Row = JsonObject, Frame = JsonObject> {
+  /** For keyed targets. It also scopes `id`. */
+  key?: Field<Row>;
+  /** Without it, each record counts as 1. */
+  value?: Field<Row>;
+  /** For the statistics of pairs. */
+  y?: Field<Row>;
+  /** A record is skipped unless this gives something truthy. */
+  filter?: (record: Row, frame: Frame) => unknown;
+}
+
+/** A target with its own mapping. Its fields replace the feed's, and its `filter` applies after the feed's. */
+export interface MappedTarget<Row = JsonObject, Frame = JsonObject> extends Mapping<Row, Frame> {
+  target: Target;
+}
+
+export type SkipReason = 'no-records' | 'filtered' | 'no-value' | 'duplicate';
+
+export interface IngesterOptions<Row = JsonObject, Frame = JsonObject> extends Mapping<Row, Frame> {
+  into: Target | MappedTarget<Row, Frame> | readonly (Target | MappedTarget<Row, Frame>)[];
+  /** Where a frame keeps its record or array of records. By default the frame is the record. */
+  records?: Field<Frame>;
+  /** Without it, events are stamped as they arrive. */
+  time?: Field<Row>;
+  /** Overrides each target's own `timeUnit`. */
+  timeUnit?: TimeUnit;
+  /** A record whose id was seen lately under the same key is skipped. */
+  id?: Field<Row>;
+  /** How many of the latest ids are sure to be remembered (100,000). */
+  maxIds?: number;
+  /** A larger frame is invalid, and is not parsed (16 MiB). */
+  maxFrameBytes?: number;
+  /** Replaces the JSON reader. It gets text as text and bytes as bytes. */
+  parse?(data: string | Uint8Array): unknown;
+  /** `source` is the record or frame that could not be read, if there is one. */
+  onError?: (error: Error & { code?: string }, source?: unknown) => void;
+  onSkip?: (reason: SkipReason, source: unknown) => void;
+}
+
+export interface Counters {
+  readonly frames: number;
+  /** Records that at least one target took. */
+  readonly events: number;
+  readonly skipped: number;
+  /** Frames that could not be read, and records that at least one target could not. */
+  readonly invalid: number;
+  /** Times the socket opened again. */
+  readonly reconnects: number;
+}
+
+/** Takes one frame: text, bytes or a parsed object. Its events are in the targets when the call returns. */
+export interface Ingester {
+  (frame: unknown): void;
+  readonly counters: Counters;
+}
+
+/** Text and bytes are sent as they are, and anything else as JSON. */
+export type Message = string | number | object;
+
+export type FeedStatus = 'connecting' | 'open' | 'reconnecting' | 'closed';
+
+/** A function is asked again at each attempt, for a fresh token or cursor. */
+export type Address = string | URL | (() => string | URL | Promise<string | URL>);
+
+export interface ConnectOptions<Row = JsonObject, Frame = JsonObject> extends IngesterOptions<Row, Frame> {
+  /** Sent each time the socket opens: a message, a list of them, or a function that gives either. */
+  subscribe?: Message | readonly Message[] | (() => Message | readonly Message[]);
+  /** A keep-alive for servers that want one. `message` may be a function that gives it. */
+  ping?: { message: Message | (() => Message); every: Duration };
+  /** Reconnects when no frame has come for this long. Off by default. */
+  idleTimeout?: Duration;
+  /** Gives up an attempt that has not opened in this time (10 s). */
+  connectTimeout?: Duration;
+  /** The wait between attempts doubles from `min` (250 ms) to `max` (30 s), less up to a quarter at random. */
+  backoff?: { min?: Duration; max?: Duration };
+  protocols?: string | readonly string[];
+  /** Sent with the handshake. Node.js only: browsers allow none. */
+  headers?: Readonly<Record<string, string>>;
+  /** Sees each frame as it came, before it is parsed. */
+  onRawFrame?: (data: string | Uint8Array) => void;
+  /** Sees each parsed frame before its records are read. */
+  onMessage?: (frame: Frame, send: (message: Message) => boolean) => void;
+  onStatus?: (status: FeedStatus) => void;
+}
+
+export interface Feed {
+  readonly counters: Counters;
+  readonly status: FeedStatus;
+  /** False, with nothing sent or queued, unless the socket is open. */
+  send(message: Message): boolean;
+  /** For good. No frame is read afterwards, and nothing is left to keep the process alive. */
+  close(): void;
+}

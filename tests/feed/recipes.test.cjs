@@ -1,0 +1,146 @@
+// Runs the recipes of docs/feeds.md as they stand. Only the host is changed, to a local server.
+const fs = require('node:fs');
+const path = require('node:path');
+const { KeyedWindow, SlidingWindow } = require('windrow');
+const { open, serve, until } = require('./support/server.cjs');
+
+const page = fs.readFileSync(path.join(__dirname, '../../docs/feeds.md'), 'utf8');
+const [intro, ...sections] = page.split('\n## Recipes\n')[1].split('\n## ')[0].split('\n### ');
+const codeOf = (section) => /```ts\n(.*?)```/s.exec(section)[1];
+const recipes = new Map(sections.map((section) => [section.split('\n')[0], codeOf(section)]));
+
+const iso = (time, zone = 'Z') => new Date(time).toISOString().replace('Z', `250${zone}`);
+/** Each trade feed sends 1 at 100 and 3 at 200. */
+const TWO_TRADES = { count: 2, weightedMean: 175 };
+
+const FEEDS = {
+  Binance: {
+    speak({ send }, T) {
+      const trade = (t, p, q) => ({ e: 'trade', E: T + 2, s: 'BTCUSDT', t, p, q, T, m: false, M: true });
+      send(trade(71, '100.00000000', '1.00000000'), { e: 'serverShutdown', E: T }, trade(72, '200.00000000', '3.00'));
+    },
+    counters: { frames: 3, events: 2, skipped: 1 },
+    check: ({ trades }) => expect(trades.read('BTCUSDT')).toEqual(TWO_TRADES),
+  },
+  'Binance combined streams': {
+    speak({ send }, T) {
+      const merged = (a, p, q) => ({ stream: 'ethusdt@aggTrade', data: { e: 'aggTrade', s: 'ETHUSDT', a, p, q, T } });
+      send({ result: null, id: 1 }, merged(5, '100', '1'), merged(6, '200', '3'), merged(6, '200', '3'));
+      send({ stream: 'btcusdt@trade', data: { e: 'trade', s: 'BTCUSDT', t: 5, p: '9', q: '2', T } });
+    },
+    counters: { frames: 5, events: 3, skipped: 2 },
+    check: ({ trades }) => expect([trades.read('ETHUSDT'), trades.get('BTCUSDT', 'count')]).toEqual([TWO_TRADES, 1]),
+  },
+  'Coinbase Exchange': {
+    speak({ send, onJson }, T) {
+      onJson(({ type, product_ids: [product_id], channels }) => {
+        if (type !== 'subscribe' || !channels.includes('matches')) return;
+        const match = (trade_id, price, size) => ({ type: 'match', trade_id, price, size, product_id, time: iso(T) });
+        send({ type: 'subscriptions', channels }, { ...match(1, '5', '5'), type: 'last_match' }, match(2, '100', '1'));
+        send({ type: 'heartbeat', last_trade_id: 2, product_id, time: iso(T) }, match(3, '200', '3'));
+      });
+    },
+    counters: { frames: 5, events: 2, skipped: 3 },
+    check: ({ trades }) => expect(trades.read('BTC-USD')).toEqual(TWO_TRADES),
+  },
+  Kraken: {
+    speak({ send, onJson, socket, number }, T) {
+      send({ channel: 'status', type: 'update', data: [{ system: 'online', api_version: 'v2' }] });
+      onJson(({ method, params: { channel, symbol } }) => {
+        const trade = (trade_id, price, qty) => ({ symbol: symbol[0], price, qty, trade_id, timestamp: iso(T) });
+        const data = [trade(1, 100, 1), trade(2, 200, 3)].slice(0, number);
+        send({ method, success: true }, { channel, type: 'snapshot', data }, { channel: 'heartbeat' });
+        if (number === 1) socket.close();
+      });
+    },
+    counters: { frames: 8, events: 2, skipped: 7, reconnects: 1 },
+    check: ({ trades }) => expect(trades.read('BTC/USD')).toEqual(TWO_TRADES),
+  },
+  Bybit: {
+    speak({ send, onJson }, T) {
+      onJson(({ op, args }) => {
+        send({ success: true, ret_msg: op === 'ping' ? 'pong' : '', op });
+        const trade = (i, p, v) => ({ T, s: args[0].split('.')[1], S: 'Buy', v, p, i, seq: 4 });
+        if (op === 'subscribe') send({ topic: args[0], ts: T, data: [trade('a', '100', '1'), trade('b', '200', '3')] });
+      });
+    },
+    counters: { frames: 2, events: 2, skipped: 1 },
+    async check({ trades, feed, options }) {
+      feed.send(options.ping.message);
+      await until(() => feed.counters.skipped >= 2);
+      expect(trades.read('BTCUSDT')).toEqual(TWO_TRADES);
+    },
+  },
+  Finnhub: {
+    speak({ send, onJson, request }, t) {
+      if (!request.url.endsWith('token=test-token')) return;
+      onJson(({ symbol: s }) => {
+        const trade = (p, v) => ({ s, p, v, t });
+        send({ type: 'ping' }, { type: 'trade', data: [trade(100, 1), trade(150, 0), { ...trade(200, 3), c: ['1'] }] });
+      });
+    },
+    counters: { frames: 4, events: 4, skipped: 4 },
+    check: ({ trades }) => expect([trades.read('AAPL'), trades.read('MSFT')]).toEqual([TWO_TRADES, TWO_TRADES]),
+  },
+  'Bluesky Jetstream v1': {
+    speak({ send }, T) {
+      const commit = (operation, time) => ({ time_us: time * 1000 + 7, kind: 'commit', commit: { operation } });
+      send(commit('create', T - 90_000), commit('create', T), commit('delete', T), commit('create', T));
+      send({ time_us: T * 1000, kind: 'identity', identity: {} }, commit('create', T));
+    },
+    counters: { frames: 6, events: 4, skipped: 2 },
+    check: ({ posts }) => expect(posts.get('count')).toBe(3),
+  },
+  'Bluesky Jetstream v2': {
+    speak({ send, socket }, T) {
+      const commit = (seq, operation) => ({ $type: 'message', payload: { seq, operation, time: iso(T) } });
+      socket.on('message', () => socket.terminate());
+      socket.ping();
+      socket.once('pong', () => {
+        send(commit(1, 'create'), commit(2, 'delete'), commit(1, 'create'), commit(3, 'create'));
+        send({ $type: 'error', error: 'ConsumerTooSlow' });
+      });
+    },
+    counters: { frames: 5, events: 2, skipped: 3 },
+    check: ({ posts }) => expect(posts.get('count')).toBe(2),
+  },
+  'Home Assistant': {
+    speak({ send, onJson, socket }, T) {
+      let admitted = false;
+      send({ type: 'auth_required' });
+      onJson(({ type, id, access_token }) => {
+        if (type === 'auth' && (admitted = access_token === 'test-token')) return send({ type: 'auth_ok' });
+        if (!admitted || type !== 'subscribe_events' || !Number.isInteger(id)) return socket.terminate();
+        const changed = (new_state) => ({ id, type: 'event', event: { data: { old_state: null, new_state } } });
+        const state = (entity_id, state) => changed({ entity_id, state, last_updated: iso(T, '+00:00') });
+        send({ id, type: 'result', success: true }, state('sensor.attic', '12.5'), state('light.hall', 'on'));
+        send([state('sensor.attic', '13.5'), state('sensor.attic', 'unavailable'), changed(null), changed()]);
+      });
+    },
+    counters: { frames: 6, events: 2, skipped: 7 },
+    check: ({ sensors }) =>
+      expect([sensors.keys(), sensors.get('sensor.attic', 'last')]).toEqual([['sensor.attic'], 13.5]),
+  },
+};
+
+test('every recipe has a server', () => {
+  expect([...recipes.keys()]).toEqual(Object.keys(FEEDS));
+});
+
+test.each(Object.entries(FEEDS))('the recipe for %s', async (name, { speak, counters, check }) => {
+  const now = Date.now();
+  const { url } = await serve((client) => speak(client, now));
+  let running;
+  const connect = (address, options) => {
+    const { pathname, search } = new URL(address);
+    running = { options, ...open(url + pathname + search, options) };
+  };
+  const scope = { KeyedWindow, SlidingWindow, connect, token: 'test-token', host: 'example.test' };
+  const program = `${codeOf(intro)}${recipes.get(name)} return { trades, posts, sensors };`;
+  const targets = new Function(...Object.keys(scope), program)(...Object.values(scope));
+
+  await until(() => running.feed.counters.frames >= counters.frames);
+  expect(running.errors).toEqual([]);
+  expect(running.feed.counters).toEqual({ invalid: 0, reconnects: 0, ...counters });
+  await check({ ...targets, ...running });
+});
