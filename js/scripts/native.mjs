@@ -1,14 +1,14 @@
-import os from 'node:os';
 import { spawnSync } from 'node:child_process';
+import os from 'node:os';
 import { outputOf, run, ScriptError } from './commands.mjs';
 import { fromRoot, root } from './files.mjs';
 import { withLock } from './lock.mjs';
 import { cmakeBuild, cmakeEnvironment, condaPrefix } from './toolchain.mjs';
 
-export const NATIVE_FOLDER = fromRoot('build', 'native');
+const NATIVE_FOLDER = fromRoot('build', 'native');
 
 /** Configures the native build, and gives the environment to build it in. */
-export async function configureNative() {
+async function configureNative() {
   if (!process.env.CXX && !outputOf('c++', ['--version'])) {
     throw new ScriptError('The native tests need a C++20 compiler: GCC 12 or Clang 14 (Debian: apt install g++).');
   }
@@ -18,7 +18,10 @@ export async function configureNative() {
   if (status === 0) return env;
   if (!stderr.includes('GTest')) throw new ScriptError(stderr);
   const googleTest = await condaPrefix('gtest', 'Install GoogleTest (Debian: apt install libgtest-dev).');
-  run('cmake', [...args, `-DCMAKE_PREFIX_PATH=${googleTest}`], { env });
+  // That build needs the C++ library beside it, which may be newer than the system's.
+  run('cmake', [...args, `-DCMAKE_PREFIX_PATH=${googleTest}`, `-DCMAKE_EXE_LINKER_FLAGS=-L"${googleTest}/lib"`], {
+    env,
+  });
   return env;
 }
 
