@@ -1,13 +1,12 @@
 // Formatters, linters and the type checker. `js` or `cpp` as an argument runs one half.
 import { execFile } from 'node:child_process';
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { main, outputOf, run, ScriptError } from './commands.mjs';
-import { filesUnder, fromRoot, root } from './files.mjs';
+import { filesUnder, root } from './files.mjs';
 import { buildPackage } from './package.mjs';
-import { emscriptenEnvironment } from './toolchain.mjs';
+import { condaPrefix, emscriptenEnvironment } from './toolchain.mjs';
 
 /**
  * @param {string} script A program in node_modules.
@@ -23,26 +22,33 @@ async function lintJavaScript() {
   for (const project of ['js', 'js/scripts', 'web']) runTool('typescript/bin/tsc', '-p', project);
 }
 
-/** A folder with Emscripten's own headers but not its C and C++ libraries, which are too new for clang-tidy 14. */
-async function emscriptenHeaders() {
-  const emscripten = outputOf('em-config', ['EMSCRIPTEN_ROOT'], await emscriptenEnvironment()) ?? '';
-  const folder = fromRoot('build', 'tidy');
-  fs.cpSync(path.join(emscripten, 'system/include/emscripten'), path.join(folder, 'emscripten'), { recursive: true });
-  fs.writeFileSync(path.join(folder, 'emscripten.h'), '#include <emscripten/emscripten.h>\n');
-  return folder;
+const FLAGS = ['-std=c++20', '-Icpp', '-Icpp/include'];
+
+/**
+ * The command that checks a source file.
+ * @param {string} source
+ */
+async function tidyCommand(source) {
+  // The path analyzer spends minutes in GoogleTest's macros, and the sanitizers run those paths anyway.
+  if (source.startsWith('tests/')) return ['clang-tidy', '--checks=-clang-analyzer-*', source, '--', ...FLAGS];
+  if (!source.startsWith('cpp/bindings/')) return ['clang-tidy', source, '--', ...FLAGS];
+  // Emscripten's headers need a Clang as new as its own.
+  const tools = await condaPrefix('clang-tools=21', 'Checking the bindings needs clang-tidy 21.');
+  const target = outputOf('em++', ['--cflags', '-msimd128', '-fwasm-exceptions'], await emscriptenEnvironment()) ?? '';
+  const program = path.join(tools, 'bin', 'clang-tidy');
+  return [program, '--header-filter=cpp/bindings/', source, '--', ...FLAGS, ...target.split(' ')];
 }
 
 /** @param {string[]} sources */
 async function clangTidy(sources) {
-  const flags = ['-std=c++20', '-Icpp', '-Icpp/include', '-isystem', await emscriptenHeaders()];
-  const waiting = [...sources];
+  /** @type {string[][]} */
+  const waiting = [];
+  for (const source of sources) waiting.push(await tidyCommand(source));
   let failures = 0;
   const work = async () => {
-    for (let source; (source = waiting.shift());) {
-      // The path analyzer spends minutes in GoogleTest's macros, and the sanitizers run those paths anyway.
-      const checks = source.startsWith('tests/') ? ['--checks=-clang-analyzer-*'] : [];
-      const args = ['--quiet', ...checks, source, '--', ...flags];
-      await promisify(execFile)('clang-tidy', args, { cwd: root, maxBuffer: Infinity }).catch((error) => {
+    for (let command; (command = waiting.shift());) {
+      const [program, ...args] = command;
+      await promisify(execFile)(program, args, { cwd: root, maxBuffer: Infinity }).catch((error) => {
         console.error(error.stdout || error.message);
         failures++;
       });
