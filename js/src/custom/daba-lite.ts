@@ -17,6 +17,16 @@ interface Cursors<A> {
   backAggregate: A;
 }
 
+// This runs on every call, where Object.assign or a spread would cost more than the algorithm does.
+function copy<A>(from: Cursors<A>, to: Cursors<A>): void {
+  to.left = from.left;
+  to.right = from.right;
+  to.accumulated = from.accumulated;
+  to.back = from.back;
+  to.rightAggregate = from.rightAggregate;
+  to.backAggregate = from.backAggregate;
+}
+
 /**
  * DABA Lite (Tangwongsan, Hirzel and Schneider): two stacks whose flip is spread over the operations around it.
  * At most three combines for an event going in, two for one going out, and one for a read.
@@ -25,7 +35,7 @@ export class DabaLite<A> implements Sequence<A> {
   readonly #monoid: Monoid<A>;
   readonly #slots = new UndoableDeque<A>();
   #cursors: Cursors<A>;
-  #committed: Cursors<A>;
+  readonly #committed: Cursors<A>;
 
   constructor(monoid: Monoid<A>) {
     this.#monoid = monoid;
@@ -63,12 +73,12 @@ export class DabaLite<A> implements Sequence<A> {
 
   commit(): void {
     this.#slots.commit();
-    this.#committed = { ...this.#cursors };
+    copy(this.#cursors, this.#committed);
   }
 
   rollback(): void {
     this.#slots.rollback();
-    this.#cursors = { ...this.#committed };
+    copy(this.#committed, this.#cursors);
   }
 
   /** Right for a deque of at most one event, whose unit is its own suffix aggregate. */
