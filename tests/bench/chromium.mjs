@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { race } from './harness/race.mjs';
+import { timeRatio } from './harness/rows.mjs';
+import { ARRAY_WORK } from './work/arrays.mjs';
+import { LENGTH, randomValues, SIZE } from './work/data.mjs';
+import { lastValues, spotCheck } from './work/recompute.mjs';
+import { STREAM_WORK } from './work/streams.mjs';
+
+function findChromium() {
+  const onPath = process.env.PATH.split(delimiter).flatMap((directory) =>
+    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(directory, name)),
+  );
+  const path = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!path) throw new Error('This section needs Chromium on PATH, or its path in CHROMIUM.');
+  return path;
+}
+
+/** Calls a function that work/page.mjs defines, in a new browser. */
+async function inChromium(name, argument) {
+  const [{ build }, { chromium }] = await Promise.all([import('esbuild'), import('playwright-core')]);
+  const entry = fileURLToPath(new URL('work/page.mjs', import.meta.url));
+  const { outputFiles } = await build({ entryPoints: [entry], bundle: true, write: false, logLevel: 'error' });
+  const browser = await chromium.launch({ executablePath: findChromium() });
+  try {
+    const page = await browser.newPage();
+    await page.addScriptTag({ content: outputFiles[0].text });
+    return await page.evaluate((call) => globalThis[call.name](call.argument), { name, argument });
+  } finally {
+    await browser.close();
+  }
+}
+
+/** Polars does not run in a browser, so its side is timed in Node.js straight afterwards. */
+async function againstPolars(stat) {
+  const { ours } = await inChromium('timeRolling', stat);
+  const { polarsRolling } = await import('./peers/polars.mjs');
+  const values = randomValues();
+  const check = ({ peer }) => spotCheck(peer, stat, lastValues(values, SIZE));
+  const { peer } = await race({ peer: polarsRolling(values, stat, SIZE) }, { units: LENGTH, check });
+  return timeRatio(ours, peer);
+}
+
+/** @type {import('./harness/rows.mjs').Section} */
+export default {
+  title: 'The same work in Chromium: time for each value',
+  columns: ['windrow', 'peer', 'speed-up'],
+  rows: [
+    ...ARRAY_WORK.filter(({ fresh }) => !fresh).map(({ name, stat }) => ({
+      name: `${name} (Polars in Node.js)`,
+      measure: () => againstPolars(stat),
+    })),
+    ...STREAM_WORK.map(({ name }) => ({
+      name,
+      measure: () => inChromium('raceStream', name).then(({ ours, peer }) => timeRatio(ours, peer)),
+    })),
+  ],
+};

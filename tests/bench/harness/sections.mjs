@@ -1,0 +1,20 @@
+export const SECTIONS = [
+  'headline',
+  'limits',
+  'chromium',
+  'accuracy',
+  'sweeps',
+  'history',
+  'time',
+  'latency',
+  'sketches',
+  'feed',
+];
+
+/**
+ * @param {string} name
+ * @returns {Promise<import('./rows.mjs').Section>}
+ */
+export async function loadSection(name) {
+  return (await import(`../${name}.mjs`)).default;
+}

@@ -1,0 +1,44 @@
+import { checkAgreement, race } from './harness/race.mjs';
+import { timeRatio } from './harness/rows.mjs';
+import { windrowRolling } from './work/arrays.mjs';
+import { LENGTH, randomValues, SIZE } from './work/data.mjs';
+import { lastValues, spotCheck } from './work/recompute.mjs';
+import { accumulatorStream, checkFullWindows, windrowStream } from './work/streams.mjs';
+import { twoStackMax, twoStackMean } from './work/two-stacks.mjs';
+
+async function againstCopy() {
+  const values = randomValues();
+  const copy = new Float64Array(LENGTH);
+  function check({ ours, peer }) {
+    spotCheck(ours, 'max', lastValues(values, SIZE));
+    checkAgreement(peer, values);
+  }
+  const sides = { ours: windrowRolling(values, 'max', { size: SIZE }), peer: { run: () => (copy.set(values), copy) } };
+  const { ours, peer } = await race(sides, { units: LENGTH, check });
+  return timeRatio(ours, peer);
+}
+
+async function againstHandWritten(makeOurs, stat, makeAccumulator) {
+  const values = randomValues();
+  const sides = {
+    ours: makeOurs(values, stat, { size: SIZE }),
+    peer: accumulatorStream(values, makeAccumulator(SIZE)),
+  };
+  const { ours, peer } = await race(sides, { units: LENGTH, check: checkFullWindows });
+  return timeRatio(ours, peer);
+}
+
+/** @type {import('./harness/rows.mjs').Section} */
+export default {
+  title: 'The limits: time for each value, window of 1,000 (below 1×, windrow is the slower)',
+  columns: ['windrow', 'limit', 'speed-up'],
+  rows: [
+    { name: 'rolling max (plain copy of the array)', measure: againstCopy },
+    ...Object.entries({ rolling: windrowRolling, 'push + get': windrowStream }).flatMap(([style, makeOurs]) =>
+      Object.entries({ mean: twoStackMean, max: twoStackMax }).map(([stat, makeAccumulator]) => ({
+        name: `${style} ${stat} (two stacks in plain JavaScript)`,
+        measure: () => againstHandWritten(makeOurs, stat, makeAccumulator),
+      })),
+    ),
+  ],
+};
