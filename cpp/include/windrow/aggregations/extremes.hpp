@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+
+#include "windrow/aggregation.hpp"
+#include "windrow/simd.hpp"
+
+namespace windrow {
+
+/// The least or greatest value; NaN if any is NaN. Of nothing, it is the infinity that every value beats.
+template <bool kGreatest>
+struct Extreme {
+  using Accumulator = Extreme;
+  using Value = double;
+  using Aggregate = double;
+  using Output = double;
+  static constexpr bool kCommutative = true;
+
+  static double empty() { return kGreatest ? -kInfinity : kInfinity; }
+  static double unit(double x) { return x; }
+  static double combine(double a, double b) { return kGreatest ? simd::maximum(a, b) : simd::minimum(a, b); }
+  static double finalize(double a) { return a; }
+
+  /// The greatest of some values is the least of their mirror images, mirrored.
+  static simd::F64x2 mirror(simd::F64x2 x) { return kGreatest ? -x : x; }
+
+  static void appendAll(double& into, std::span<const double> values) {
+    simd::RunningMinimum even;
+    simd::RunningMinimum odd;
+    std::size_t i = 0;
+    for (; i + 4 <= values.size(); i += 4) {
+      even.add(mirror(simd::load(&values[i])));
+      odd.add(mirror(simd::load(&values[i + 2])));
+    }
+    const simd::F64x2 lanes = mirror(even.valueWith(odd.value()));
+    into = combine(into, combine(lanes[0], lanes[1]));
+    for (; i < values.size(); ++i) into = combine(into, values[i]);
+  }
+};
+
+using Min = Extreme<false>;
+using Max = Extreme<true>;
+
+}  // namespace windrow

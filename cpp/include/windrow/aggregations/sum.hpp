@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+#include "windrow/aggregation.hpp"
+#include "windrow/simd.hpp"
+
+namespace windrow {
+
+/// A rounded sum and the rounding errors it has shed (Knuth's TwoSum), in a double or in each lane of a vector.
+template <class T>
+struct Compensated {
+  T rounded{};
+  T error{};
+
+  void add(T x) {
+    const T sum = rounded + x;
+    const T taken = sum - rounded;
+    error += (rounded - (sum - taken)) + (x - taken);
+    rounded = sum;
+  }
+
+  void add(const Compensated& other) {
+    error += other.error;
+    add(other.rounded);
+  }
+};
+
+/// As accurate as a sum in twice the precision, rounded once. Infinities and NaN follow IEEE 754.
+struct Sum {
+  using Accumulator = Sum;
+  using Value = double;
+  using Aggregate = Compensated<double>;
+  using Output = double;
+  static constexpr bool kCommutative = true;
+
+  static Aggregate empty() { return {}; }
+  static Aggregate unit(double x) { return {x, 0}; }
+  static Aggregate combine(Aggregate a, const Aggregate& b) {
+    a.add(b);
+    return a;
+  }
+  // The error of an infinite sum is NaN, and means nothing.
+  static double finalize(const Aggregate& a) { return std::isnan(a.error) ? a.rounded : a.rounded + a.error; }
+
+  static void append(Aggregate& into, double x) { into.add(x); }
+
+  static void appendAll(Aggregate& into, std::span<const double> values) {
+    Compensated<simd::F64x2> lanes;
+    std::size_t i = 0;
+    for (; i + 2 <= values.size(); i += 2) lanes.add(simd::load(&values[i]));
+    into.add(Aggregate{lanes.rounded[0], lanes.error[0]});
+    into.add(Aggregate{lanes.rounded[1], lanes.error[1]});
+    if (i < values.size()) into.add(values[i]);
+  }
+};
+
+}  // namespace windrow

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "windrow/simd.hpp"
+
+/// Windows of a fixed size over a whole array. Two stacks then flip once for each block of `window` rows, so a row's
+/// result is a suffix of the block before it with a prefix of its own. Two blocks are scanned at once, one in each lane.
+namespace windrow::rolling {
+
+/// Some rows of an array. The first `window` rows get results only if the array begins with them.
+struct Rows {
+  const double* values;
+  double* results;
+  std::size_t count;
+  std::size_t window;
+  bool isStart;
+  /// Room for `2 * window` vectors. It is not used unless `count > window`.
+  simd::F64x2* scratch;
+};
+
+/// A scan has:
+///   Running start(pivot)                       nothing yet; the pivot is in every window of the block
+///   void add(running, x)
+///   Suffix keep(running)                       what a suffix must remember, in one or two vectors
+///   Size sized(count)                          whatever depends on the number of values alone
+///   F64x2 finish(suffix, running, size)
+template <class Scan>
+[[gnu::noinline]] void scanBlocks(Scan& result, const Rows& rows) {
+  // A copy stays in registers, where the stores below could not be proved to leave the original alone.
+  Scan scan = result;
+  using simd::F64x2;
+  using Suffix = typename Scan::Suffix;
+  static_assert(sizeof(Suffix) <= 2 * sizeof(F64x2));
+  const std::size_t window = rows.window;
+  const std::size_t count = rows.count;
+
+  if (rows.isStart && count > 0) {
+    auto prefix = scan.start(simd::both(rows.values[0]));
+    const Suffix nothing = scan.keep(prefix);
+    for (std::size_t i = 0; i < std::min(window, count); ++i) {
+      scan.add(prefix, simd::both(rows.values[i]));
+      rows.results[i] = scan.finish(nothing, prefix, scan.sized(static_cast<double>(i + 1)))[0];
+    }
+  }
+
+  auto* suffixes = reinterpret_cast<Suffix*>(rows.scratch);
+  const auto full = scan.sized(static_cast<double>(window));
+  for (std::size_t first = window; first < count; first += 2 * window) {
+    // A block may start anywhere, so the last one overlaps its partner rather than run past the end.
+    const std::size_t second = std::max(first, std::min(first + window, count - window));
+    const double* a = rows.values + first;
+    const double* b = rows.values + second;
+    const auto nothing = scan.start(F64x2{*a, *b});
+
+    auto suffix = nothing;
+    const double* beforeA = a - window;
+    const double* beforeB = b - window;
+    for (std::size_t i = window - 1; i > 0; --i) {
+      suffixes[i] = scan.keep(suffix);
+      scan.add(suffix, F64x2{beforeA[i], beforeB[i]});
+    }
+    suffixes[0] = scan.keep(suffix);
+
+    auto prefix = nothing;
+    double* resultsA = rows.results + first;
+    double* resultsB = rows.results + second;
+    const std::size_t length = std::min(window, count - first);
+    for (std::size_t i = 0; i < length; ++i) {
+      scan.add(prefix, F64x2{a[i], b[i]});
+      const F64x2 lanes = scan.finish(suffixes[i], prefix, full);
+      resultsA[i] = lanes[0];
+      resultsB[i] = lanes[1];
+    }
+  }
+  result = scan;
+}
+
+}  // namespace windrow::rolling
