@@ -36,4 +36,7 @@ function(optimize_for_size)
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os)
 endfunction()
 
-optimize_for_size(bindings/*.cpp)
+optimize_for_size(
+  bindings/boundary.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
+  engine/core/plan.cpp engine/history/bounds.cpp engine/history/history_view.cpp engine/reports.cpp
+  engine/windows/stored_events.cpp)

@@ -12,8 +12,9 @@ export function parseKey(input: unknown): Key {
   throw typeError('WINDROW_INVALID_KEY', `A key must be a string or a number; got ${show(input)}.`);
 }
 
-/** Numbers before strings, each ascending. Strings go by code unit, so no locale changes the order. */
+/** Numbers, then NaN, then strings, each ascending. Strings go by code unit, so no locale changes the order. */
 export function compareKeys(a: Key, b: Key): number {
   if (typeof a !== typeof b) return typeof a === 'number' ? -1 : 1;
+  if (Number.isNaN(a) || Number.isNaN(b)) return Number.isNaN(a) ? 1 : -1;
   return a < b ? -1 : a > b ? 1 : 0;
 }

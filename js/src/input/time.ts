@@ -55,17 +55,21 @@ function fromDate(input: unknown): number {
 }
 
 /** Milliseconds since the epoch. */
-export function parseTime(input: unknown, unit: TimeUnit = 'ms'): number {
+export function parseTime(input: unknown, unit: TimeUnit = 'ms', limit: number = LIMITS.time): number {
   let time: number;
   if (typeof input === 'number') time = fromNumber(input, unit);
   else if (typeof input === 'string') time = fromText(input, unit);
   else if (typeof input === 'bigint') time = fromBigInt(input, unit);
   else time = fromDate(input);
-  if (Math.abs(time) <= LIMITS.time) return time;
-  throw rangeError(
+  if (Math.abs(time) <= limit) return time;
+  throw outOfRange(input, time, unit, limit);
+}
+
+function outOfRange(input: unknown, time: number, unit: TimeUnit, limit: number): Error {
+  return rangeError(
     'WINDROW_INVALID_TIME',
     Number.isFinite(time)
-      ? `The time ${show(input)} is beyond the range of Date when read as '${unit}'. Check timeUnit.`
+      ? `The time ${show(input)} is over ${limit} ms from 1970 when read as '${unit}'. Check timeUnit.`
       : `A time must be finite; got ${typeof input === 'object' ? 'an invalid Date' : show(input)}.`,
   );
 }

@@ -15,7 +15,9 @@ struct Endpoint {
 
   static Timed empty() { return {kNaN, kLatest ? -kInfinity : kInfinity}; }
   static Timed unit(const Timed& event) { return event; }
-  static Timed combine(const Timed& a, const Timed& b) { return (kLatest ? b.time >= a.time : b.time < a.time) ? b : a; }
+  static Timed combine(const Timed& a, const Timed& b) {
+    return (kLatest ? b.time >= a.time : b.time < a.time) ? b : a;
+  }
   static double finalize(const Timed& a) { return a.value; }
 };
 

@@ -45,7 +45,9 @@ class DabaLite {
     rebalance();
   }
 
-  Aggregate aggregate() const { return queue_.empty() ? a_.empty() : a_.combine(queue_[queue_.head()], backAggregate_); }
+  Aggregate aggregate() const {
+    return queue_.empty() ? a_.empty() : a_.combine(queue_[queue_.head()], backAggregate_);
+  }
   typename A::Output query() const { return a_.finalize(aggregate()); }
 
  private:

@@ -13,7 +13,8 @@ namespace windrow {
 
 /// A window ordered by time, which takes values out of order. A B+ tree with a finger on each end, after Tangwongsan,
 /// Hirzel and Schneider's FiBA. A node on the left or right spine leaves its spine child out of its aggregate, so a
-/// change near an end never reaches the root. Aggregates are repaired by the next query, once for any number of changes.
+/// change near an end never reaches the root. Aggregates are repaired by the next query, once for any number of
+/// changes.
 ///
 /// insert, then query: amortized O(log d) at distance d from the newest. evict: amortized O(1) for each value.
 /// A range: O(log n). Equal times keep their order of arrival.
@@ -132,7 +133,9 @@ class FingerTree {
 
   using EntryIterator = typename std::vector<Entry>::iterator;
 
-  std::unique_ptr<Node> makeNode() const { return std::unique_ptr<Node>(new Node{nullptr, 0, {}, {}, a_.empty(), true}); }
+  std::unique_ptr<Node> makeNode() const {
+    return std::unique_ptr<Node>(new Node{nullptr, 0, {}, {}, a_.empty(), true});
+  }
 
   bool isOnSpine(const Node* node, std::size_t height) const {
     return node == levels_[height].left || node == levels_[height].right;
@@ -201,7 +204,8 @@ class FingerTree {
     sibling->parent = node.parent;
     if (levels_[height].right == &node) levels_[height].right = sibling.get();
     siblings.push_back(std::move(sibling));
-    for (std::size_t at = siblings.size() - 1; siblings[at - 1].get() != &node; --at) siblings[at].swap(siblings[at - 1]);
+    for (std::size_t at = siblings.size() - 1; siblings[at - 1].get() != &node; --at)
+      siblings[at].swap(siblings[at - 1]);
     node.stale = true;
     touch(node.parent, height + 1);
   }

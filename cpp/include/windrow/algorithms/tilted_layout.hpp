@@ -9,8 +9,8 @@ namespace windrow {
 /// The number of a partition of time on a fixed grid.
 using Partition = std::int64_t;
 
-/// Where the drawers of a time-tilted frame lie (Wang and Zhan, 2012). A drawer of level i spans 2^i partitions. A level
-/// that is full merges its two oldest drawers and passes the result up, and the last level discards them.
+/// Where the drawers of a time-tilted frame lie (Wang and Zhan, 2012). A drawer of level i spans 2^i partitions. A
+/// level that is full merges its two oldest drawers and passes the result up, and the last level discards them.
 ///
 /// Nothing here simulates that cascade. With j partitions closed and k drawers a level, level i has received
 /// floor((j - (k - 1)(2^i - 1)) / 2^i) drawers, and every answer follows from that in O(1).

@@ -6,7 +6,8 @@
 #include "windrow/simd.hpp"
 
 /// Windows of a fixed size over a whole array. Two stacks then flip once for each block of `window` rows, so a row's
-/// result is a suffix of the block before it with a prefix of its own. Two blocks are scanned at once, one in each lane.
+/// result is a suffix of the block before it with a prefix of its own. Two blocks are scanned at once, one in each
+/// lane.
 namespace windrow::rolling {
 
 /// Some rows of an array. The first `window` rows get results only if the array begins with them.

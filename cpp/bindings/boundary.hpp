@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <type_traits>
+
+#include "engine/core/ingest.hpp"
+#include "engine/reports.hpp"
+
+/// What crosses to and from JavaScript other than arguments. js/src/engine/module.ts is the other side.
+namespace windrow::bindings {
+
+struct Exchange {
+  static constexpr std::size_t kBatch = 4096;
+
+  std::array<double, kBatch> values;
+  std::array<double, kBatch> times;
+  std::array<double, kBatch> ys;
+  std::array<engine::Slot, kBatch> slots;
+  std::array<double, engine::kMaxStatistics> results;
+  engine::Coverage coverage;
+  engine::PaneWindow::Span step;
+
+  engine::Events events(const engine::Plan& plan, std::size_t count) {
+    const bool skipsNaN = plan.settings.skipsNaN;
+    if (skipsNaN && plan.has(engine::kTakesPairs)) engine::markMissing(ys.data(), count, true);
+    return {values.data(), times.data(), ys.data(), count, engine::markMissing(values.data(), count, skipsNaN)};
+  }
+};
+
+inline Exchange exchange;
+
+void sendBytes(std::span<const std::byte> bytes, void* context);
+/// Tells JavaScript of the exception in flight. It throws its own once the call has returned.
+void reportCurrentException();
+
+/// No exception may reach JavaScript. A call that fails gives NaN, zero or null.
+template <class Call, class Result = std::invoke_result_t<Call>>
+[[gnu::always_inline]] inline Result guarded(const Call& call) {
+  try {
+    return call();
+  } catch (...) {
+    reportCurrentException();
+  }
+  if constexpr (std::is_same_v<Result, double>) {
+    return kNaN;
+  } else {
+    return Result();
+  }
+}
+
+/// Runs a call that writes a list, and sends the list on.
+template <class Call>
+void sending(const Call& call) {
+  guarded([&] {
+    engine::Writer writer(sendBytes);
+    call(writer);
+    writer.flush();
+  });
+}
+
+inline std::uintptr_t addressOf(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+}  // namespace windrow::bindings

@@ -1,0 +1,64 @@
+#include <emscripten/bind.h>
+
+#include "bindings/boundary.hpp"
+#include "engine/core/heap.hpp"
+
+namespace windrow::bindings {
+namespace {
+
+using namespace engine;
+
+/// One instance serves every constructor, so that filling it in cannot run out of memory.
+Settings& blankSettings() {
+  static Settings settings;
+  settings = {};
+  return settings;
+}
+
+std::uintptr_t exchangeAddress(std::size_t field) {
+  const std::array<const void*, 7> fields{&exchange.values,  &exchange.times,    &exchange.ys,  &exchange.slots,
+                                          &exchange.results, &exchange.coverage, &exchange.step};
+  return addressOf(fields[field]);
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(setup) {
+  using emscripten::function;
+
+  // clang-format off
+  function("batchSize", +[] { return Exchange::kBatch; });
+  function("exchangeAddress", &exchangeAddress);
+  function("usedBytes", &heap::used);
+  function("statisticCount", +[] { return catalog().size(); });
+  function("statisticName", +[](std::size_t i) { return addressOf(catalog()[i].name); });
+  function("statisticTraits", +[](std::size_t i) { return catalog()[i].traits; });
+  function("blankSettings", &blankSettings, emscripten::return_value_policy::reference());
+  // clang-format on
+
+  emscripten::class_<Settings>("Settings")
+      .function("want", &Settings::want)
+      .property("keyed", &Settings::keyed)
+      .property("skipsNaN", &Settings::skipsNaN)
+      .property("ddof", &Settings::ddof)
+      .property("interpolation", &Settings::interpolation)
+      .property("accuracy", &Settings::accuracy)
+      .property("precision", &Settings::precision)
+      .property("size", &Settings::size)
+      .property("duration", &Settings::duration)
+      .property("daba", &Settings::daba)
+      .property("eventLimit", &Settings::eventLimit)
+      .property("step", &Settings::step)
+      .property("grace", &Settings::grace)
+      .property("reportsSteps", &Settings::reportsSteps)
+      .property("partition", &Settings::partition)
+      .property("retain", &Settings::retain)
+      .property("drawers", &Settings::drawers)
+      .property("origin", &Settings::origin)
+      .property("centered", &Settings::centered)
+      .property("closedLeft", &Settings::closedLeft)
+      .property("closedRight", &Settings::closedRight)
+      .property("minCount", &Settings::minCount);
+}
+
+}  // namespace windrow::bindings

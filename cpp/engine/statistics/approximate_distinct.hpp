@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/statistics/sketch_part.hpp"
+#include "engine/statistics/tracker.hpp"
+#include "windrow/algorithms/sliding_distinct.hpp"
+
+namespace windrow::engine {
+
+class HyperLogLogPart final : public SketchPart<HyperLogLog<double>> {
+ public:
+  explicit HyperLogLogPart(const Settings& settings) : SketchPart({settings.precision}) {}
+
+  void save(const void* from, Writer& writer) const override {
+    std::size_t used = 0;
+    of(from).forEach([&](Registers::Mark /*mark*/) { ++used; });
+    writer.u32(used);
+    of(from).forEach([&](Registers::Mark mark) { writer.u32(mark.packed); });
+  }
+
+  void load(void* into, Reader& reader) const override {
+    std::uint32_t next = 0;
+    for (std::size_t left = reader.length(sizeof(std::uint32_t)); left > 0; --left) {
+      const Registers::Mark mark(reader.u32());
+      Reader::expect(mark.index() >= next && mark.index() < sketch.registerCount());
+      Reader::expect(mark.rank() > 0 && mark.rank() <= sketch.highestRank());
+      of(into).raise(mark, sketch.registerCount());
+      next = mark.index() + 1;
+    }
+  }
+
+  static double finalize(const void* part, const Request& request, Reading /*reading*/) {
+    return static_cast<const HyperLogLogPart*>(request.part)->sketch.finalize(of(part));
+  }
+};
+
+class SlidingDistinctColumn final : public Tracker<SlidingDistinctColumn> {
+ public:
+  explicit SlidingDistinctColumn(const Settings& settings) : distinct_({settings.precision}) {}
+
+  void add(double x) { distinct_.insert(x); }
+  void remove(double x) { distinct_.erase(x); }
+  double roomFor(std::size_t /*length*/, std::size_t more) const override { return distinct_.roomFor(more); }
+  double read(const Columns& /*columns*/, const Request& /*request*/) const { return distinct_.estimate(); }
+
+ private:
+  SlidingDistinct<double> distinct_;
+};
+
+inline constexpr Accumulator kHyperLogLog{false, &make<Part, HyperLogLogPart>, &make<Column, SlidingDistinctColumn>};
+
+constexpr Statistic approximateDistinct(const char* name) {
+  return {name, kMerges | kTakesItems, &kHyperLogLog, &readColumn<SlidingDistinctColumn>, &HyperLogLogPart::finalize};
+}
+
+}  // namespace windrow::engine

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "engine/statistics/sketch_part.hpp"
+#include "engine/statistics/tracker.hpp"
+#include "windrow/aggregations/quantile_sketch.hpp"
+
+namespace windrow::engine {
+
+class QuantileSketchPart final : public SketchPart<QuantileSketch> {
+ public:
+  explicit QuantileSketchPart(const Settings& settings) : SketchPart({LogScale(settings.accuracy)}) {}
+
+  void save(const void* from, Writer& writer) const override {
+    writer.f64(of(from).min);
+    writer.f64(of(from).max);
+    writer.u32(of(from).histogram.buckets().size());
+    for (const auto& bucket : of(from).histogram.buckets()) {
+      writer.u32(static_cast<std::uint32_t>(bucket.index));
+      writer.f64(bucket.count);
+    }
+  }
+
+  void load(void* into, Reader& reader) const override {
+    of(into).min = reader.f64();
+    of(into).max = reader.f64();
+    std::int64_t previous = INT64_MIN;
+    for (std::size_t left = reader.length(sizeof(std::int32_t) + sizeof(double)); left > 0; --left) {
+      const auto index = static_cast<std::int32_t>(reader.u32());
+      Reader::expect(index > previous);
+      of(into).histogram.add(index, reader.wholeNumber(1));
+      previous = index;
+    }
+  }
+
+  static double finalize(const void* part, const Request& request, Reading /*reading*/) {
+    return QuantileSketch{static_cast<const QuantileSketchPart*>(request.part)->sketch.scale, request.quantile}
+        .finalize(of(part));
+  }
+};
+
+/// A window that keeps its events needs just one sketch, since the counts in it are whole and can be taken out again.
+class HistogramColumn final : public Tracker<HistogramColumn> {
+ public:
+  explicit HistogramColumn(const Settings& settings) : scale_(settings.accuracy) {}
+
+  void add(double x) { histogram_.add(scale_.bucketOf(x)); }
+  void remove(double x) { histogram_.remove(scale_.bucketOf(x)); }
+
+  double roomFor(std::size_t /*length*/, std::size_t more) const override {
+    const auto& buckets = histogram_.buckets();
+    const double most = std::min(static_cast<double>(buckets.size() + more), scale_.bucketCount());
+    return most <= static_cast<double>(buckets.capacity()) ? 0 : 4 * most * sizeof(LogHistogram::Bucket) + 64;
+  }
+
+  double read(Columns& columns, const Request& request) const {
+    return QuantileSketch{scale_, request.quantile}.estimate(histogram_, columns.read(*columns.plan.min),
+                                                             columns.read(*columns.plan.max));
+  }
+
+ private:
+  LogScale scale_;
+  LogHistogram histogram_;
+};
+
+inline constexpr Accumulator kQuantileSketch{false, &make<Part, QuantileSketchPart>, &make<Column, HistogramColumn>};
+
+constexpr Statistic approximateQuantile(const char* prefix) {
+  return {prefix, kMerges | kIsPercentile | kIsClampedToExtremes, &kQuantileSketch, &readColumn<HistogramColumn>,
+          &QuantileSketchPart::finalize};
+}
+
+}  // namespace windrow::engine

@@ -1,0 +1,55 @@
+#include <array>
+
+#include "engine/rolling/kernels.hpp"
+#include "engine/statistics/approximate_distinct.hpp"
+#include "engine/statistics/approximate_quantiles.hpp"
+#include "engine/statistics/counted.hpp"
+#include "engine/statistics/flat.hpp"
+#include "engine/statistics/frequencies.hpp"
+#include "engine/statistics/quantiles.hpp"
+#include "engine/statistics/time_weighted.hpp"
+#include "windrow/aggregations/covariance.hpp"
+#include "windrow/aggregations/extremes.hpp"
+#include "windrow/aggregations/first_last.hpp"
+#include "windrow/aggregations/shape.hpp"
+#include "windrow/aggregations/time_of_extreme.hpp"
+#include "windrow/aggregations/variance.hpp"
+#include "windrow/aggregations/weighted.hpp"
+
+namespace windrow::engine {
+
+/// Add new statistics at the end: snapshots hold accumulators in the order in which they first appear here.
+std::span<const Statistic> catalog() {
+  static constexpr std::array kStatistics{
+      counted<countOf>("count").withKernel(kernels::count),
+      counted<rateOf>("rate", kNeedsDuration),
+      flat<Sum>("sum").withKernel(kernels::sum),
+      flat<CountedMean>("mean").withKernel(kernels::mean),
+      flat<NaNOfNothing<Min>>("min").withKernel(kernels::min),
+      flat<NaNOfNothing<Max>>("max").withKernel(kernels::max),
+      flat<First>("first"),
+      flat<Last>("last"),
+      flat<Variance>("variance").withKernel(kernels::variance),
+      flat<Std>("std").withKernel(kernels::standardDeviation),
+      flat<Skew>("skew"),
+      flat<Kurtosis>("kurtosis"),
+      flat<TimeOfMin>("timeOfMin"),
+      flat<TimeOfMax>("timeOfMax"),
+      flat<Covariance>("covariance"),
+      flat<Correlation>("correlation"),
+      flat<Slope>("slope"),
+      flat<Intercept>("intercept"),
+      flat<WeightedMean>("weightedMean"),
+      flat<SumY>("sumY"),
+      flat<SumXY>("sumXY"),
+      approximateQuantile("approxP"),
+      approximateDistinct("approxDistinct"),
+      exactQuantile("p"),
+      frequencies("distinct"),
+      frequencies("topK", kIsList),
+      timeWeightedMean("timeWeightedMean"),
+  };
+  return kStatistics;
+}
+
+}  // namespace windrow::engine

@@ -1,0 +1,135 @@
+import { rangeError, type WindrowError } from '../errors.js';
+import createModule, { type Buffer, type Handle, type Module } from '../generated/module.js';
+import { LIMITS } from '../limits.js';
+import { checkSupport } from './support.js';
+
+/** Views of the module's memory. They are replaced when it grows, so none may be kept across a call. */
+export const heap: { f64: Float64Array; u32: Uint32Array } = { f64: null as never, u32: null as never };
+
+/** Where the fields of `Exchange` (cpp/bindings/boundary.hpp) start: `slots` in `heap.u32`, the rest in `heap.f64`. */
+export const exchange = { size: 0, values: 0, times: 0, ys: 0, slots: 0, results: 0, coverage: 0, step: 0 };
+
+type PerEventCalls = Pick<Module, '_commitAndGet' | '_commitAndRead' | '_readWindow' | '_pushOne'>;
+
+/** The calls made for each event, on an object whose properties are quicker to reach than the module's. */
+export const perEvent = {} as PerEventCalls;
+
+let loaded: Module | undefined;
+let failure = 0;
+let received: Uint8Array[] = [];
+
+function load(): Module {
+  checkSupport();
+  const module = createModule({
+    onFailure(code) {
+      failure = code;
+    },
+    onBytes(address, count) {
+      received.push(bytesAt(address, count).slice());
+    },
+    get HEAPF64() {
+      return heap.f64;
+    },
+    set HEAPF64(view) {
+      heap.f64 = view;
+      heap.u32 = new Uint32Array(view.buffer);
+    },
+  });
+  exchange.size = module.batchSize();
+  (['values', 'times', 'ys', 'slots', 'results', 'coverage', 'step'] as const).forEach((field, i) => {
+    exchange[field] = module.exchangeAddress(i) >>> (field === 'slots' ? 2 : 3);
+  });
+  const { _commitAndGet, _commitAndRead, _readWindow, _pushOne } = module;
+  Object.assign(perEvent, { _commitAndGet, _commitAndRead, _readWindow, _pushOne });
+  return module;
+}
+
+/** Compiles the module on first use, so that importing the package does no work. */
+export function native(): Module {
+  return (loaded ??= load());
+}
+
+function errorOf(code: number): WindrowError {
+  if (code === 2) {
+    return rangeError(
+      'WINDROW_LIMIT',
+      `A window holds at most ${LIMITS.events} events. Give it a size, a shorter duration or a step.`,
+    );
+  }
+  if (code === 3)
+    return rangeError('WINDROW_BAD_SNAPSHOT', 'The snapshot is damaged: its state is not a possible one.');
+  return rangeError(
+    'WINDROW_OUT_OF_MEMORY',
+    'WebAssembly memory has run out, so the call did nothing. Dispose of what is no longer needed, or keep less.',
+  );
+}
+
+/** Throws if the last call into the module failed. */
+export function check(): void {
+  if (failure === 0) return;
+  const code = failure;
+  failure = 0;
+  throw errorOf(code);
+}
+
+export function checked<T>(result: T): T {
+  check();
+  return result;
+}
+
+export function bytesAt(address: number, count?: number): Uint8Array {
+  return new Uint8Array(heap.f64.buffer, address, count);
+}
+
+/** The pieces that a `send…` call writes. */
+export function receivePieces(send: () => void): Uint8Array[] {
+  try {
+    send();
+    return checked(received);
+  } finally {
+    received = [];
+  }
+}
+
+export function join(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(pieces.reduce((total, piece) => total + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+export function receiveNumbers(send: () => void): Float64Array {
+  return new Float64Array(join(receivePieces(send)).buffer);
+}
+
+/** Deletes the handle, just made, once `use` is done with it. */
+export function using<H extends Handle>(handle: H, use: (handle: H) => void): void {
+  check();
+  try {
+    use(handle);
+    check();
+  } finally {
+    handle.delete();
+  }
+}
+
+export function withCopyInModule(bytes: Uint8Array, use: (copy: Buffer) => void): void {
+  using(native().makeBuffer(bytes.length), (buffer) => {
+    bytesAt(buffer.address()).set(bytes);
+    use(buffer);
+  });
+}
+
+export interface MemoryUsage {
+  /** Bytes that live windows and histories hold. */
+  used: number;
+  /** The size of the module's memory, which never shrinks. */
+  reserved: number;
+}
+
+export function memoryUsage(): MemoryUsage {
+  return { used: native().usedBytes(), reserved: heap.f64.byteLength };
+}

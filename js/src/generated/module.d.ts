@@ -1,0 +1,111 @@
+// Written by hand: the types of what cpp/bindings exports. Addresses are in bytes.
+
+export interface Handle {
+  delete(): void;
+}
+
+export interface SettingsFields {
+  keyed: boolean;
+  skipsNaN: boolean;
+  ddof: number;
+  interpolation: number;
+  accuracy: number;
+  precision: number;
+  size: number;
+  duration: number;
+  daba: boolean;
+  eventLimit: number;
+  step: number;
+  grace: number;
+  reportsSteps: boolean;
+  partition: number;
+  retain: number;
+  drawers: number;
+  origin: number;
+  centered: boolean;
+  closedLeft: boolean;
+  closedRight: boolean;
+  minCount: number;
+}
+
+export interface Settings extends SettingsFields {
+  want(statistic: number, quantile: number): void;
+}
+
+export interface Buffer extends Handle {
+  address(): number;
+}
+
+export interface Stream extends Handle {
+  address(): number;
+  canStage(): boolean;
+  openStage(): number;
+  commit(staged: number): void;
+  roomFor(slot: number, events: number, ordered: boolean): number;
+  secure(bytes: number, slots: number): void;
+  push(from: number, to: number): number;
+  pop(count: number): void;
+  advance(time: number): void;
+  /** The slot plus one, or 0 if no step is due. */
+  closeStep(time: number): number;
+  length(): number;
+  now(): number;
+  late(): number;
+  clear(): void;
+  remove(slot: number): void;
+  /** The slot plus one, or 0 if there is none. */
+  takeForgotten(): number;
+  forgetsAt(newest: number, time: number): boolean;
+  merge(other: Stream, slots: Buffer, slotCount: number): void;
+  load(state: Buffer, seriesCount: number): void;
+  query(slot: number, from: number, to: number): void;
+  sendState(): void;
+  sendHeldValues(): void;
+  sendForgottenAt(time: number): void;
+  sendLayout(slot: number): void;
+  sendValueOfEachKey(request: number, from: number, to: number): void;
+  sendMostFrequent(slot: number, request: number, k: number): void;
+  sendSeries(slot: number, from: number, to: number, points: number, every: number): void;
+}
+
+export interface Piece extends Handle {
+  capacity(): number;
+  values(): number;
+  results(): number;
+  start(count: number, isStart: boolean): void;
+  run(request: number): void;
+}
+
+export interface Roller extends Handle {
+  rowsAtOnce(): number;
+  add(count: number): void;
+  endGroupAt(position: number): void;
+  roll(rows: number): number;
+}
+
+export interface Module {
+  batchSize(): number;
+  exchangeAddress(field: number): number;
+  usedBytes(): number;
+  statisticCount(): number;
+  statisticName(index: number): number;
+  statisticTraits(index: number): number;
+  blankSettings(): Settings;
+  makeBuffer(bytes: number): Buffer;
+  makeStream(settings: Settings): Stream;
+  makePiece(settings: Settings, arrayLength: number): Piece;
+  makeRoller(settings: Settings): Roller;
+  _commitAndGet: (stream: number, staged: number, request: number) => number;
+  _commitAndRead: (stream: number, staged: number) => void;
+  _readWindow: (stream: number, slot: number, first: number, count: number) => void;
+  _pushOne: (stream: number, slot: number, value: number, time: number, y: number, gaps: number) => number;
+}
+
+export interface Host {
+  onFailure(failure: number): void;
+  onBytes(address: number, count: number): void;
+  /** Set at the start, and whenever memory grows. */
+  HEAPF64: Float64Array;
+}
+
+export default function createModule(host: Host): Module;

@@ -1,0 +1,26 @@
+export { CustomWindow } from './custom/custom-window.js';
+export { memoryUsage } from './engine/module.js';
+export { KeyedHistory } from './keyed-history.js';
+export { KeyedWindow } from './keyed-window.js';
+export { rolling } from './rolling/rolling.js';
+export { SlidingWindow } from './sliding-window.js';
+export { restore } from './snapshot/restore.js';
+export { TiltedHistory } from './tilted-history.js';
+
+export type { ClockOption } from './config/config.js';
+export type { HistoryOptions, KeyedHistoryOptions } from './config/history.js';
+export type { KeyedStep, KeyedWindowOptions, Step, WindowOptions } from './config/window.js';
+export type { Aggregation, CustomWindowOptions } from './custom/custom-window.js';
+export type { MemoryUsage } from './engine/module.js';
+export type { ErrorCode, WindrowError } from './errors.js';
+export type { Answer, Drawer, Series } from './history/answers.js';
+export type { HistoryRange, SeriesOptions } from './history/range.js';
+export type { Duration } from './input/duration.js';
+export type { Key } from './input/key.js';
+export type { Time, TimeUnit } from './input/time.js';
+export type { Value } from './input/value.js';
+export type { RollingOptions } from './rolling/rolling.js';
+export type { RestoreOptions } from './snapshot/restore.js';
+export type { Frequent, MergeableStat, NumericStat, Results, Stat } from './stats/types.js';
+export type { Dropped } from './stream/aggregator.js';
+export type { Ranked } from './stream/top.js';

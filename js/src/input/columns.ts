@@ -1,0 +1,96 @@
+import { atIndex, rangeError, show, typeError } from '../errors.js';
+import { type Key, parseKey } from './key.js';
+import { parseTime, type TimeUnit } from './time.js';
+
+/** Any typed array of numbers. It may be the caller's own, so it is never written to. */
+export type Numbers = Float64Array;
+
+export interface Column {
+  numbers: Numbers;
+  /** Absent if no value is missing. */
+  missing?: Uint8Array;
+}
+
+/** Unlike instanceof, this also knows the arrays of other realms. */
+export function typedArrayKind(input: unknown): string | undefined {
+  if (!ArrayBuffer.isView(input)) return undefined;
+  const kind = (input as Uint8Array)[Symbol.toStringTag] as string;
+  return kind === 'DataView' ? undefined : kind;
+}
+
+function isNumbers(input: unknown): input is Numbers {
+  return typedArrayKind(input)?.startsWith('Big') === false;
+}
+
+/** `length` is that of the values, which every other array must match. */
+export function checkArray(input: unknown, name: string, length?: number): ArrayLike<unknown> {
+  if (!Array.isArray(input) && !typedArrayKind(input)) {
+    throw typeError('WINDROW_INVALID_ARGUMENT', `${name} must be an array or a typed array; got ${show(input)}.`);
+  }
+  const array = input as ArrayLike<unknown>;
+  if (length === undefined || array.length === length) return array;
+  throw rangeError(
+    'WINDROW_INVALID_ARGUMENT',
+    `${name} must have one element for each of the ${length} values; its length is ${array.length}.`,
+  );
+}
+
+/** `parse` sees every element if `parsesNumbers`, and otherwise only those that are not numbers. */
+export function parseColumn(
+  input: ArrayLike<unknown>,
+  name: string,
+  parse: (element: unknown) => number | null,
+  parsesNumbers = false,
+): Column {
+  if (!parsesNumbers && isNumbers(input)) return { numbers: input };
+  const numbers = new Float64Array(input.length);
+  let missing: Uint8Array | undefined;
+  let i = 0;
+  try {
+    for (; i < numbers.length; i++) {
+      const element = input[i];
+      const value = typeof element === 'number' && !parsesNumbers ? element : parse(element);
+      if (value !== null) numbers[i] = value;
+      else (missing ??= new Uint8Array(numbers.length))[i] = 1;
+    }
+  } catch (error) {
+    throw atIndex(error, name, i);
+  }
+  return { numbers, missing };
+}
+
+export interface Times {
+  /** In milliseconds. NaN stands for an event with no time. */
+  numbers: Numbers;
+  /** Whether every event has a time, and none is before the one before it. */
+  ordered: boolean;
+}
+
+/** The index of the first number that is NaN or below the one before it, else the length. */
+export function firstOutOfOrder(numbers: Numbers, from = 0, to = numbers.length): number {
+  let previous = -Infinity;
+  let i = from;
+  for (; i < to && numbers[i] >= previous; i++) previous = numbers[i];
+  return i;
+}
+
+export function parseTimes(input: ArrayLike<unknown>, unit: TimeUnit, limit: number, optional: boolean): Times {
+  const { length } = input;
+  if (unit === 'ms' && isNumbers(input) && firstOutOfOrder(input) === length) {
+    if (length === 0 || (input[0] >= -limit && input[length - 1] <= limit)) return { numbers: input, ordered: true };
+  }
+  const parse = (time: unknown): number => (time === undefined && optional ? NaN : parseTime(time, unit, limit));
+  const { numbers } = parseColumn(input, 'times', parse, true);
+  return { numbers, ordered: firstOutOfOrder(numbers) === length };
+}
+
+export function parseKeys(input: ArrayLike<unknown>, name: string): Key[] {
+  const keys = new Array<Key>(input.length);
+  let i = 0;
+  try {
+    for (; i < keys.length; i++) keys[i] = parseKey(input[i]);
+  } catch (error) {
+    throw atIndex(error, name, i);
+  }
+  return keys;
+}

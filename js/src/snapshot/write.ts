@@ -1,0 +1,22 @@
+import { receivePieces } from '../engine/module.js';
+import type { Core } from '../stream/core.js';
+import { seal } from './envelope.js';
+import type { Header } from './header.js';
+
+/** It reads no clock, so it closes no step: the restored object will, when it catches up. */
+export function writeSnapshot(core: Core): Uint8Array<ArrayBuffer> {
+  const stream = core.flushed();
+  if (core.items.isExact) core.sweepItems();
+  const header: Header = {
+    class: core.config.className,
+    options: core.config.stored,
+    // A function's reading means nothing to whichever clock follows it.
+    clock: { ...core.clock.state, ...(typeof core.config.clock === 'function' && { reading: -Infinity }) },
+    keys: core.keys?.bySlot().filter((key) => key !== undefined) ?? [],
+    items: core.items.entries(),
+  };
+  return seal(
+    header,
+    receivePieces(() => stream.sendState()),
+  );
+}

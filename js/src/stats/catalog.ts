@@ -1,0 +1,90 @@
+import { bytesAt, native } from '../engine/module.js';
+import { rangeError, show, typeError } from '../errors.js';
+import { nearest } from '../input/suggest.js';
+import { LIMITS } from '../limits.js';
+
+/** The bits of `Trait` in cpp/engine/core/statistic.hpp. */
+export const Trait = {
+  merges: 1 << 0,
+  takesItems: 1 << 1,
+  takesPairs: 1 << 2,
+  takesTimes: 1 << 3,
+  needsDuration: 1 << 4,
+  isPercentile: 1 << 5,
+  isList: 1 << 6,
+  tellsItemsApart: 1 << 7,
+  hasKernel: 1 << 9,
+} as const;
+
+interface Entry {
+  /** Its place in the module's catalog. */
+  id: number;
+  name: string;
+  traits: number;
+}
+
+export interface Requested extends Entry {
+  quantile: number;
+}
+
+let entries: Entry[] | undefined;
+
+function catalog(): Entry[] {
+  const module = native();
+  return (entries ??= Array.from({ length: module.statisticCount() }, (_, id) => {
+    const text = bytesAt(module.statisticName(id));
+    return { id, name: String.fromCharCode(...text.subarray(0, text.indexOf(0))), traits: module.statisticTraits(id) };
+  }));
+}
+
+function unknownStat(name: string): Error {
+  const percent = /\d+(\.\d+)?/.exec(name.slice(0, 40))?.[0];
+  const example = percent && Number(percent) <= 100 ? percent : '99';
+  const names = catalog().map((entry) => entry.name + (entry.traits & Trait.isPercentile ? example : ''));
+  const range = percent && percent !== example ? ' Percentiles run from 0 to 100.' : '';
+  return rangeError(
+    'WINDROW_UNKNOWN_STAT',
+    `There is no statistic ${show(name)}. Did you mean '${nearest(name, [...names, 'median', 'p50'])}'?${range}`,
+  );
+}
+
+function parseStat(name: unknown): Requested {
+  if (typeof name !== 'string') {
+    throw typeError('WINDROW_UNKNOWN_STAT', `Each of stats must be a name, such as 'mean'; got ${show(name)}.`);
+  }
+  const [, stem, percent] = /^([a-z]+)(\d{1,3}(?:\.\d{1,20})?)?$/i.exec(name === 'median' ? 'p50' : name) ?? [];
+  const entry = catalog().find((candidate) => candidate.name === stem);
+  if (!entry || !(entry.traits & Trait.isPercentile ? Number(percent) <= 100 : !percent)) throw unknownStat(name);
+  return { id: entry.id, name, traits: entry.traits, quantile: percent ? Number(percent) / 100 : 0 };
+}
+
+export function parseStats(input: unknown): Requested[] {
+  if (!Array.isArray(input) || input.length === 0) {
+    throw typeError(
+      'WINDROW_INVALID_OPTION',
+      `stats must be an array of one or more names, such as ['mean', 'max']; got ${Array.isArray(input) ? '[]' : show(input)}.`,
+    );
+  }
+  if (input.length > LIMITS.stats) {
+    throw rangeError('WINDROW_LIMIT', `stats has at most ${LIMITS.stats} names; got ${input.length}.`);
+  }
+  return [...new Set<unknown>(input)].map(parseStat);
+}
+
+export function anyHas(stats: readonly Requested[], trait: number): boolean {
+  return stats.some((stat) => stat.traits & trait);
+}
+
+/** Refuses the first statistic for which `isUnfit` holds. `reason` finishes the sentence that begins with its name. */
+export function refuseStats(stats: readonly Requested[], isUnfit: (traits: number) => unknown, reason: string): void {
+  const unfit = stats.find((stat) => isUnfit(stat.traits));
+  if (unfit) throw rangeError('WINDROW_INVALID_OPTION', `'${unfit.name}' ${reason}`);
+}
+
+export function refuseUnmergeable(stats: readonly Requested[], owner: string): void {
+  refuseStats(
+    stats,
+    (traits) => !(traits & Trait.merges),
+    `needs the events themselves, which ${owner} does not keep. For quantiles and distinct values, use the sketches, such as 'approxP50' and 'approxDistinct'.`,
+  );
+}

@@ -1,0 +1,96 @@
+import { parseItem, parseValue } from '../input/value.js';
+import { anyHas, type Requested, Trait } from './catalog.js';
+
+// The module sees only doubles, so text travels as a code: a 52-bit hash, held in the range of negative numbers nearest
+// to zero. Stored sketches depend on these codes, so they can never change.
+const CODE_SCALE = -(2 ** -1022);
+
+function isCode(value: number): boolean {
+  return value <= CODE_SCALE && value > 2 * CODE_SCALE;
+}
+
+function scramble(word: number): number {
+  word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+  return (word ^ (word >>> 16)) >>> 0;
+}
+
+function codeOf(text: string, attempt: number): number {
+  let low = text.length;
+  let high = 0x9e3779b9 ^ attempt;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    low = Math.imul(low ^ unit, 0xcc9e2d51);
+    low ^= low >>> 15;
+    high = Math.imul(high + unit, 0x1b873593) + low;
+    high ^= high >>> 13;
+  }
+  return (1 + (scramble(high) + (scramble(low ^ high) >>> 12) / 2 ** 20) / 2 ** 32) * CODE_SCALE;
+}
+
+export type Item = number | string;
+
+/** Turns what a caller pushes into the doubles that the module takes. */
+export class Items {
+  /** Whether text is taken as it is, rather than read as a number. */
+  readonly takesText: boolean;
+  /** Exact statistics need a dictionary, to tell colliding items apart and to give them back. */
+  readonly isExact: boolean;
+  private readonly codes = new Map<Item, number>();
+  private readonly items = new Map<number, Item>();
+  private sweepAt = 1024;
+
+  constructor(stats: readonly Requested[]) {
+    this.takesText = stats.every((stat) => stat.traits & Trait.takesItems);
+    this.isExact = this.takesText && anyHas(stats, Trait.tellsItemsApart);
+  }
+
+  readonly parse = (input: unknown): number | null => {
+    if (!this.takesText) return parseValue(input);
+    const item = parseItem(input);
+    if (item === null || (typeof item === 'number' && !(this.isExact && isCode(item)))) return item;
+    return this.isExact ? this.intern(item) : codeOf(item as string, 0);
+  };
+
+  itemOf(value: number): Item {
+    return this.items.get(value) ?? value;
+  }
+
+  private intern(item: Item): number {
+    let code = this.codes.get(item);
+    if (code !== undefined) return code;
+    code = typeof item === 'number' ? item : codeOf(item, 0);
+    for (let attempt = 1; this.items.has(code); attempt++) code = codeOf(String(item), attempt);
+    this.codes.set(item, code);
+    this.items.set(code, item);
+    return code;
+  }
+
+  get needsSweep(): boolean {
+    return this.items.size >= this.sweepAt;
+  }
+
+  /** Forgets the items that are not among `held`. The next sweep waits long enough to pay for this one. */
+  sweep(held: ArrayLike<number>): void {
+    const live = new Map<number, Item>();
+    for (let i = 0; i < held.length; i++) {
+      const item = this.items.get(held[i]);
+      if (item !== undefined) live.set(held[i], item);
+    }
+    this.load(live);
+    this.sweepAt = 1024 + 2 * live.size + held.length / 8;
+  }
+
+  entries(): [number, Item][] {
+    return [...this.items];
+  }
+
+  load(entries: Iterable<readonly [number, Item]>): void {
+    this.codes.clear();
+    this.items.clear();
+    for (const [code, item] of entries) {
+      this.codes.set(item, code);
+      this.items.set(code, item);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import type { Key } from '../input/key.js';
+import type { Time } from '../input/time.js';
+import type { Value } from '../input/value.js';
+import { Aggregator } from './aggregator.js';
+import { NO_Y, push, pushMany } from './push.js';
+
+export abstract class Keyed extends Aggregator {
+  push(key: Key, value: Value, time?: Time): void {
+    push(this.core, key, value, NO_Y, time);
+  }
+
+  /** All of the events go in, or none does. */
+  pushMany(keys: ArrayLike<Key>, values: ArrayLike<Value>, times?: ArrayLike<Time | undefined>): void {
+    pushMany(this.core, keys, values, NO_Y, times);
+  }
+
+  pushPair(key: Key, x: Value, y: Value, time?: Time): void {
+    push(this.core, key, x, y, time);
+  }
+
+  pushPairs(
+    keys: ArrayLike<Key>,
+    xs: ArrayLike<Value>,
+    ys: ArrayLike<Value>,
+    times?: ArrayLike<Time | undefined>,
+  ): void {
+    pushMany(this.core, keys, xs, ys, times);
+  }
+
+  /** The keys that still have something in them. */
+  keys(): Key[] {
+    return this.core.listKeys();
+  }
+
+  /** Forgets a key, and says whether it was there. */
+  delete(key: Key): boolean {
+    return this.core.deleteKey(key);
+  }
+}

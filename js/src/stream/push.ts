@@ -1,0 +1,89 @@
+import { check, perEvent } from '../engine/module.js';
+import { typeError } from '../errors.js';
+import { checkArray, parseColumn, parseKeys, parseTimes } from '../input/columns.js';
+import { type Key, parseKey } from '../input/key.js';
+import type { TimeUnit } from '../input/time.js';
+import { parseValue } from '../input/value.js';
+import { type Batch, batchOf } from './batch.js';
+import type { Core } from './core.js';
+import { NO_SLOT } from './keys.js';
+import { pushBatch } from './push-batch.js';
+
+/** Stands for the `y` of a call that has none. */
+export const NO_Y: unique symbol = Symbol();
+
+function needsPairs(call: string): Error {
+  return typeError('WINDROW_INVALID_ARGUMENT', `The stats include statistics of pairs, which need a y. Use ${call}.`);
+}
+
+/** Takes in one parsed event, or throws and changes nothing. `time` is NaN if it has none. */
+export function pushParsed(core: Core, key: Key, value: number | null, y: number | null, time: number): void {
+  const { clock, keys } = core;
+  if (core.canStage && value !== null && !Number.isNaN(value)) {
+    core.stage.push(core.alive(), value);
+    return;
+  }
+  core.current();
+  const isStamped = Number.isNaN(time);
+  const slot = keys ? keys.slotOf(key) : 0;
+  const newKeys = slot === NO_SLOT ? keys : undefined;
+  if ((newKeys && newKeys.size >= newKeys.max) || !(isStamped || clock.isOrdinary(time))) {
+    pushBatch(core, batchOf([{ key, value, y, time }]));
+    return;
+  }
+  const at = isStamped ? clock.stamp() : time;
+  const gaps = (value === null ? 1 : 0) | (y === null ? 2 : 0);
+  let outcome: number;
+  while ((outcome = perEvent._pushOne(core.address, newKeys?.nextSlot ?? slot, value ?? 0, at, y ?? 0, gaps)) === 0) {
+    check();
+    core.closeSteps(at);
+  }
+  newKeys?.add(key);
+  clock.accept(at, isStamped);
+  if (isStamped && core.directAddress !== 0 && clock.runs) core.reviewDirectReads();
+  if (outcome === 2) core.releaseForgotten();
+}
+
+export function push(core: Core, key: unknown, value: unknown, y: unknown, time: unknown): void {
+  core.alive();
+  if (y === NO_Y && core.takesPairs) throw needsPairs('pushPair');
+  if (core.items.needsSweep) core.sweepItems();
+  pushParsed(
+    core,
+    core.keys ? parseKey(key) : 0,
+    typeof value === 'number' && !core.items.isExact ? value : core.items.parse(value),
+    y === NO_Y ? null : parseValue(y),
+    time === undefined ? NaN : core.parseTime(time),
+  );
+  core.finish(undefined);
+}
+
+export function parseBatch(
+  core: Core,
+  keys: unknown,
+  values: unknown,
+  ys: unknown,
+  times: unknown,
+  unit: TimeUnit,
+): Batch {
+  core.alive();
+  if (ys === NO_Y && core.takesPairs) throw needsPairs('pushPairs');
+  if (core.items.needsSweep) core.sweepItems();
+  const name = ys === NO_Y ? 'values' : 'xs';
+  const column = parseColumn(checkArray(values, name), name, core.items.parse, core.items.isExact);
+  const { length } = column.numbers;
+  return {
+    keys: core.keys && parseKeys(checkArray(keys, 'keys', length), 'keys'),
+    values: column,
+    ys: ys === NO_Y ? undefined : parseColumn(checkArray(ys, 'ys', length), 'ys', parseValue),
+    times:
+      times === undefined
+        ? undefined
+        : parseTimes(checkArray(times, 'times', length), unit, core.config.timeLimit, true),
+  };
+}
+
+export function pushMany(core: Core, keys: unknown, values: unknown, ys: unknown, times: unknown): void {
+  pushBatch(core, parseBatch(core, keys, values, ys, times, core.config.statOptions.timeUnit));
+  core.finish(undefined);
+}
