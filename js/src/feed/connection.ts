@@ -14,7 +14,8 @@ type Timer = ReturnType<typeof setTimeout> | undefined;
 // Under require(), the default import is the module's whole exports object.
 const ReconnectingWebSocket = (PartySocket as { default?: typeof PartySocket }).default ?? PartySocket;
 
-const NORMAL_CLOSURE = 1000;
+/** The close codes for "normal" and "none given". */
+const ORDERLY_CLOSE = [1000, 1005];
 
 function connectionError(message: string, cause?: unknown): WindrowError {
   return Object.assign(new Error(message), { code: 'WINDROW_CONNECTION' as const }, cause ? { cause } : {});
@@ -125,7 +126,7 @@ class Connection {
     this.stopTimers();
     if (this.status === 'closed') return;
     this.setStatus('reconnecting');
-    if (code === NORMAL_CLOSURE) return;
+    if (ORDERLY_CLOSE.includes(code)) return;
     this.report(connectionError(`The connection closed with code ${code}${reason ? `: ${reason}` : ''}.`));
   }
 

@@ -1,0 +1,146 @@
+import uPlot from 'uplot';
+import 'uplot/dist/uPlot.min.css';
+import { element } from './dom';
+import { formatTicks, formatValue } from './format';
+import { canvasFont, colour, tint } from './theme';
+
+export interface Line {
+  label: string;
+  colour: string;
+  /** `'edge'` is one side of the band: the first is its top. `'area'` is filled down to the axis. */
+  style?: 'area' | 'dashed' | 'edge';
+  format?: (value: number | null) => string;
+}
+
+/** A stretch of the x axis with a label. Stripes lie along the top in rows; the others take the whole height. */
+export interface Region {
+  from: number;
+  to: number;
+  label: string;
+  colour: string;
+  stripe?: number;
+}
+
+/** x runs from 0 to 1. */
+export interface Picture {
+  x: number[];
+  columns: (number | null)[][];
+  ticks: { at: number; label: string }[];
+  regions: Region[];
+  /** Values from this size up are left out, so that they do not flatten the rest. */
+  ceiling: number;
+  describe(index: number): string;
+}
+
+const STRIPE_HEIGHT = 16;
+
+function seriesOf({ colour: name, style }: Line, stepped: boolean): uPlot.Series {
+  return {
+    stroke: () => (style === 'edge' ? tint(name, 0.35) : colour(name)),
+    fill: style === 'area' ? () => tint(name, 0.1) : undefined,
+    width: style === 'edge' ? 1 : 1.75,
+    dash: style === 'dashed' ? [5 * devicePixelRatio, 4 * devicePixelRatio] : undefined,
+    paths: stepped ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
+    pxAlign: 0,
+    points: { show: false },
+  };
+}
+
+function valueRange(min: number | null, max: number | null): uPlot.Range.MinMax {
+  if (min === null || max === null) return [0, 1];
+  const margin = (max - min > Math.abs(max) * 1e-9 ? max - min : Math.abs(max) || 1) * 0.12;
+  return [min >= 0 ? Math.max(0, min - margin) : min - margin, max + margin];
+}
+
+/** A uPlot chart that fills its container, with labelled regions and a readout under the pointer. */
+export class Chart {
+  private readonly plot: uPlot;
+  private readonly readout = element('div', 'readout');
+  private picture: Picture | undefined;
+
+  constructor(
+    container: HTMLElement,
+    private readonly lines: readonly Line[],
+    { stepped = false } = {},
+  ) {
+    const axis = { stroke: () => colour('muted'), font: canvasFont(), ticks: { show: false }, gap: 4 };
+    const edge = lines.findIndex(({ style }) => style === 'edge') + 1;
+    const options: uPlot.Options = {
+      width: container.clientWidth,
+      height: container.clientHeight,
+      padding: [6, 14, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, points: { show: false }, drag: { x: false, y: false } },
+      scales: { x: { time: false, range: [0, 1] }, y: { range: (_, min, max) => valueRange(min, max) } },
+      series: [{}, ...lines.map((line) => seriesOf(line, stepped))],
+      bands: edge ? [{ series: [edge, edge + 1], fill: () => tint(lines[edge - 1].colour, 0.14) }] : [],
+      axes: [
+        {
+          ...axis,
+          size: 20,
+          grid: { show: false },
+          splits: () => this.picture?.ticks.map(({ at }) => at) ?? [],
+          values: () => this.picture?.ticks.map(({ label }) => label) ?? [],
+        },
+        {
+          ...axis,
+          space: 28,
+          grid: { stroke: () => colour('grid'), width: 1 },
+          size: (_, labels) => 12 + 6.2 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
+          values: (_, ticks) => formatTicks(ticks),
+        },
+      ],
+      hooks: { draw: [(plot) => this.drawRegions(plot)], setCursor: [(plot) => this.showReadout(plot)] },
+    };
+    this.plot = new uPlot(options, [[], ...lines.map(() => [])], container);
+    this.readout.hidden = true;
+    this.plot.over.append(this.readout);
+    new ResizeObserver(() => {
+      if (container.clientWidth) this.plot.setSize({ width: container.clientWidth, height: container.clientHeight });
+    }).observe(container);
+  }
+
+  /** The element that covers the plotting area. */
+  get area(): HTMLElement {
+    return this.plot.over;
+  }
+
+  show(picture: Picture): void {
+    this.picture = picture;
+    // uPlot draws null as a gap, and breaks on NaN.
+    const drawable = (value: number | null): number | null =>
+      value !== null && Math.abs(value) < picture.ceiling ? value : null;
+    this.plot.setData([picture.x, ...picture.columns.map((column) => column.map(drawable))]);
+  }
+
+  private drawRegions({ ctx, bbox }: uPlot): void {
+    const scale = uPlot.pxRatio;
+    ctx.save();
+    ctx.font = canvasFont(scale);
+    ctx.textAlign = 'left';
+    ctx.textBaseline = 'middle';
+    for (const { from, to, label, colour: name, stripe } of this.picture?.regions ?? []) {
+      const left = bbox.left + bbox.width * Math.max(0, from);
+      const width = bbox.left + bbox.width * Math.min(1, to) - left;
+      const top = bbox.top + (stripe ?? 0) * (STRIPE_HEIGHT + 2) * scale;
+      if (width <= 0) continue;
+      ctx.fillStyle = tint(name, stripe === undefined ? 0.07 : 0.2);
+      ctx.fillRect(left, top, width, stripe === undefined ? bbox.height : STRIPE_HEIGHT * scale);
+      ctx.fillStyle = colour(name);
+      const fits = ctx.measureText(label).width + 8 * scale < width;
+      if (fits) ctx.fillText(label, left + 4 * scale, top + (STRIPE_HEIGHT / 2 + 1) * scale);
+    }
+    ctx.restore();
+  }
+
+  private showReadout({ cursor: { idx, left = -1 }, over }: uPlot): void {
+    const { picture, readout } = this;
+    readout.hidden = !picture || typeof idx !== 'number' || left < 0;
+    if (readout.hidden || !picture || typeof idx !== 'number') return;
+    const rows = this.lines.map(({ label, format = formatValue }, i) =>
+      element('div', '', `${label} `, element('b', '', format(picture.columns[i][idx]))),
+    );
+    readout.replaceChildren(element('div', 'muted', picture.describe(idx)), ...rows);
+    readout.classList.toggle('on-left', left > over.clientWidth / 2);
+  }
+}
