@@ -1,5 +1,5 @@
 // Builds dist/. The C++ is compiled only if the generated module is stale.
-//   --js-only      bundle the module as it is, and skip the declarations
+//   --js-only      bundle the module as it is, with no minifying and no declarations
 //   --check-stamp  build nothing, and fail if the module is stale
 import { parseArgs } from 'node:util';
 import { main, ScriptError } from './commands.mjs';
@@ -9,7 +9,7 @@ import { isModuleFresh } from './stamp.mjs';
 const { values } = parseArgs({ options: { 'js-only': { type: 'boolean' }, 'check-stamp': { type: 'boolean' } } });
 
 await main(async () => {
-  if (!values['check-stamp']) await buildPackage(values['js-only'] ? { compile: 'never', declarations: false } : {});
+  if (!values['check-stamp']) await buildPackage(values['js-only'] ? { compile: 'never', draft: true } : {});
   else if (!isModuleFresh()) {
     throw new ScriptError('js/src/generated/module.js is older than the C++. Run `npm run build` and commit it.');
   }

@@ -1,60 +1,61 @@
 import * as esbuild from 'esbuild';
 import { ScriptError } from './commands.mjs';
 import { fromRoot, root, writeAtomically } from './files.mjs';
+import { compressibleModule, minified } from './shrink.mjs';
 
 /**
- * Writes one file of dist/, and gives the names that it exports if it is an ES module.
+ * The code of an entry point, and the names that it exports if it is an ES module.
  * @param {string} entry
- * @param {string} file
+ * @param {esbuild.Format} format
  */
-async function bundle(entry, file) {
+async function bundle(entry, format) {
   const { outputFiles, metafile } = await esbuild
     .build({
       absWorkingDir: root,
-      entryPoints: [entry],
-      outfile: `dist/${file}`,
-      format: file.endsWith('.cjs') ? 'cjs' : 'esm',
+      entryPoints: [`js/src/${entry}`],
+      format,
       platform: 'neutral',
       target: 'es2022',
       packages: 'external',
       bundle: true,
       write: false,
       metafile: true,
+      plugins: [compressibleModule],
     })
     .catch(() => {
       // esbuild has printed the cause.
-      throw new ScriptError(`Could not bundle ${entry}.`);
+      throw new ScriptError(`Could not bundle js/src/${entry}.`);
     });
-  writeAtomically(outputFiles[0].path, outputFiles[0].text);
-  return Object.values(metafile.outputs)[0].exports;
+  return { code: outputFiles[0].text, names: Object.values(metafile.outputs)[0].exports };
 }
 
 /**
  * Node.js imports the CommonJS file through this, so that `import` and `require` share one instance and one memory.
- * @param {string} name
+ * @param {string} file
  * @param {string[]} names
  */
-function writeNodeWrapper(name, names) {
-  const text = `import api from './${name}.cjs';\n\nexport const { ${names.join(', ')} } = api;\n`;
-  writeAtomically(fromRoot('dist', `${name}.node.js`), text);
-}
+const wrapperOf = (file, names) => `import api from './${file}';\n\nexport const { ${names.join(', ')} } = api;\n`;
 
-async function bundleCore() {
-  const entry = 'js/src/index.ts';
-  await bundle(entry, 'windrow.cjs');
-  writeNodeWrapper('windrow', await bundle(entry, 'windrow.js'));
-}
-
-async function bundleFeed() {
-  const entry = 'js/src/feed/index.ts';
-  await bundle('js/src/feed/node.ts', 'feed.cjs');
-  await bundle(entry, 'feed.browser.cjs');
-  writeNodeWrapper('feed', await bundle(entry, 'feed.browser.js'));
-}
-
-/** Writes the JavaScript of both entry points. One that fails does not hold back the other. */
-export async function bundleEntryPoints() {
-  for (const result of await Promise.allSettled([bundleCore(), bundleFeed()])) {
-    if (result.status === 'rejected') throw result.reason;
-  }
+/**
+ * Writes the JavaScript of both entry points.
+ * @param {{ minify: boolean }} options
+ */
+export async function bundleEntryPoints({ minify }) {
+  const [core, coreCjs, feed, feedCjs, nodeFeed] = await Promise.all([
+    bundle('index.ts', 'esm'),
+    bundle('index.ts', 'cjs'),
+    bundle('feed/index.ts', 'esm'),
+    bundle('feed/index.ts', 'cjs'),
+    bundle('feed/node.ts', 'cjs'),
+  ]);
+  const files = {
+    'windrow.js': minify ? await minified(core.code, core.names) : core.code,
+    'windrow.cjs': minify ? await minified(coreCjs.code, core.names) : coreCjs.code,
+    'windrow.node.js': wrapperOf('windrow.cjs', core.names),
+    'feed.browser.js': feed.code,
+    'feed.browser.cjs': feedCjs.code,
+    'feed.cjs': nodeFeed.code,
+    'feed.node.js': wrapperOf('feed.cjs', feed.names),
+  };
+  for (const [name, code] of Object.entries(files)) writeAtomically(fromRoot('dist', name), code);
 }
