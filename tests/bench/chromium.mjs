@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { launchChromium } from '../browser/support/chromium.mjs';
 import { race } from './harness/race.mjs';
 import { timeRatio } from './harness/rows.mjs';
 import { ARRAY_WORK } from './work/arrays.mjs';
@@ -8,21 +8,11 @@ import { LENGTH, randomValues, SIZE } from './work/data.mjs';
 import { lastValues, spotCheck } from './work/recompute.mjs';
 import { STREAM_WORK } from './work/streams.mjs';
 
-function findChromium() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((directory) =>
-    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(directory, name)),
-  );
-  const path = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!path) throw new Error('This section needs Chromium on PATH, or its path in CHROMIUM.');
-  return path;
-}
-
 /** Calls a function that work/page.mjs defines, in a new browser. */
 async function inChromium(name, argument) {
-  const [{ build }, { chromium }] = await Promise.all([import('esbuild'), import('playwright-core')]);
   const entry = fileURLToPath(new URL('work/page.mjs', import.meta.url));
   const { outputFiles } = await build({ entryPoints: [entry], bundle: true, write: false, logLevel: 'error' });
-  const browser = await chromium.launch({ executablePath: findChromium() });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage();
     await page.addScriptTag({ content: outputFiles[0].text });

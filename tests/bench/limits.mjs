@@ -1,5 +1,6 @@
 import { checkAgreement, race } from './harness/race.mjs';
 import { timeRatio } from './harness/rows.mjs';
+import { nativeRolling } from './native/rolling.mjs';
 import { windrowRolling } from './work/arrays.mjs';
 import { LENGTH, randomValues, SIZE } from './work/data.mjs';
 import { lastValues, spotCheck } from './work/recompute.mjs';
@@ -18,6 +19,14 @@ async function againstCopy() {
   return timeRatio(ours, peer);
 }
 
+async function againstNative(stat) {
+  const values = randomValues();
+  const native = nativeRolling(values, stat, SIZE);
+  const check = ({ ours }) => checkAgreement(ours, native.results);
+  const { ours } = await race({ ours: windrowRolling(values, stat, { size: SIZE }) }, { units: LENGTH, check });
+  return timeRatio(ours, native.ns);
+}
+
 async function againstHandWritten(makeOurs, stat, makeAccumulator) {
   const values = randomValues();
   const sides = {
@@ -34,6 +43,10 @@ export default {
   columns: ['windrow', 'limit', 'speed-up'],
   rows: [
     { name: 'rolling max (plain copy of the array)', measure: againstCopy },
+    ...['mean', 'max', 'std'].map((stat) => ({
+      name: `rolling ${stat} (the same C++, native)`,
+      measure: () => againstNative(stat),
+    })),
     ...Object.entries({ rolling: windrowRolling, 'push + get': windrowStream }).flatMap(([style, makeOurs]) =>
       Object.entries({ mean: twoStackMean, max: twoStackMax }).map(([stat, makeAccumulator]) => ({
         name: `${style} ${stat} (two stacks in plain JavaScript)`,
