@@ -30,7 +30,7 @@ struct PowerSumScan {
   double ddof;
   simd::F64x2 largest{};
 
-  static Running start(simd::F64x2 pivot) { return {pivot, {}}; }
+  static Running start(simd::F64x2 pivot) { return {pivot, Suffix{}}; }
   static void add(Running& running, simd::F64x2 x) {
     const simd::F64x2 deviation = x - running.pivot;
     running.sums.deviations += deviation;
@@ -72,7 +72,7 @@ struct WelfordScan {
 
   double ddof;
 
-  static Running start(simd::F64x2 pivot) { return {pivot, {}, 0}; }
+  static Running start(simd::F64x2 pivot) { return {pivot, Suffix{}, 0}; }
   static void add(Running& running, simd::F64x2 x) {
     running.count += 1;
     const simd::F64x2 distance = (x - running.pivot) - running.moments.offset;
