@@ -1,0 +1,103 @@
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { withAssertions } = require('./claims.cjs');
+const { examplesIn, PAGES, read, ROOT } = require('./markdown.cjs');
+
+// Inside the checkout, where 'windrow' and the development packages resolve by name.
+fs.mkdirSync(path.join(ROOT, 'build'), { recursive: true });
+const folder = fs.mkdtempSync(path.join(ROOT, 'build', 'docs-'));
+afterAll(() => fs.rmSync(folder, { recursive: true }));
+
+function runNode(...args) {
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, args, {
+    cwd: folder,
+    encoding: 'utf8',
+    timeout: 50_000,
+  });
+  if (status !== 0) throw new Error(stderr || error?.message);
+  return stdout;
+}
+
+function runExample(code) {
+  fs.writeFileSync(path.join(folder, 'example.mjs'), withAssertions(code));
+  runNode('example.mjs');
+}
+
+test.each(PAGES.flatMap(examplesIn))('the example in $page at line $line runs as it says', ({ code }) => {
+  runExample(code);
+});
+
+test.each([
+  ['1 + 1; // => 3', /2 !== 3/],
+  ['const third = { x: 1 / 3 };\n// => {\n//   x: 0.34... }', /deep-equal/],
+  ['Math.abs(1); // => throws WINDROW_LIMIT', /Missing expected exception/],
+  ['if (false) {\n  1; // => 1\n}', /never reached/],
+  ['// => 1', /follows no statement/],
+])('a false claim is caught: %j', (code, complaint) => {
+  expect(() => runExample(code)).toThrow(complaint);
+});
+
+test.each(PAGES)('the links in %s lead to files and headings that exist', (page) => {
+  const anchorsIn = (file) =>
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replaceAll(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const prose = read(page).replaceAll(/```[^]*?```|`.*?`/g, '');
+  const broken = [...prose.matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, target, anchor]) => {
+    const file = target ? path.join(path.dirname(page), target) : page;
+    return !fs.existsSync(path.join(ROOT, file)) || (anchor && !anchorsIn(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('shards summarized in worker threads merge into the answer of one pass', () => {
+  const { merged, onePass } = JSON.parse(runNode(path.join(ROOT, 'docs/examples/shards.mjs')));
+  expect(merged).toEqual(onePass);
+  expect(merged.all.count).toBe(200_000);
+  expect(merged.top).toHaveLength(3);
+});
+
+describe('the CSV script', () => {
+  const ROWS = ['2024-03-01 10:00,1', '2024-03-01 10:30,', '2024-03-01 10:45,4.5', '2024-03-01 11:00,2.5'];
+  const PLAIN = ['timestamp,value', ...ROWS, ''].join('\n');
+
+  function summarize(contents, ...options) {
+    fs.writeFileSync(path.join(folder, 'in.csv'), contents);
+    return runNode(path.join(ROOT, 'docs/examples/csv.mjs'), 'in.csv', ...options);
+  }
+
+  test.each(
+    [
+      ['a plain file', PLAIN],
+      ['a byte order mark and Windows line ends', `\ufeff${PLAIN.replaceAll('\n', '\r\n')}`],
+      ['UTF-16 with tabs', Buffer.from(`\ufeff${PLAIN.replaceAll(',', '\t')}`, 'utf16le')],
+      ['a title and empty rows', `Sensor 7, March\n\n${PLAIN.replaceAll('\n', '\n,\n\n')}`],
+      ['quotes and padding', PLAIN.replace('timestamp,value', '"Timestamp" , Value ').replace('4.5', ' "4.5"')],
+      ['decimal commas', PLAIN.replaceAll(',', ';').replaceAll('.', ','), '--decimal-comma'],
+    ].map(([name, ...args]) => [name, args]),
+  )('reads %s', (_, args) => {
+    expect(summarize(...args).split('\n')).toEqual([
+      'time,count,mean,max',
+      '2024-03-01 10:00,1,1,1',
+      '2024-03-01 10:30,1,1,1',
+      '2024-03-01 10:45,2,2.75,4.5',
+      '2024-03-01 11:00,2,3.5,4.5',
+      '',
+    ]);
+  });
+
+  test.each([
+    [PLAIN.replace('4.5', '"4,5"'), /line 4: "4,5" is not a decimal number/],
+    [PLAIN.replace('4.5', '4,5'), /line 4/],
+    [PLAIN.replace('2024-03-01 10:30', '01/03/2024'), /line 3: "01\/03\/2024" is not a time/],
+    [PLAIN.replace('2024-03-01 10:30', ''), /line 3: "" is not a time/],
+    [PLAIN.replace('value', 'price'), /no header with the columns "timestamp" and "value"/],
+    [`${PLAIN}2024-03-01 09:00,7\n`, /line 6: .*Sort/],
+  ])('names the cause of refusal %#', (contents, message) => {
+    expect(() => summarize(contents)).toThrow(message);
+  });
+});
