@@ -1,3 +1,4 @@
+const fc = require('fast-check');
 const { watch } = require('./support/recorder.cjs');
 
 test('a repeated id is skipped, within a frame and across frames', () => {
@@ -41,4 +42,15 @@ test('an id that JSON has rounded is reported, not taken for a repeat', () => {
   ingest('[{"id":9007199254740992,"v":1},{"id":9007199254740993,"v":2}]');
   expect(counters).toMatchObject({ skipped: 0, invalid: 2 });
   expect(errors[0].message).toMatch(/too large/);
+});
+
+test('ids in any order and of either type are each taken once', () => {
+  const id = fc.oneof(fc.integer({ min: -5, max: 30 }), fc.constantFrom('1', 'a', 2.5));
+  fc.assert(
+    fc.property(fc.array(id, { maxLength: 39, size: 'max' }), (ids) => {
+      const { ingest, values } = watch({ id: 'v', maxIds: 20 });
+      ingest(ids.map((v) => ({ v })));
+      expect(values).toEqual([...new Set(ids)]);
+    }),
+  );
 });

@@ -1,10 +1,11 @@
 import { isWindrowError, show, typeError } from '../errors.js';
 import { parseKey } from '../input/key.js';
 import { checkFunction, checkOptions, type Options } from '../input/options.js';
-import { parseTime, type TimeUnit } from '../input/time.js';
-import { parseItem, parseValue } from '../input/value.js';
+import type { TimeUnit } from '../input/time.js';
+import { parseItem } from '../input/value.js';
 import { INTAKE, type Intake, type IntakeBatch } from '../intake.js';
 import { fieldReader, type Reader } from './field.js';
+import { scanValue, TimeScanner } from './scan.js';
 
 export type Filter = (record: unknown, frame: unknown) => unknown;
 
@@ -30,15 +31,15 @@ export class Route {
   private readonly value: Reader | undefined;
   private readonly y: Reader | undefined;
   private readonly time: Reader | undefined;
+  private readonly times: TimeScanner;
   private field: FieldName | undefined;
-  private lastTimeText: string | undefined;
-  private lastTime = 0;
 
   constructor(readonly reading: Reading) {
     this.key = fieldReader(reading.key, 'key');
     this.value = fieldReader(reading.value, 'value');
     this.y = fieldReader(reading.y, 'y');
     this.time = fieldReader(reading.time, 'time');
+    this.times = new TimeScanner(reading.timeUnit);
   }
 
   /** Reads a record without adding it yet. Gives the reason if it is not for this route, and throws if it is bad. */
@@ -78,25 +79,15 @@ export class Route {
       this.field = 'time';
       const found = time(record);
       if (found === undefined && !value) return false;
-      batch.times[at] = this.readTime(found);
+      batch.times[at] = this.times.scan(found);
     } else {
       batch.times[at] = undefined;
     }
     if (y) {
       this.field = 'y';
-      batch.ys[at] = parseValue(y(record));
+      batch.ys[at] = scanValue(y(record));
     }
     return true;
-  }
-
-  private readTime(found: unknown): number {
-    if (typeof found !== 'string') return parseTime(found, this.reading.timeUnit);
-    // The fills of one order come with one timestamp.
-    if (found !== this.lastTimeText) {
-      this.lastTime = parseTime(found, this.reading.timeUnit);
-      this.lastTimeText = found;
-    }
-    return this.lastTime;
   }
 
   private blame(error: unknown): unknown {
@@ -178,7 +169,7 @@ export function planRoutes(options: Options, timeUnit: TimeUnit | undefined): Ro
       value,
       time: options.time,
       filter: entry.filter as Filter | undefined,
-      parse: !own ? untouched : own.items ? parseItem : parseValue,
+      parse: !own ? untouched : own.items ? parseItem : scanValue,
       timeUnit: timeUnit ?? intake.timeUnit,
     };
     let route = routes.find((other) => sameReading(other.reading, reading));

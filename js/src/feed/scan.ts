@@ -1,0 +1,78 @@
+// Shortcuts for the spellings that feeds use. Each gives exactly what the general parser would, and leaves the rest to it.
+import { parseTime, type TimeUnit } from '../input/time.js';
+import { parseValue } from '../input/value.js';
+
+const ZERO = 0x30;
+const POINT = 0x2e;
+const MINUS = 0x2d;
+const POWERS_OF_TEN = Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
+
+export function scanValue(input: unknown): number | null {
+  if (typeof input !== 'string' || input.length >= POWERS_OF_TEN.length) return parseValue(input);
+  const start = input.charCodeAt(0) === MINUS ? 1 : 0;
+  let digits = 0;
+  let point = -1;
+  for (let i = start; i < input.length; i++) {
+    const code = input.charCodeAt(i);
+    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+    else if (code === POINT && point < 0 && i > start) point = i;
+    else return parseValue(input);
+  }
+  if (input.length === start || digits > Number.MAX_SAFE_INTEGER) return parseValue(input);
+  // Both sides are exact, so the one division rounds correctly.
+  const size = point < 0 ? digits : digits / POWERS_OF_TEN[input.length - point - 1];
+  return start ? -size : size;
+}
+
+/** Splits ISO 8601 text around its seconds. */
+const AROUND_SECONDS = /^(\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):\d\d:)\d\d(?:\.\d+)?(Z|[+-]\d\d:\d\d|)$/;
+const SECONDS_AT = 17;
+const FRACTION_AT = 20;
+const LONGEST_FRACTION = 12;
+
+/** Reads a stream's times. Most fall in the same minute as the one before, and then only the seconds need reading. */
+export class TimeScanner {
+  private minuteText = '';
+  private zoneText = '';
+  private minute = NaN;
+
+  constructor(private readonly unit: TimeUnit) {}
+
+  scan(input: unknown): number {
+    if (typeof input !== 'string') return parseTime(input, this.unit);
+    const quick = this.inSameMinute(input);
+    if (!Number.isNaN(quick)) return quick;
+    const time = parseTime(input, this.unit);
+    const parts = AROUND_SECONDS.exec(input);
+    if (parts) {
+      [, this.minuteText, this.zoneText] = parts;
+      this.minute = parseTime(`${this.minuteText}00${this.zoneText}`);
+    }
+    return time;
+  }
+
+  /** NaN unless the text differs from the last only in its seconds. */
+  private inSameMinute(text: string): number {
+    const { minuteText, zoneText } = this;
+    const end = text.length - zoneText.length;
+    const places = end - FRACTION_AT;
+    if (places !== -1 && !(places > 0 && places <= LONGEST_FRACTION && text.charCodeAt(FRACTION_AT - 1) === POINT)) {
+      return NaN;
+    }
+    if (text.slice(0, SECONDS_AT) !== minuteText || text.slice(end) !== zoneText) return NaN;
+    const second = digitsOf(text, SECONDS_AT, SECONDS_AT + 2);
+    const fraction = places > 0 ? (digitsOf(text, FRACTION_AT, end) * 1000) / POWERS_OF_TEN[places] : 0;
+    return second < 60 ? this.minute + second * 1000 + fraction : NaN;
+  }
+}
+
+/** NaN unless they are all digits. */
+function digitsOf(text: string, from: number, to: number): number {
+  let value = 0;
+  for (let i = from; i < to; i++) {
+    const digit = text.charCodeAt(i) - ZERO;
+    if (digit < 0 || digit > 9) return NaN;
+    value = value * 10 + digit;
+  }
+  return value;
+}
