@@ -7,12 +7,13 @@ const DIGITS = 92;
 const SINGLES = 90;
 
 /**
- * @param {Uint8Array} bytes
+ * @param {Uint8Array[]} pieces
+ * @param {number[]} order The indexes of the pieces, in the order in which to store them.
  * @returns {Parameters<typeof decode>}
  */
-export function encode(bytes) {
+export function encode(pieces, order) {
   const counts = new Uint32Array(256);
-  for (const byte of bytes) counts[byte]++;
+  for (const piece of pieces) for (const byte of piece) counts[byte]++;
   const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
   /** @type {string[]} */
   const spellings = [];
@@ -21,15 +22,21 @@ export function encode(bytes) {
     const digits = rest < 0 ? [rank] : [SINGLES + Math.floor(rest / DIGITS), rest % DIGITS];
     spellings[byte] = String.fromCharCode(...digits.map((digit) => FIRST_DIGIT + digit));
   }
-  return [Array.from(bytes, (byte) => spellings[byte]).join(''), byRank, bytes.length];
+  const stored = order.map((index) => Array.from(pieces[index], (byte) => spellings[byte]).join('')).join(' ');
+  return [stored, order, byRank, counts.reduce((total, count) => total + count)];
 }
 
 /**
- * @param {string} text
+ * @param {string} stored
+ * @param {number[]} order
  * @param {number[]} byRank The 256 bytes, commonest first.
  * @param {number} length
  */
-export function decode(text, byRank, length) {
+export function decode(stored, order, byRank, length) {
+  /** @type {string[]} */
+  const pieces = [];
+  stored.split(' ').forEach((piece, i) => (pieces[order[i]] = piece));
+  const text = pieces.join('');
   const bytes = new Uint8Array(length);
   for (let i = 0, at = 0; i < length; i++) {
     let rank = text.charCodeAt(at++) - FIRST_DIGIT;
