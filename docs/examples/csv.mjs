@@ -5,14 +5,16 @@ import { parseArgs } from 'node:util';
 import { parse } from 'csv-parse';
 import { SlidingWindow } from 'windrow';
 
-const USAGE = 'csv.mjs FILE [--time COLUMN] [--value COLUMN] [--duration 1h] [--time-unit ms] [--decimal-comma]';
+const USAGE = 'csv.mjs FILE [--time COLUMN] [--value COLUMN] [--duration 1h] [--time-unit s] [--decimal-comma]';
 const OPTIONS = {
   time: { type: 'string', default: 'timestamp' },
   value: { type: 'string', default: 'value' },
   duration: { type: 'string', default: '1h' },
-  'time-unit': { type: 'string', default: 'ms' },
+  'time-unit': { type: 'string' },
   'decimal-comma': { type: 'boolean', default: false },
 };
+
+const MISSING = /^(n\/?a|nan|null)$/i;
 
 /** @param {string} name */
 const normalize = (name) => name.replaceAll('"', '').trim().toLowerCase();
@@ -46,7 +48,11 @@ async function main() {
   /** @param {Record<string, string>} row */
   function summarize(row) {
     const time = row[normalize(options.time)];
-    let value = row[normalize(options.value)];
+    // Unix seconds or a spreadsheet's day numbers, taken for milliseconds, would all fall in one window.
+    if (!options['time-unit'] && /^[+-]?[\d.]+$/.test(time)) {
+      throw new Error(`The time ${time} has no unit. Set --time-unit to s, ms, us or ns, or write ISO 8601 dates.`);
+    }
+    let value = row[normalize(options.value)].replace(MISSING, '');
     if (options['decimal-comma']) value = value.replace(/\.(?=\d{3}\b)/g, '').replace(',', '.');
     // windrow reads the text itself: a blank is a missing value, and what could be misread is refused.
     window.push(value, time);
@@ -58,6 +64,7 @@ async function main() {
   const parser = parse({
     ...(await findHeader(positionals[0], [options.time, options.value])),
     columns: (names) => names.map(normalize),
+    record_delimiter: ['\r\n', '\n', '\r'],
     bom: true,
     trim: true,
     relax_quotes: true,

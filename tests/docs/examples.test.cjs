@@ -74,6 +74,8 @@ describe('the CSV script', () => {
     [
       ['a plain file', PLAIN],
       ['a byte order mark and Windows line ends', `\ufeff${PLAIN.replaceAll('\n', '\r\n')}`],
+      ['mixed line ends', PLAIN.replace('\n', '\r\n')],
+      ['NA for a missing value', PLAIN.replace('10:30,', '10:30,NA')],
       ['UTF-16 with tabs', Buffer.from(`\ufeff${PLAIN.replaceAll(',', '\t')}`, 'utf16le')],
       ['a title and empty rows', `Sensor 7, March\n\n${PLAIN.replaceAll('\n', '\n,\n\n')}`],
       ['quotes and padding', PLAIN.replace('timestamp,value', '"Timestamp" , Value ').replace('4.5', ' "4.5"')],
@@ -90,11 +92,17 @@ describe('the CSV script', () => {
     ]);
   });
 
+  test('reads Unix seconds once it is told the unit', () => {
+    const printed = summarize('timestamp,value\n1709287200,1\n1709290800,3\n', '--time-unit', 's');
+    expect(printed).toBe('time,count,mean,max\n1709287200,1,1,1\n1709290800,1,3,3\n');
+  });
+
   test.each([
     [PLAIN.replace('4.5', '"4,5"'), /line 4: "4,5" is not a decimal number/],
     [PLAIN.replace('4.5', '4,5'), /line 4/],
     [PLAIN.replace('2024-03-01 10:30', '01/03/2024'), /line 3: "01\/03\/2024" is not a time/],
-    [PLAIN.replace('2024-03-01 10:30', ''), /line 3: "" is not a time/],
+    [PLAIN.replace('2024-03-01 10:45', ''), /line 4: "" is not a time/],
+    [PLAIN.replace('2024-03-01 10:00', '45352.4167'), /line 2: .*has no unit/],
     [PLAIN.replace('value', 'price'), /no header with the columns "timestamp" and "value"/],
     [`${PLAIN}2024-03-01 09:00,7\n`, /line 6: .*Sort/],
   ])('names the cause of refusal %#', (contents, message) => {
