@@ -1,0 +1,187 @@
+// Feeds the engine's snapshot decoder any bytes, and uses whatever it accepts.
+//
+//   cmake -S . -B build/fuzz -DWINDROW_FUZZ=ON -DCMAKE_CXX_COMPILER=clang++ && cmake --build build/fuzz
+//   cd build/fuzz
+//   WINDROW_SEEDS=corpus ./restore_fuzzer corpus -max_total_time=600 -max_len=8192 -timeout=10 -malloc_limit_mb=64
+//
+// WINDROW_SEEDS names a folder to fill with valid snapshots first.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "../cpp/support/streams.hpp"
+
+namespace windrow::test {
+namespace {
+
+using engine::Slot;
+using engine::Stream;
+
+/// The first bytes of an input stand for a snapshot's header. The rest are its state.
+struct Header {
+  std::uint8_t shape;
+  std::uint8_t statistic;
+  std::uint8_t flags;
+  std::uint8_t seriesCount;
+
+  bool flag(unsigned bit) const { return ((flags >> bit) & 1U) != 0; }
+
+  engine::Settings settings() const {
+    engine::Settings settings = settingsFor(kShapes[shape % kShapes.size()], flag(0), statistic % 32);
+    settings.precision = flag(1) ? 4 : 10;
+    settings.accuracy = flag(2) ? 0.5 : 0.0001;
+    settings.ddof = flag(3) ? 0 : 1;
+    settings.interpolation = (flags >> 4) % 5;
+    return settings;
+  }
+};
+
+/// No caller passes a time further from zero than this.
+double timeLimit(const engine::Settings& settings) {
+  return settings.keepsEvents() ? 8.64e15 : std::min(8.64e15, (settings.step + settings.partition) * 0x1p51 * 0.99);
+}
+
+void require(bool holds, const char* claim) {
+  if (holds) return;
+  std::fprintf(stderr, "It should hold that %s.\n", claim);
+  std::abort();
+}
+
+void queryEveryWay(Stream& stream, Slot slot, engine::Writer& writer) {
+  const double now = std::isfinite(stream.shared().now) ? stream.shared().now : 0;
+  std::array<double, engine::kMaxStatistics> results;
+  for (const engine::TimeRange range : {engine::TimeRange{-kInfinity, kInfinity}, {now - 137, now - 11}}) {
+    engine::queryHistory(stream, slot, range, results.data());
+    engine::queryHistory(stream, engine::kAllSlots, range, results.data());
+  }
+  engine::writeSeries(stream, slot, {kNaN, kInfinity}, 3, 0, writer);
+  engine::writeSeries(stream, slot, {now - 120, kInfinity}, 0, 50, writer);
+  engine::writeLayout(stream, slot, writer);
+}
+
+void readEverything(Stream& stream) {
+  engine::Writer writer([](std::span<const std::byte> /*bytes*/, void* /*context*/) {});
+  const engine::Settings& settings = stream.plan().settings;
+  const std::vector<Slot> slots = liveSlots(stream);
+  engine::writeValueOfEachKey(stream, 0, {kNaN, kInfinity}, writer);
+  if (settings.keepsEvents()) engine::writeHeldValues(stream, writer);
+  for (const Slot slot : slots) {
+    const std::size_t wanted = read(stream, slot).size();
+    for (std::size_t i = 0; i < wanted; ++i) {
+      const bool isList = (stream.plan().wanted()[i].statistic->traits & engine::kIsList) != 0;
+      if (isList) engine::writeMostFrequent(stream, slot, i, 3, writer);
+    }
+  }
+  if (settings.isHistory() && !slots.empty()) queryEveryWay(stream, slots.back(), writer);
+}
+
+/// A count that starts near 2^53 can be carried past it, and is then rightly refused.
+bool mayHoldHugeCount(const Bytes& state) {
+  for (std::size_t at = 0; at + sizeof(double) <= state.size(); at += 4) {
+    double x = 0;
+    std::memcpy(&x, &state[at], sizeof x);
+    if (x >= 0x1p46 && x <= 0x1p53) return true;
+  }
+  return false;
+}
+
+void use(Stream& stream, const Snapshot& given) {
+  const engine::Settings& settings = stream.plan().settings;
+  readEverything(stream);
+  const Snapshot saved = save(stream);
+  const auto twin = load(settings, saved);
+  require(save(*twin) == saved, "a save loads as the same state");
+
+  const double start = std::isfinite(stream.shared().now) ? stream.shared().now : 0;
+  if (std::abs(start) > timeLimit(settings)) return;
+  Feed feed(given.state.size(), start);
+  feed.pushInto(stream, 20);
+  if (settings.isHistory()) {
+    const std::vector<Slot> slots = liveSlots(*twin);
+    stream.merge(*twin, slots, std::max<std::size_t>(slots.size(), 1));
+  }
+  advance(stream, feed.time() + 40);
+  readEverything(stream);
+  const Snapshot used = save(stream);
+  if (!mayHoldHugeCount(given.state)) require(save(*load(settings, used)) == used, "it still saves and loads");
+  advance(stream, feed.time() + 5000);
+  readEverything(stream);
+}
+
+void writeSeed(const std::filesystem::path& path, Header header, std::size_t events, double start) {
+  Stream stream(header.settings());
+  Feed(events, start).pushInto(stream, events);
+  const Snapshot snapshot = save(stream);
+  header.seriesCount = static_cast<std::uint8_t>(snapshot.seriesCount);
+  std::ofstream file(path, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(&header), sizeof header);
+  file.write(reinterpret_cast<const char*>(snapshot.state.data()), std::ssize(snapshot.state));
+}
+
+void writeSeeds(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  Random random(1);
+  const auto byte = [](std::size_t x) { return static_cast<std::uint8_t>(x); };
+  for (std::size_t i = 0; i < kShapes.size() * 32 * 2; ++i) {
+    const Header header{byte(i / 64), byte(i / 2 % 32), byte(random.below(128) * 2 + i % 2), 0};
+    const std::size_t events = std::array{0, 3, 12, 40}[random.below(4)];
+    const double limit = timeLimit(header.settings()) - 1000;
+    const double start = std::array{-30.0, 1.7e12, limit, -limit}[random.below(4)];
+    writeSeed(folder / ("seed-" + std::to_string(i)), header, events, start);
+  }
+}
+
+/// Changes to single bytes seldom make a double that is whole, or on the edge of a check.
+void mutateNumber(std::span<std::uint8_t> state, Random random) {
+  std::uint8_t* at = &state[4 * random.below(state.size() / 4 - 1)];
+  double x = 0;
+  std::memcpy(&x, at, sizeof x);
+  const double step = random.wholeBelow(200);
+  const std::array choices{0.0,   1.0,    kInfinity, kNaN,  engine::missing(), 0x1p31,   0x1p52, 0x1p53, 1e16,
+                           1e308, 5e-324, x + 1,     x - 1, x + step,          x - step, 2 * x};
+  x = choices[random.below(choices.size())];
+  if (random.chance(0.2)) x = -x;
+  std::memcpy(at, &x, sizeof x);
+}
+
+void fuzz(std::span<const std::byte> input) {
+  Header header{};
+  if (input.size() < sizeof header) return;
+  std::memcpy(&header, input.data(), sizeof header);
+  const Snapshot given{{input.begin() + sizeof header, input.end()}, header.seriesCount};
+  std::unique_ptr<Stream> stream;
+  try {
+    stream = load(header.settings(), given);
+  } catch (const engine::BadSnapshot&) {
+    return;
+  }
+  use(*stream, given);
+}
+
+}  // namespace
+}  // namespace windrow::test
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  if (const char* folder = std::getenv("WINDROW_SEEDS")) windrow::test::writeSeeds(folder);
+  return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t maxSize);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t maxSize,
+                                               unsigned seed) {
+  constexpr std::size_t kHeader = sizeof(windrow::test::Header);
+  if (seed % 2 == 0 || size < kHeader + sizeof(double)) return LLVMFuzzerMutate(data, size, maxSize);
+  windrow::test::mutateNumber({data + kHeader, size - kHeader}, windrow::test::Random(seed));
+  return size;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  windrow::test::fuzz(std::as_bytes(std::span(data, size)));
+  return 0;
+}
