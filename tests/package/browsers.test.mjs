@@ -93,6 +93,25 @@ describe('a bare module script and its worker', () => {
     assert.equal(sum, 7);
   });
 
+  test('the time from import to first result is reported', async (t) => {
+    project.write('empty.html', '<!doctype html>');
+    const { url } = await serve(t, project.folder);
+    const totals = [];
+    while (totals.length < 5) {
+      const page = await open(t, chromium, `${url}empty.html`);
+      const { mean, total } = await page.evaluate(async () => {
+        const start = performance.now();
+        const { SlidingWindow } = await import('./node_modules/windrow/dist/windrow.js');
+        const window = new SlidingWindow({ size: 3, stats: ['mean'] });
+        window.push(2);
+        return { mean: window.get('mean'), total: performance.now() - start };
+      });
+      assert.equal(mean, 2);
+      totals.push(total);
+    }
+    t.diagnostic(`${totals.sort((a, b) => a - b)[2].toFixed(1)} ms (median of 5 pages, with nothing cached)`);
+  });
+
   test('under a strict policy', async (t) => assert.deepEqual(await resultUnder(t, STRICT), EVERYWHERE));
 
   test('under a policy that forbids WebAssembly, the error names the cure', async (t) => {

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { fromRoot, root } from '../../js/scripts/files.mjs';
@@ -24,11 +23,12 @@ test('an install from a git URL needs no C++ toolchain', () => {
   const url = `git+${pathToFileURL(repositoryOfWorkingTree().folder)}`;
   const project = new Project();
   fs.mkdirSync(project.path('bin'));
-  for (const program of ['node', 'npm', 'git', 'sh']) {
+  // The last three are for git's own scripts.
+  for (const program of ['node', 'npm', 'git', 'sh', 'basename', 'sed', 'uname']) {
     fs.symlinkSync(project.run('sh', ['-c', `command -v ${program}`]), project.path('bin', program));
   }
   project.install(url, { PATH: project.path('bin'), XDG_CACHE_HOME: project.path('empty-cache') });
   project.copy('exercise.mjs', 'node');
   assert.deepEqual(project.evaluate(['import.mjs']), EXPECTED);
-  assert.ok(fs.existsSync(path.join(project.folder, 'node_modules/windrow/dist/windrow.d.ts')));
+  assert.ok(fs.existsSync(project.path('node_modules/windrow/dist/windrow.d.ts')));
 });

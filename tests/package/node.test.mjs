@@ -24,9 +24,10 @@ for (const major of [20, 26]) {
 
 for (const environment of ['node', 'jsdom']) {
   test(`a user's Jest project, in the ${environment} environment`, () => {
-    project.write('jest.config.json', JSON.stringify({ testEnvironment: environment }));
+    const server = { globalSetup: './global-setup.cjs', globalTeardown: './global-teardown.cjs' };
+    project.write('jest.config.json', JSON.stringify({ testEnvironment: environment, testTimeout: 60_000, ...server }));
     const { numPassedTests } = JSON.parse(project.runTool('node_modules/jest/bin/jest.js', '--json'));
-    assert.equal(numPassedTests, 3);
+    assert.equal(numPassedTests, 4);
   });
 }
 

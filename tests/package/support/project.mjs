@@ -14,10 +14,9 @@ export const EXPECTED = {
 
 export const fixture = (name) => path.join(root, 'tests/package/fixtures', name);
 
-/** A user's environment: npm's variables would point a nested npm back at the checkout. */
-const userEnvironment = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_TEST_CONTEXT|INIT_CWD)/.test(name)),
-);
+/** These would point a nested npm back at the checkout. The ones that say how to reach the registry stay. */
+const INHERITED = /^(npm_(?!config_(registry|cache|userconfig|cafile|\w*proxy)$)|NODE_TEST_CONTEXT|INIT_CWD)/;
+const userEnvironment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
 
 /** A folder outside the checkout, removed when the process ends. */
 export class Project {
