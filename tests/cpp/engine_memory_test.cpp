@@ -1,7 +1,6 @@
 // A push cannot fail halfway only if `roomFor` is never less than what the push takes.
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <vector>
 
 #include "support/peak_memory.hpp"

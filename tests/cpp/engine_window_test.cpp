@@ -1,0 +1,155 @@
+// Windows of events, beside a sorted list. The sizes reach past the engine's chunks and blocks.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "support/peak_memory.hpp"
+#include "support/reference.hpp"
+#include "support/streams.hpp"
+#include "windrow/quantile.hpp"
+
+namespace windrow::test {
+namespace {
+
+using engine::Event;
+using engine::Settings;
+using engine::Stream;
+
+struct Recomputed {
+  std::string_view name;
+  double (*of)(Values);
+};
+
+double lowerMedian(Values values) {
+  std::vector<double> all(values.begin(), values.end());
+  const auto middle = all.begin() + (std::ssize(all) - 1) / 2;
+  std::nth_element(all.begin(), middle, all.end());
+  return *middle;
+}
+
+/// The first four need no times and no column that follows each event, so their values can be staged.
+constexpr auto kRecomputed = std::to_array<Recomputed>({
+    {"count", reference::count},
+    {"mean", reference::mean},
+    {"max", reference::max},
+    {"variance", reference::variance},
+    {"first", [](Values values) { return values.front(); }},
+    {"last", [](Values values) { return values.back(); }},
+    {"p", lowerMedian},
+    {"distinct", [](Values values) { return static_cast<double>(std::set(values.begin(), values.end()).size()); }},
+});
+
+Settings wanting(std::size_t statistics) {
+  Settings settings;
+  settings.interpolation = static_cast<int>(Interpolation::kLower);
+  for (const Recomputed& it : std::span(kRecomputed).first(statistics)) {
+    for (std::size_t i = 0; i < engine::catalog().size(); ++i) {
+      if (engine::catalog()[i].name == it.name) settings.want(i, 0.5);
+    }
+  }
+  return settings;
+}
+
+class Model {
+ public:
+  explicit Model(const Settings& settings) : size_(settings.size), duration_(settings.duration) {}
+
+  void push(const Event& event) {
+    const auto precedes = [](const Event& a, const Event& b) { return a.time < b.time; };
+    events_.insert(std::upper_bound(events_.begin(), events_.end(), event, precedes), event);
+    const double start = duration_ > 0 ? events_.back().time - duration_ : -kInfinity;
+    while (events_.front().time <= start || (size_ > 0 && events_.size() > size_)) events_.pop_front();
+  }
+
+  void expectSameAs(Stream& stream) const {
+    ASSERT_EQ(stream.window(0).length(), static_cast<double>(events_.size()));
+    std::vector<double> values;
+    for (const Event& event : events_) {
+      if (!engine::isMissing(event.value)) values.push_back(event.value);
+    }
+    if (values.empty()) return;
+    const std::vector<double> results = read(stream, 0);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      ASSERT_TRUE(isClose(results[i], kRecomputed[i].of(values), 1e-12)) << kRecomputed[i].name;
+    }
+  }
+
+ private:
+  std::deque<Event> events_;
+  std::size_t size_;
+  double duration_;
+};
+
+/// Batches of one alternate with long ones, so that reads find the window moved both a little and a lot.
+std::size_t batchSize(Random& random, std::size_t length) { return 1 + random.below(random.chance(0.3) ? length : 2); }
+
+void expectWindowFollows(const Settings& settings, std::size_t length) {
+  Random random(length);
+  Stream stream(settings);
+  Model model(settings);
+  double now = 0;
+  for (int step = 0; step < 40 && !testing::Test::HasFailure(); ++step) {
+    const std::size_t count = batchSize(random, length);
+    const bool ordered = settings.duration == 0 || random.chance(0.6);
+    const bool complete = random.chance(0.7);
+    std::vector<double> values(count);
+    std::vector<double> times(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      now += random.wholeBelow(3);
+      times[i] = now - (ordered || random.chance(0.8) ? 0 : random.wholeBelow(2 * length));
+      values[i] = complete || random.chance(0.9) ? 1e9 + random.wholeBelow(300) / 8 : engine::missing();
+      model.push({values[i], times[i], 0});
+    }
+    const std::vector<engine::Slot> slots(count);
+    stream.secure(stream.roomFor(0, count, ordered), 1);
+    ASSERT_EQ(stream.push({values.data(), times.data(), nullptr, count, complete}, slots.data()), count);
+    SCOPED_TRACE(step);
+    model.expectSameAs(stream);
+  }
+}
+
+void expectWindowsFollow(bool bySize, bool byDuration) {
+  for (const std::size_t length : {1, 12, 300, 5000}) {
+    for (const int variant : {0, 1, 2}) {
+      SCOPED_TRACE(testing::Message() << "length " << length << ", variant " << variant);
+      Settings settings = wanting(kRecomputed.size());
+      settings.size = bySize ? length : 0;
+      settings.duration = byDuration ? static_cast<double>(length) : 0;
+      settings.daba = variant == 1;
+      settings.keyed = variant == 2;
+      expectWindowFollows(settings, length);
+    }
+  }
+}
+
+TEST(EventWindow, HoldsTheLastEventsBySize) { expectWindowsFollow(true, false); }
+TEST(EventWindow, PutsLateEventsInTheirPlaceByDuration) { expectWindowsFollow(false, true); }
+TEST(EventWindow, AppliesSizeAndDurationTogether) { expectWindowsFollow(true, true); }
+
+TEST(EventWindow, TakesInStagedValuesWithoutAllocating) {
+  for (const std::size_t size : {1, 12, 1000, 5000}) {
+    SCOPED_TRACE(size);
+    Random random(size);
+    Settings settings = wanting(4);
+    settings.size = size;
+    Stream stream(settings);
+    Model model(settings);
+    ASSERT_TRUE(stream.single()->canStage());
+    std::span<double> stage;
+    for (int step = 0; step < 80 && !HasFailure(); ++step) {
+      if (stage.empty()) stage = stream.openStage();
+      const std::size_t count = std::min(stage.size(), batchSize(random, 2 * size));
+      for (double& x : stage.first(count)) model.push({x = random.between(1, 2), 0, 0});
+      stage = stage.subspan(count);
+      ASSERT_EQ(PeakMemory::of([&] { stream.single()->commitStaged(count); }), 0);
+      model.expectSameAs(stream);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace windrow::test
