@@ -11,6 +11,7 @@ test.each([
   ['JSON Lines', LINES],
   ['JSON Lines with CRLF', LINES.replaceAll('\n', '\r\n')],
   ['JSON Lines with CR', LINES.replaceAll('\n', '\r')],
+  ['JSON Lines with mixed line ends', '{"v":1}\r\n \r{"v":2}\n'],
   ['JSON Lines with blank lines and padding', '\n {"v":1} \n\n\t{"v":2}'],
   ['lines of arrays', '[{"v":1}]\n[{"v":2}]'],
   ['text with a byte-order mark', `\ufeff${ARRAY}`],
@@ -58,12 +59,26 @@ test.each([
 test.each([
   ['cut short', '{"v":1}\n{"v":\n{"v":3}', /Line 2 .*not JSON/],
   ['cut short, and first', '{"v":[\n{"v":1}\n{"v":3}', /Line 1 .*not JSON/],
+  ['a comment', '// exported\n{"v":1}\n{"v":3}', /Line 1 .*not JSON: "\/\/ exported"/],
+  ['left with a trailing comma', '{"v":1}\n{"v":2,}\n{"v":3}', /Line 2 .*not JSON/],
   ['in Latin-1', Buffer.from('{"v":1}\n{"v":"é"}\n{"v":3}', 'latin1'), /Line 2 .*not UTF-8/],
 ])('a line that is %s costs only itself', (_, frame, message) => {
   const { ingest, values, errors } = watch();
   ingest(frame);
   expect(values).toEqual([1, 3]);
   expect(errors.map((error) => error.message)).toEqual([expect.stringMatching(message)]);
+});
+
+test.each([
+  ['a code fence', '```json\n{\n  "v": 1\n}\n```', /^The frame is not JSON: "```json/],
+  ['a comment', '// exported\n{\n  "v": 1\n}', /^The frame is not JSON: "\/\/ exported/],
+  ['a trailing comma', '[\n  {"v": 1},\n]', /^The frame is not JSON/],
+])('an indented document with %s is refused whole, in a message of one line', (_, frame, message) => {
+  const { ingest, values, errors } = watch();
+  ingest(frame);
+  expect(values).toEqual([]);
+  expect(errors.map((error) => error.message)).toEqual([expect.stringMatching(message)]);
+  expect(errors[0].message).not.toMatch(/\n/);
 });
 
 test('the size limit counts bytes, not characters', () => {

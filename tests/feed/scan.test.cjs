@@ -35,3 +35,16 @@ test('ISO times, most of them in the same minute as the one before', () => {
   const run = fc.tuple(minute, fc.array(seconds), zone).map(([m, all, z]) => all.map((s) => ({ v: 1, t: m + s + z })));
   check(fc.array(run, { maxLength: 4 }).map((runs) => runs.flat()));
 });
+
+test('one instant reads the same as its spelling changes from record to record', () => {
+  const window = new SlidingWindow({ size: 1, stats: ['timeOfMax'] });
+  const ingest = ingester({ value: 'v', time: 't', into: [window] });
+  const hours = ['T15:06:4#.5Z', ' 15:06:4#.500', 'T15:06:4#.5+00:00', 'T20:36:4#.5+05:30', 'T11:06:4#.5-0400'];
+  // Each comes twice, so that the second takes the shortcut.
+  hours
+    .flatMap((hour) => [hour, hour])
+    .forEach((hour, i) => {
+      ingest({ v: 1, t: `2025-06-15${hour.replace('#', i)}` });
+      expect(window.get('timeOfMax')).toBe(Date.UTC(2025, 5, 15, 15, 6, 40 + i, 500));
+    });
+});

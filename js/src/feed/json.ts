@@ -16,9 +16,11 @@ const WHOLE_LINE = /^\s*[[{].*[\]}]\s*$/s;
 const BYTE_ORDER_MARK = 0xfeff;
 
 function notJson(text: string, where: string, cause: unknown): WindrowError {
+  // The engine quotes the input as it is, and a log wants one line.
+  const reason = (cause as Error).message.replace(/\s+/g, ' ');
   return typeError(
     'WINDROW_INVALID_FRAME',
-    `${where} is not JSON: ${show(text)} (${(cause as Error).message}). For another format, set parse.`,
+    `${where} is not JSON: ${show(text)} (${reason}). For another format, set parse.`,
   );
 }
 
