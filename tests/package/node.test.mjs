@@ -65,9 +65,11 @@ test('an engine without SIMD is told so', { skip: process.arch !== 'x64' }, () =
   assertUnsupported(['--no-enable-sse4-1', '--no-enable-ssse3'], /SIMD/);
 });
 
-test('the time from import to first result is reported', (t) => {
-  const runs = Array.from({ length: 11 }, () => project.evaluate(['first-result.mjs']));
-  for (const { mean } of runs) assert.equal(mean, 2);
-  const { total, importing } = runs.sort((a, b) => a.total - b.total)[5];
-  t.diagnostic(`${total.toFixed(1)} ms, of which the import is ${importing.toFixed(1)} ms (median of 11 processes)`);
-});
+for (const loader of ['import', 'require']) {
+  test(`the time from ${loader} to first result is reported`, (t) => {
+    const runs = Array.from({ length: 11 }, () => project.evaluate(['first-result.mjs', loader]));
+    for (const { mean } of runs) assert.equal(mean, 2);
+    const { total, importing } = runs.sort((a, b) => a.total - b.total)[5];
+    t.diagnostic(`${total.toFixed(1)} ms, ${importing.toFixed(1)} ms of it in ${loader} (median of 11 processes)`);
+  });
+}
