@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { eventually, openDashboard } from './support/dashboard.mjs';
+import { eventually } from './support/checks.mjs';
+import { openDashboard } from './support/dashboard.mjs';
 
 /** Whether the canvas has a pixel of about this colour. */
 const isPaintedWith = (canvas, rgb) => {
@@ -11,9 +12,11 @@ const isPaintedWith = (canvas, rgb) => {
 };
 
 test('nothing spills over at phone width, and the connection state stays in view', async (t) => {
-  const { page, shows } = await openDashboard(t, { viewport: { width: 360, height: 740 }, hasTouch: true });
+  const { page, shows, draws } = await openDashboard(t, { viewport: { width: 360, height: 740 }, hasTouch: true });
   await shows('#answer-rows', /count/);
   await shows('#tile-mean .figure', /\d/);
+  await draws('#past-chart', ['−30 d', 'now']);
+  assert.ok(!(await page.$eval('#past-chart canvas', ({ labels }) => labels.includes('−10 s'))), 'the axis is thinned');
   const spilling = await page.$$eval('html, .card', (boxes) =>
     boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent.slice(0, 40)),
   );
@@ -41,6 +44,7 @@ test('the page and its charts follow light and dark', async (t) => {
 
 test('Tab reaches every control, and the keyboard works them', async (t) => {
   const { page, shows } = await openDashboard(t);
+  await shows('#count-events', /^[1-9]/);
   const controls = 'a, button, select, textarea, input:not([type=radio]), input:checked';
   const unreached = await page.evaluateHandle((controls) => {
     const all = [...document.querySelectorAll(controls)];

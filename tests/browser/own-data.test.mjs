@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { connectOwn, eventually, openDashboard } from './support/dashboard.mjs';
+import { eventually } from './support/checks.mjs';
+import { connectOwn, openDashboard } from './support/dashboard.mjs';
 
 const MARKUP = '<img src=x onerror="document.title=1">';
 
@@ -17,7 +18,7 @@ test('a feed is read through its paths, with the reasons for what is left out', 
     last,
   ];
   const fields = { records: 'data', key: 'sym', value: 'deal.px', distinct: 'who', id: 'id', only: 'ch=trade' };
-  await page.getByRole('radio', { name: '1 min' }).check();
+  await page.getByRole('radio', { name: '5 min' }).check();
   const { received, stop } = await connectOwn(t, dashboard, { ...fields, subscribe: '{"a":1}\n{"b":2}' }, frames);
 
   await shows('#tile-mean .figure', '30.00');
@@ -77,6 +78,16 @@ test('a preset only fills in the form, and its fields read that feed', async (t)
     await shows('#count-invalid', '0');
   }
   assert.equal(new Set(sockets).size, 1 + means.length);
+});
+
+test('events in the wrong time unit are accounted for', async (t) => {
+  const dashboard = await openDashboard(t);
+  const frames = [[1, 2, 3, 4].map((v) => ({ v, t: Date.now() * 1000 }))];
+  await connectOwn(t, dashboard, { value: 'v', time: 't' }, frames);
+  await eventually(async () =>
+    assert.match((await dashboard.rows('#reasons')).join('\n'), /^4,.*(time unit|timeUnit)/),
+  );
+  await dashboard.shows('#events-held', '0');
 });
 
 test('a mistake in the form is explained, and the feed from before keeps running', async (t) => {

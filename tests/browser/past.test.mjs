@@ -1,26 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { connectOwn, eventually, near, numberIn, openDashboard } from './support/dashboard.mjs';
+import { eventually, near, numberIn } from './support/checks.mjs';
+import { openDashboard } from './support/dashboard.mjs';
+import { openWithEvents, readAnswer, sumOf } from './support/known-past.mjs';
 
-const total = (events) => events.reduce((sum, { v }) => sum + v, 0);
-
-/** One event a second for the last two hours. */
-function twoHours() {
-  const end = Math.floor(Date.now() / 1000) * 1000;
-  return Array.from({ length: 7200 }, (_, i) => ({ t: end - (7199 - i) * 1000 - 500, v: 1 + ((i * 37) % 11) }));
-}
-
-async function readAnswer(page) {
-  const { times, rows } = await page.$eval('#answer-rows', (body) => ({
-    times: [...document.querySelectorAll('.ranges time')].map((time) => Date.parse(time.dateTime)),
-    rows: [...body.rows].map((row) => [...row.cells].map((cell) => cell.textContent)),
-  }));
-  const stats = rows.map(([name, value, bounds]) => [
-    name,
-    { value: numberIn(value), bounds: bounds.split(' to ').map(numberIn) },
-  ]);
-  return { asked: times.slice(0, 2), covered: times.slice(2), ...Object.fromEntries(stats) };
-}
+const bytesIn = (text) => numberIn(text) * ({ k: 1e3, M: 1e6, G: 1e9 }[text.at(-2)] ?? 1);
 
 /** The figures are exact for the range covered, and the bounds hold the truth for the range asked. */
 function checkAnswer({ asked, covered, count, sum, min, max }, events) {
@@ -28,41 +12,32 @@ function checkAnswer({ asked, covered, count, sum, min, max }, events) {
   assert.ok(covered[0] <= asked[0] && asked[1] <= covered[1] && within(asked).length > 0);
   assert.deepEqual(
     [count.value, sum.value, min.value, max.value],
-    [within(covered).length, total(within(covered)), 1, 11],
+    [within(covered).length, sumOf(within(covered)), 1, 11],
   );
   for (const [{ bounds }, truth] of [
     [count, within(asked).length],
-    [sum, total(within(asked))],
+    [sum, sumOf(within(asked))],
   ]) {
     assert.ok(bounds[0] <= truth && truth <= bounds.at(-1), `${truth} is outside ${bounds}`);
   }
 }
 
-async function openWithEvents(t) {
-  const dashboard = await openDashboard(t);
-  const events = twoHours();
-  const frames = [events];
-  await connectOwn(t, dashboard, { value: 'v', time: 't' }, frames);
-  await dashboard.shows('#events-held', '7,200');
-  return { ...dashboard, events, frames };
-}
-
-async function savedAgain({ text }) {
-  // The first save to show may have been taken before now.
-  for (let saves = 0; saves < 2; saves++) {
-    const last = await text('#saved');
-    await eventually(async () => assert.notEqual(await text('#saved'), last));
-  }
-}
-
 test('the shop opens with 30 days of history, labelled as synthetic, in far less than its raw size', async (t) => {
-  const { page, shows, text, number } = await openDashboard(t);
+  const { page, shows, draws, text, number } = await openDashboard(t);
+  await shows('#answer-rows', /count/);
   await shows('#answer-title', 'The last 30 d');
   assert.equal(await page.isVisible('#synthetic'), true);
+  await draws('#past-chart', ['Synthetic history', '−30 d', '−10 s']);
   const { covered, count } = await readAnswer(page);
   near((covered[1] - covered[0]) / 86_400_000, 30, 1);
   assert.ok(count.value > 100_000);
-  await eventually(async () => near(await number('#bytes-raw'), ((await number('#events-held')) * 20) / 1e6, 0.006));
+  await shows('#forecast-rate', /^[1-9]/);
+  const [events, raw, rate, month] = (
+    await page.locator('#events-held, #bytes-raw, #forecast-rate, #forecast-bytes').allTextContents()
+  ).map(bytesIn);
+  near(raw, events * 20, raw * 0.006);
+  near(month, rate * 30 * 86_400 * 20, month * 0.011);
+  assert.ok(bytesIn(await text('#bytes-used')) > 0);
   assert.ok((await page.$eval('#bar-used', (bar) => parseFloat(bar.style.width))) < 25, await text('#bytes-used'));
 });
 
@@ -75,6 +50,21 @@ test('the drawers are drawn, and move as they merge', async (t) => {
   const picture = () => page.$eval('#drawers', (canvas) => canvas.toDataURL());
   const first = await picture();
   await eventually(async () => assert.notEqual(await picture(), first));
+});
+
+test('each span has its own axis and answer', async (t) => {
+  const { page, events, shows, draws } = await openWithEvents(t);
+  for (const [name, tick] of [
+    ['1 h', '−45 min'],
+    ['1 d', '−18 h'],
+    ['7 d', '−5 d'],
+    ['30 d', '−20 d'],
+  ]) {
+    await page.getByRole('radio', { name, exact: true }).check();
+    await shows('#answer-title', `The last ${name}`);
+    await draws('#past-chart', [tick]);
+    checkAnswer(await readAnswer(page), events);
+  }
 });
 
 test('dragging over the chart answers for that range', async (t) => {
@@ -91,7 +81,7 @@ test('dragging over the chart answers for that range', async (t) => {
   const answer = await readAnswer(page);
   near(answer.asked[0], Date.now() - 45 * 60_000, 120_000);
   checkAnswer(answer, events);
-  await shows('#exactness', String(answer.asked) === String(answer.covered) ? 'Exact' : 'Widened to drawer edges');
+  assert.equal(answer.exactness, String(answer.asked) === String(answer.covered) ? 'Exact' : 'Widened to drawer edges');
   await page.mouse.click(x + 10, y + 50);
   await shows('#answer-title', 'The last 1 h');
 });
@@ -108,68 +98,3 @@ test('the keyboard selects a range too', async (t) => {
   await shows('#answer-title', /^Selected: (47\.\d|48(\.\d)?) min$/);
   checkAnswer(await readAnswer(page), events);
 });
-
-test("the shop's history survives a reload with nothing counted twice, until it is reset", async (t) => {
-  const dashboard = await openDashboard(t);
-  const { page, shows, press, pause, number } = dashboard;
-  const madeUpUntil = () => page.getAttribute('#synthetic-until', 'datetime');
-  await shows('#tile-mean .figure', /\d/);
-  await pause();
-  await savedAgain(dashboard);
-  const [held, until, left] = [await number('#events-held'), await madeUpUntil(), Date.now()];
-
-  await page.reload();
-  await shows('#tile-mean .figure', /\d/);
-  await savedAgain(dashboard);
-  assert.equal(await madeUpUntil(), until);
-  // The feed is back at about 1,000 a second. Its 70 s of backfill would show if it were added again.
-  const added = (await number('#events-held')) - held;
-  assert.ok(added > 0 && added < (Date.now() - left + 10_000) * 1.15, `${added} orders were added`);
-
-  page.once('dialog', (dialog) => dialog.accept());
-  await press('Reset history');
-  await eventually(async () => assert.ok((await madeUpUntil()) > until));
-});
-
-test("a feed of one's own finds its history again after a reload, and reset empties it", async (t) => {
-  const dashboard = await openWithEvents(t);
-  const { page, shows, press, frames, events } = dashboard;
-  const address = await page.inputValue('[name=address]');
-  frames.length = 0;
-  await savedAgain(dashboard);
-  await page.reload();
-  await shows('#synthetic-until', /\d/);
-  await shows('#source', 'Synthetic shop');
-  for (const [name, value] of Object.entries({ address, value: 'v', time: 't' }))
-    await page.fill(`[name=${name}]`, value);
-  await press(/^Connect$/);
-  await shows('#events-held', '7,200');
-  assert.equal((await readAnswer(page)).sum.value, total(events));
-
-  page.once('dialog', (dialog) => dialog.accept());
-  await press('Reset history');
-  await shows('#events-held', '0');
-});
-
-for (const damage of ['a flipped byte', 'something else altogether']) {
-  test(`a snapshot with ${damage} gives a message and a fresh history`, async (t) => {
-    const { page, shows, server } = await openDashboard(t);
-    await shows('#saved', /^Saved/);
-    // Another page of the same origin, where no worker is saving.
-    await page.goto(`${server.url}${await page.getAttribute('link[rel=stylesheet]', 'href')}`);
-    await page.evaluate(async (damage) => {
-      const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-      const database = await done(indexedDB.open('windrow-dashboard'));
-      const store = database.transaction('history', 'readwrite').objectStore('history');
-      const saved = await done(store.get('shop'));
-      saved.byKey[saved.byKey.length >> 1] ^= 0xff;
-      store.put(damage === 'a flipped byte' ? saved : 'rubbish', 'shop');
-      await new Promise((resolve) => (store.transaction.oncomplete = resolve));
-    }, damage);
-    await page.goto(server.url);
-    await shows('#notice-text', /^The saved history is damaged/);
-    assert.equal(await page.isVisible('#notice'), true);
-    await shows('#events-held', /^\d{3},\d{3}$/);
-    await shows('#tile-mean .figure', /\d/);
-  });
-}

@@ -5,7 +5,11 @@ import { createServer } from 'node:net';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import WebSocket from 'ws';
-import { eventually, openDashboard, openPage } from './support/dashboard.mjs';
+import { startServer } from '../../web/server/server.mjs';
+import { serveShop } from '../../web/server/shop-feed.mjs';
+import { eventually } from './support/checks.mjs';
+import { connectOwn, servePage } from './support/dashboard.mjs';
+import { openPage } from './support/page.mjs';
 
 const START = fileURLToPath(new URL('../../web/server/start.mjs', import.meta.url));
 
@@ -31,6 +35,20 @@ test('the server steps past a busy port, prints its address, and the numbers the
   assert.equal((await fetch(`${url}package.json`)).status, 404);
 });
 
+test('the built files work from any folder, with no shop behind them', async (t) => {
+  const inFolder = (request, response) =>
+    servePage(Object.assign(request, { url: request.url.split('/stats')[1] ?? '/outside' }), response);
+  const server = await startServer({ page: inFolder, feed: serveShop, port: 0 });
+  t.after(server.close);
+  const dashboard = await openPage(t, `${server.url}stats/`);
+  await dashboard.page.locator('#no-shop').waitFor();
+  await dashboard.shows('#status', 'Reconnecting');
+  await dashboard.draws('#past-chart', ['Synthetic history']);
+  await connectOwn(t, dashboard, { value: 'v' }, [{ v: 1 }, { v: 2 }]);
+  await dashboard.shows('#events-held', '2');
+  await dashboard.page.locator('#no-shop').waitFor({ state: 'hidden' });
+});
+
 test('a bad port is explained', () => {
   const { status, stderr } = spawnSync(process.execPath, [START, '--port', 'http'], { encoding: 'utf8' });
   assert.equal(status, 2);
@@ -38,7 +56,8 @@ test('a bad port is explained', () => {
 });
 
 test('the feed answers a bad message with an error, and turns away the pages of other sites', async (t) => {
-  const { server } = await openDashboard(t);
+  const server = await startServer({ page: servePage, feed: serveShop, port: 0 });
+  t.after(server.close);
   const address = `${server.url.replace('http', 'ws')}feed`;
   const socket = new WebSocket(address);
   const replies = [];

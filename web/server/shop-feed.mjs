@@ -10,6 +10,7 @@ const BACKLOG = 500_000;
 const BUFFERED_BYTES = 4 * 2 ** 20;
 /** Like many real feeds, this one repeats a few orders when a client resumes. */
 const REPLAYED = 50;
+const FAULTS = ['nan', 'spike', 'late', 'drop'];
 
 /** One client's stream of orders. docs/dashboard.md lists the messages. */
 class ShopFeed {
@@ -19,6 +20,8 @@ class ShopFeed {
   #cursor;
   #backfillEnd = -Infinity;
   #lastSent = Date.now();
+  /** The faults that are yet to happen. @type {Set<unknown>} */
+  #faults = new Set();
 
   /** @param {import('ws').WebSocket} socket */
   constructor(socket) {
@@ -29,7 +32,7 @@ class ShopFeed {
   receive({ type, rate, fault, cursor }) {
     if (typeof rate === 'number') this.#rate = Math.min(Math.max(rate, 0), MAX_RATE);
     if (type === 'subscribe') this.#subscribe(cursor);
-    else if (type === 'inject') this.#inject(fault);
+    else if (type === 'inject') this.#queueFault(fault);
     else if (type !== 'rate') throw new Error("type must be 'subscribe', 'rate' or 'inject'");
   }
 
@@ -52,6 +55,10 @@ class ShopFeed {
       }
       this.send({ type: backfill ? 'backfill' : 'orders', cursor, orders });
     }
+    // A fault joins the stream where it has got to. Any further on, a window would refuse it as too far ahead.
+    if (cursor.time < this.#backfillEnd) return;
+    for (const fault of this.#faults) this.#inject(fault, Math.floor(Math.min(cursor.time, now)));
+    this.#faults.clear();
   }
 
   /** @param {object} frame */
@@ -76,20 +83,26 @@ class ShopFeed {
   }
 
   /** @param {unknown} fault */
-  #inject(fault) {
-    const now = Date.now();
+  #queueFault(fault) {
+    if (!FAULTS.some((name) => name === fault)) throw new Error(`fault must be one of ${FAULTS.join(', ')}`);
+    this.#faults.add(fault);
+  }
+
+  /**
+   * @param {unknown} fault
+   * @param {number} now
+   */
+  #inject(fault, now) {
     /** @type {(index: number, delay: number) => import('../shop/orders.mjs').Order} */
     const extra = (index, delay) => ({ ...makeOrder(index, now - delay, priceLevel(now)), id: crypto.randomUUID() });
     if (fault === 'drop') {
       this.#socket.terminate();
     } else if (fault === 'nan' || fault === 'spike') {
       this.send({ type: 'orders', orders: [{ ...extra(0, 0), amount: fault === 'nan' ? 'NaN' : 1e20, fault: true }] });
-    } else if (fault === 'late') {
+    } else {
       for (const { orders, delay } of LATE_BURSTS) {
         this.send({ type: 'orders', orders: Array.from({ length: orders }, (_, i) => extra(i, delay)) });
       }
-    } else {
-      throw new Error("fault must be 'nan', 'spike', 'late' or 'drop'");
     }
   }
 }
@@ -100,7 +113,7 @@ class ShopFeed {
  */
 export function serveShop(socket) {
   const feed = new ShopFeed(socket);
-  const timer = setInterval(() => feed.tick(), TICK);
+  const timer = setInterval(() => feed.tick(), TICK).unref();
   socket.on('close', () => clearInterval(timer));
   socket.on('error', () => socket.terminate());
   socket.on('message', (data) => {

@@ -28,7 +28,7 @@ export const BACKFILL = 70_000;
 
 /** The two bursts of the `late` fault: one still fits a five-second window, and one does not. */
 export const LATE_BURSTS = [
-  { orders: 500, delay: 2000 },
+  { orders: 500, delay: 1000 },
   { orders: 500, delay: 30_000 },
 ];
 

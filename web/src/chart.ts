@@ -7,8 +7,11 @@ import { canvasFont, colour, tint } from './theme';
 export interface Line {
   label: string;
   colour: string;
-  /** `'edge'` is one side of the band: the first is its top. `'area'` is filled down to the axis. */
-  style?: 'area' | 'dashed' | 'edge';
+  /**
+   * `'edge'` is one side of the band: the first is its top. `'area'` is filled down to the axis. `'halo'` is wide and
+   * pale, so that it still shows when another line lies on it.
+   */
+  style?: 'area' | 'dashed' | 'edge' | 'halo';
   format?: (value: number | null) => string;
 }
 
@@ -36,9 +39,9 @@ const STRIPE_HEIGHT = 16;
 
 function seriesOf({ colour: name, style }: Line, stepped: boolean): uPlot.Series {
   return {
-    stroke: () => (style === 'edge' ? tint(name, 0.35) : colour(name)),
+    stroke: () => (style === 'edge' || style === 'halo' ? tint(name, 0.35) : colour(name)),
     fill: style === 'area' ? () => tint(name, 0.1) : undefined,
-    width: style === 'edge' ? 1 : 1.75,
+    width: style === 'edge' ? 1 : style === 'halo' ? 7 : 1.75,
     dash: style === 'dashed' ? [5 * devicePixelRatio, 4 * devicePixelRatio] : undefined,
     paths: stepped ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
     pxAlign: 0,
@@ -51,6 +54,8 @@ function valueRange(min: number | null, max: number | null): uPlot.Range.MinMax 
   const margin = (max - min > Math.abs(max) * 1e-9 ? max - min : Math.abs(max) || 1) * 0.12;
   return [min >= 0 ? Math.max(0, min - margin) : min - margin, max + margin];
 }
+
+const labelsOf = (picture?: Picture): string | undefined => picture?.ticks.map(({ label }) => label).join();
 
 /** A uPlot chart that fills its container, with labelled regions and a readout under the pointer. */
 export class Chart {
@@ -84,7 +89,7 @@ export class Chart {
         },
         {
           ...axis,
-          space: 28,
+          space: 22,
           grid: { stroke: () => colour('grid'), width: 1 },
           size: (_, labels) => 12 + 6.2 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
           values: (_, ticks) => formatTicks(ticks),
@@ -106,11 +111,14 @@ export class Chart {
   }
 
   show(picture: Picture): void {
+    const newTicks = labelsOf(picture) !== labelsOf(this.picture);
     this.picture = picture;
     // uPlot draws null as a gap, and breaks on NaN.
     const drawable = (value: number | null): number | null =>
       value !== null && Math.abs(value) < picture.ceiling ? value : null;
     this.plot.setData([picture.x, ...picture.columns.map((column) => column.map(drawable))]);
+    // uPlot keeps its axes for as long as the scales stay the same, and x always does.
+    if (newTicks) this.plot.redraw(false, true);
   }
 
   private drawRegions({ ctx, bbox }: uPlot): void {
@@ -119,16 +127,23 @@ export class Chart {
     ctx.font = canvasFont(scale);
     ctx.textAlign = 'left';
     ctx.textBaseline = 'middle';
-    for (const { from, to, label, colour: name, stripe } of this.picture?.regions ?? []) {
+    for (const { from, to, label, colour: name, stripe } of this.picture?.regions.toReversed() ?? []) {
       const left = bbox.left + bbox.width * Math.max(0, from);
       const width = bbox.left + bbox.width * Math.min(1, to) - left;
       const top = bbox.top + (stripe ?? 0) * (STRIPE_HEIGHT + 2) * scale;
       if (width <= 0) continue;
-      ctx.fillStyle = tint(name, stripe === undefined ? 0.07 : 0.2);
+      ctx.fillStyle = tint(name, stripe === undefined ? 0.08 : 0.2);
       ctx.fillRect(left, top, width, stripe === undefined ? bbox.height : STRIPE_HEIGHT * scale);
+      // A label that does not fit inside goes just before.
+      const room = ctx.measureText(label).width + 8 * scale;
+      const start = room < width ? left : left - room;
+      if (start < bbox.left) continue;
+      if (start < left) {
+        ctx.fillStyle = colour('card');
+        ctx.fillRect(start, top, room, STRIPE_HEIGHT * scale);
+      }
       ctx.fillStyle = colour(name);
-      const fits = ctx.measureText(label).width + 8 * scale < width;
-      if (fits) ctx.fillText(label, left + 4 * scale, top + (STRIPE_HEIGHT / 2 + 1) * scale);
+      ctx.fillText(label, start + 4 * scale, top + (STRIPE_HEIGHT / 2 + 1) * scale);
     }
     ctx.restore();
   }

@@ -5,6 +5,7 @@ const WHOLE = numbers({ maximumFractionDigits: 0 });
 const CENTS = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const SMALL = numbers({ maximumSignificantDigits: 4 });
 const ROUGH = numbers({ maximumSignificantDigits: 3 });
+const ROUGHER = numbers({ maximumSignificantDigits: 2 });
 const TICK = numbers({ maximumSignificantDigits: 8 });
 const COMPACT = numbers({ notation: 'compact', maximumSignificantDigits: 4 });
 const MOMENT = new Intl.DateTimeFormat(undefined, {
@@ -37,9 +38,9 @@ export function formatTicks(ticks: readonly number[]): string[] {
   return large && new Set(compact).size === ticks.length ? compact : ticks.map((tick) => TICK.format(tick));
 }
 
-function inUnits(amount: number, units: readonly (readonly [number, string])[]): string {
+function inUnits(amount: number, units: readonly (readonly [number, string])[], digits = ROUGH): string {
   const [size, name] = units.find(([size]) => amount >= size) ?? units[units.length - 1];
-  return `${ROUGH.format(amount / size)} ${name}`;
+  return `${digits.format(amount / size)} ${name}`;
 }
 
 export const formatBytes = (bytes: number): string =>
@@ -51,13 +52,16 @@ export const formatBytes = (bytes: number): string =>
     [1, 'B'],
   ]);
 
-export const formatSpan = (milliseconds: number): string =>
-  inUnits(milliseconds, [
-    [86_400_000, 'd'],
-    [3_600_000, 'h'],
-    [60_000, 'min'],
-    [1000, 's'],
-  ]);
+const SPAN_UNITS = [
+  [86_400_000, 'd'],
+  [3_600_000, 'h'],
+  [60_000, 'min'],
+  [1000, 's'],
+] as const;
+
+export const formatSpan = (milliseconds: number): string => inUnits(milliseconds, SPAN_UNITS);
+
+export const formatRoughSpan = (milliseconds: number): string => inUnits(milliseconds, SPAN_UNITS, ROUGHER);
 
 export const formatAge = (age: number): string => (age <= 0 ? 'now' : `−${formatSpan(age)}`);
 

@@ -1,6 +1,7 @@
 import { byId, setText } from './dom';
 import { showConnection, showStatus } from './panels/connection';
 import { mountControls } from './panels/controls';
+import { showCost } from './panels/cost';
 import { mountDrawers } from './panels/drawers';
 import { mountFaults } from './panels/faults';
 import { mountOwnData } from './panels/own-data';
@@ -32,11 +33,15 @@ function watchShop(): void {
 
 const past = mountPast(send);
 const paintLive = painter([showConnection, mountControls(send), mountTiles(), mountFaults(send), showTop]);
-const paintPast = painter([past.show, mountDrawers()]);
+const paintPast = painter([past.show, mountDrawers(), showCost]);
 mountOwnData(send);
 
 worker.addEventListener('message', ({ data: report }: MessageEvent<Report>) => {
-  if (report.type === 'live') return paintLive(report.view);
+  if (report.type === 'live') {
+    // Views may be passed over, but no change of state should be.
+    showStatus(report.view.feed.status);
+    return paintLive(report.view);
+  }
   if (report.type === 'past') return paintPast(report.view);
   if (report.type === 'notice') return showNotice(report.text);
   setText('own-error', report.error ?? '');

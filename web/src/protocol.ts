@@ -31,7 +31,7 @@ export interface Choice {
   key: Key | null;
   /** An index into WINDOWS. */
   window: number;
-  /** How far back the chart of the past goes. `'tilted'` is all of it, a point for each drawer. */
+  /** How far back the chart of the past goes. `'tilted'` is all of it, by the logarithm of age. */
   span: number | 'tilted';
   /** `null` asks about the whole span. */
   range: Range | null;
@@ -61,6 +61,7 @@ export interface WindowView extends Trace<LiveStat> {
   duration: number;
   /** How much of `duration` the feed has been running for. */
   filled: number;
+  dropped: { late: number; ahead: number };
   latest: Partial<Record<LiveStat, number>>;
   top: { key: Key; count: number; mean: number; sum: number }[];
 }
@@ -71,7 +72,7 @@ export interface SumsView extends Trace<'ours' | 'plain'> {
 }
 
 export interface Reason {
-  kind: 'skipped' | 'invalid';
+  kind: 'skipped' | 'invalid' | 'dropped';
   text: string;
   count: number;
 }
@@ -129,7 +130,8 @@ export interface PastView {
   answer: Answer;
   drawers: Drawer[];
   drawersPerLevel: number;
-  size: { events: number; snapshotBytes: number; moduleBytes: number };
+  /** `rate` is the events a second of the last few seconds. */
+  size: { events: number; rate: number; snapshotBytes: number; moduleBytes: number };
   savedAt: number | null;
 }
 

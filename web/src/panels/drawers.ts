@@ -1,11 +1,9 @@
 import { byId, setText } from '../dom';
-import { formatBytes, formatCount, formatMoment, formatSpan } from '../format';
+import { formatCount, formatRoughSpan } from '../format';
 import type { Drawer, PastView } from '../protocol';
 import { canvasFont, colour, tint } from '../theme';
 
-const LABEL_WIDTH = 58;
-/** A time and a value of 8 bytes each, and 4 for the key. */
-const RAW_EVENT_BYTES = 20;
+const LABEL_WIDTH = 52;
 
 function byLevel(drawers: readonly Drawer[]): Drawer[][] {
   const levels = Array.from({ length: (drawers[0]?.level ?? -1) + 1 }, (): Drawer[] => []);
@@ -36,7 +34,7 @@ function draw(canvas: HTMLCanvasElement, view: PastView, levels: Drawer[][], isN
   levels.forEach((drawers, level) => {
     const top = level * rowHeight;
     context.fillStyle = colour('muted');
-    context.fillText(formatSpan(1000 * 2 ** level), snap(LABEL_WIDTH - 8), snap(top + rowHeight / 2));
+    context.fillText(formatRoughSpan(1000 * 2 ** level), snap(LABEL_WIDTH - 8), snap(top + rowHeight / 2));
     drawers.forEach((drawer, i) => {
       const selected = view.selected && drawer.from >= covered.from && drawer.to <= covered.to;
       if (drawer.count === 0) context.fillStyle = colour('grid');
@@ -48,19 +46,7 @@ function draw(canvas: HTMLCanvasElement, view: PastView, levels: Drawer[][], isN
   });
 }
 
-function showSize({ size: { events, snapshotBytes, moduleBytes }, savedAt }: PastView): void {
-  const rawBytes = events * RAW_EVENT_BYTES;
-  const largest = Math.max(rawBytes, snapshotBytes, 1);
-  setText('bytes-used', formatBytes(snapshotBytes));
-  setText('bytes-raw', formatBytes(rawBytes));
-  setText('events-held', formatCount(events));
-  setText('module-bytes', formatBytes(moduleBytes));
-  setText('saved', savedAt === null ? 'Not saved yet.' : `Saved in this browser at ${formatMoment(savedAt)}.`);
-  byId('bar-used').style.width = `${(100 * snapshotBytes) / largest}%`;
-  byId('bar-raw').style.width = `${(100 * rawBytes) / largest}%`;
-}
-
-/** The history's levels and drawers, with those that have just been made lit up, and what they cost. */
+/** The history's levels and drawers, with those that have just been made lit up. */
 export function mountDrawers(): (view: PastView) => void {
   const canvas = byId<HTMLCanvasElement>('drawers');
   /** The end of each level's newest drawer, in the last two layouts that differed. */
@@ -72,6 +58,5 @@ export function mountDrawers(): (view: PastView) => void {
     if (ends[0] !== current[0]) [before, current] = [current, ends];
     draw(canvas, view, levels, ({ level, to }) => to > before[level] && to === current[level]);
     setText('drawer-count', `${formatCount(view.drawers.length)} drawers on ${levels.length} levels`);
-    showSize(view);
   };
 }

@@ -6,8 +6,8 @@ import type { Command, Fault, LiveView, SumsView } from '../protocol';
 import { ceilingFor, tracePicture, undrawable } from '../trace-picture';
 
 const LINES = [
+  { name: 'plain', label: 'plain sum', colour: 'red', style: 'halo' },
   { name: 'ours', label: 'windrow', colour: 'accent' },
-  { name: 'plain', label: 'plain sum', colour: 'red', style: 'dashed' },
 ] as const;
 
 const [soon, tooLate] = LATE_BURSTS.map(({ orders, delay }) => `${orders} orders came ${formatSpan(delay)} late`);
@@ -36,7 +36,7 @@ function showFigures({ columns, end, step, late }: SumsView, ceiling: number): v
   setText('sum-ours', formatValue(ours));
   setText('sum-plain', formatValue(plain));
   setText('sum-verdict', text);
-  setText('sum-late', `${formatCount(late)} too late to count`);
+  setText('sum-late', `${formatCount(late)} orders came too late`);
   byId('sum-ours').dataset.until = String(end - (columns.ours.length - 1 - index) * step);
   byId('faults').classList.toggle('broken', broken);
 }
@@ -64,10 +64,10 @@ export function mountFaults(send: (command: Command) => void): (view: LiveView) 
     // Not `disabled`, which would take the keyboard's focus off the button that dropped the connection.
     for (const button of buttons) button.ariaDisabled = String(feed.status !== 'open');
     const ceiling = ceilingFor(source);
-    const regions = LINES.flatMap(({ name, colour }, stripe) =>
+    const regions = LINES.toReversed().flatMap(({ name, colour }, stripe) =>
       undrawable(sums.columns[name], ceiling).map((region) => ({ ...region, colour, stripe })),
     );
     showFigures(sums, ceiling);
-    chart.show(tracePicture(sums, ['ours', 'plain'], ceiling, regions));
+    chart.show(tracePicture(sums, ['plain', 'ours'], ceiling, regions));
   };
 }

@@ -42,7 +42,7 @@ const TILES: Tile[] = [
     id: 'quantiles',
     name: 'p50, p99',
     shown: true,
-    titles: ['p50 and p99', 'p50 and p99'],
+    titles: ['Median (p50)', 'Median (p50)'],
     lines: [
       { stat: 'approxP50', label: 'p50', colour: 'violet' },
       { stat: 'approxP99', label: 'p99', colour: 'violet', style: 'dashed' },

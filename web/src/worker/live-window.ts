@@ -59,7 +59,8 @@ export class LiveWindow {
       mean: valuesByKey.get(key, 'mean'),
       sum: valuesByKey.get(key, 'sum'),
     }));
-    return { ...trace, duration, filled: Math.min(duration, trace.end - log.start || 0), latest: log.latest(key), top };
+    const filled = Math.min(duration, trace.end - log.start || 0);
+    return { ...trace, duration, filled, dropped: this.values.dropped, latest: log.latest(key), top };
   }
 
   dispose(): void {

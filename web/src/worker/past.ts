@@ -3,9 +3,11 @@ import { BACKFILL } from '../../shop/orders.mjs';
 import { PAST_STATS, RETAIN, type Choice, type Key, type PastStat, type PastView } from '../protocol';
 import { MAX_KEYS, type Source } from './source';
 import { syntheticPast } from './synthetic-past';
+import { tiltedSeries } from './tilted-series';
 
 const DRAWERS = 64;
 const POINTS = 360;
+const RATE_SPAN = 30_000;
 const OPTIONS = { partition: '1s', retain: RETAIN, drawers: DRAWERS, stats: PAST_STATS, nan: 'skip' } as const;
 
 /** What goes into IndexedDB. */
@@ -68,17 +70,9 @@ export class Past {
     const now = Number.isFinite(whole.to) && whole.stats.count > 0 ? whole.to : Date.now();
     const asked = range ?? { from: now - (span === 'tilted' ? RETAIN : span), to: now };
     const { from, to, exact, stats, bounds } = history.query(asked);
-    const column = (stat: PastStat): (number | null)[] => layout.map((d) => (d.count > 0 ? d.stats[stat] : null));
-    const series =
-      span === 'tilted'
-        ? {
-            from: layout.map((drawer) => drawer.from),
-            to: layout.map((drawer) => drawer.to),
-            mean: column('mean'),
-            min: column('min'),
-            max: column('max'),
-          }
-        : history.series({ last: span, points: POINTS });
+    const drawers = layout.map(({ level, from, to, count, stats }) => ({ level, from, to, count, mean: stats.mean }));
+    const series = span === 'tilted' ? tiltedSeries(layout) : history.series({ last: span, points: POINTS });
+    const rate = this.all.query({ last: RATE_SPAN }).stats.count / (RATE_SPAN / 1000);
     return {
       now,
       span,
@@ -86,9 +80,9 @@ export class Past {
       syntheticUntil: this.syntheticUntil,
       selected: range !== null,
       answer: { asked, covered: { from, to }, exact, stats, bounds },
-      drawers: layout.map(({ level, from, to, count, stats }) => ({ level, from, to, count, mean: stats.mean })),
+      drawers,
       drawersPerLevel: DRAWERS,
-      size: { events: whole.stats.count, snapshotBytes: this.snapshotBytes, moduleBytes: memoryUsage().used },
+      size: { events: whole.stats.count, rate, snapshotBytes: this.snapshotBytes, moduleBytes: memoryUsage().used },
       savedAt: this.savedAt,
     };
   }
