@@ -11,19 +11,11 @@ extern "C" {
 
 /// For a stream that is one window of events: takes in the staged values, then reads a statistic.
 EMSCRIPTEN_KEEPALIVE double commitAndGet(Stream* stream, std::size_t staged, std::size_t request) {
-  return guarded([=] {
-    EventWindow& window = *stream->single();
-    window.commitStaged(staged);
-    return window.columns.read(stream->plan().requests[request]);
-  });
+  return guarded([=] { return stream->glider().commitAndGet(staged, request); });
 }
 
 EMSCRIPTEN_KEEPALIVE void commitAndRead(Stream* stream, std::size_t staged) {
-  guarded([=] {
-    EventWindow& window = *stream->single();
-    window.commitStaged(staged);
-    window.read(stream->plan().wanted(), exchange.results.data());
-  });
+  guarded([=] { stream->glider().commitAndRead(staged, exchange.results.data()); });
 }
 
 EMSCRIPTEN_KEEPALIVE void readWindow(Stream* stream, Slot slot, std::size_t first, std::size_t count) {

@@ -88,7 +88,7 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("address", +[](Stream& s) { return addressOf(&s); })
       .function("canStage", +[](Stream& s) { return s.single() != nullptr && s.single()->canStage(); })
       .function("openStage", &openStage)
-      .function("commit", +[](Stream& s, std::size_t staged) { s.single()->commitStaged(staged); })
+      .function("commit", +[](Stream& s, std::size_t staged) { s.glider().commit(staged); })
       .function("roomFor", &roomFor)
       .function("secure", &secure)
       .function("push", &push)

@@ -30,6 +30,7 @@ void Stream::clear() {
   forgotten.reserve(1);
 
   if (!settings().keyed && settings().keepsEvents()) single_ = static_cast<EventWindow*>(fresh.get());
+  if (single_ != nullptr) glider_.attach(*single_);
   (settings().keyed ? blank_ : places[0].series) = std::move(fresh);
   places_.swap(places);
   deadlines_ = std::move(deadlines);
@@ -116,7 +117,20 @@ std::size_t Stream::push(const Events& events, const Slot* slots) {
   return taken;
 }
 
+EventWindow* Stream::ownWindow(Slot slot) const {
+  if (!workspace_) return single_;
+  return slot < places_.size() && places_[slot].series ? static_cast<KeyWindow&>(*places_[slot].series).own() : nullptr;
+}
+
 bool Stream::secureAndPush(Slot slot, const Event& event) {
+  EventWindow* window = ownWindow(slot);
+  if (window != nullptr && event.time < deadlines_.nextDeadline() && window->isPlain(event)) [[likely]] {
+    if (plan().hasEagerColumns) secure(window->columns.roomFor(1, true), 0);
+    const std::size_t usedBefore = heap::used();
+    window->pushPlain(event);
+    if (heap::used() != usedBefore) noteGrowth(usedBefore);
+    return true;
+  }
   secure(roomFor(slot, 1, event.time >= shared_.now), slot + 1);
   return push(Events::of(event), &slot) == 1;
 }

@@ -8,6 +8,7 @@
 
 #include "engine/core/deadline_heap.hpp"
 #include "engine/history/history.hpp"
+#include "engine/windows/glider.hpp"
 #include "engine/windows/key_window.hpp"
 #include "engine/windows/pane_window.hpp"
 
@@ -32,6 +33,8 @@ class Stream {
   const Plan& plan() const { return shared_.plan; }
   /// Null unless the stream is one window of events.
   EventWindow* single() const { return single_; }
+  /// For that one window.
+  Glider& glider() { return glider_; }
 
   double roomFor(Slot slot, std::size_t events, bool ordered) const;
   /// Makes sure of `bytes`, and of the first `slots` slots.
@@ -82,6 +85,8 @@ class Stream {
 
   const Settings& settings() const { return shared_.plan.settings; }
   std::unique_ptr<Series> makeSeries();
+  /// Null unless the slot has a window of events to itself.
+  EventWindow* ownWindow(Slot slot) const;
   std::size_t placesFor(std::size_t slots) const;
   void reservePlaces(std::size_t slots);
   std::size_t endOfRun(const Events& events, const Slot* slots, std::size_t from) const;
@@ -89,6 +94,7 @@ class Stream {
   void review(Slot slot);
   void noteGrowth(std::size_t usedBefore);
 
+  Glider glider_;
   Shared shared_;
   EventWindow* single_ = nullptr;
   std::unique_ptr<KeyWorkspace> workspace_;

@@ -51,4 +51,10 @@ void standardDeviation(Piece& piece, const Request& request) {
   }
 }
 
+void quantile(Piece& piece, const Request& request) {
+  auto& [blocks, filter] = piece.sorting();
+  if (piece.lastKernel() != quantile) blocks.sort(piece.rows());
+  filter.run(piece.rows(), blocks, request.quantile, static_cast<Interpolation>(request.settings->interpolation));
+}
+
 }  // namespace windrow::engine::kernels

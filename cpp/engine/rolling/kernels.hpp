@@ -12,5 +12,6 @@ void min(Piece& piece, const Request& request);
 void max(Piece& piece, const Request& request);
 void variance(Piece& piece, const Request& request);
 void standardDeviation(Piece& piece, const Request& request);
+void quantile(Piece& piece, const Request& request);
 
 }  // namespace windrow::engine::kernels

@@ -25,6 +25,11 @@ void Piece::start(std::size_t count, bool isStart) {
   lastKernel_ = nullptr;
 }
 
+Piece::Sorting& Piece::sorting() {
+  if (!sorting_) sorting_.reset(new Sorting{{capacity_, rows_.window}, rolling::QuantileFilter(rows_.window)});
+  return *sorting_;
+}
+
 void Piece::run(std::size_t request) {
   const Request& wanted = plan_.requests[request];
   wanted.statistic->kernel(*this, wanted);

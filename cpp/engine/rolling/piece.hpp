@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "engine/core/plan.hpp"
-#include "windrow/rolling/block_scan.hpp"
+#include "windrow/rolling/quantiles.hpp"
 
 namespace windrow::engine {
 
@@ -28,12 +28,20 @@ class Piece {
   /// The kernel whose results are in place, which the next may build on.
   Statistic::Kernel lastKernel() const { return lastKernel_; }
 
+  struct Sorting {
+    rolling::SortedBlocks blocks;
+    rolling::QuantileFilter filter;
+  };
+  /// Made on first use.
+  Sorting& sorting();
+
  private:
   Plan plan_;
   std::size_t capacity_;
   std::unique_ptr<double[]> values_;
   std::unique_ptr<double[]> results_;
   std::unique_ptr<simd::F64x2[]> scratch_;
+  std::unique_ptr<Sorting> sorting_;
   rolling::Rows rows_{};
   Statistic::Kernel lastKernel_ = nullptr;
 };

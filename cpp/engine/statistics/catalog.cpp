@@ -44,7 +44,7 @@ std::span<const Statistic> catalog() {
       flat<SumXY>("sumXY"),
       approximateQuantile("approxP"),
       approximateDistinct("approxDistinct"),
-      exactQuantile("p"),
+      exactQuantile("p").withKernel(kernels::quantile),
       frequencies("distinct"),
       frequencies("topK", kIsList),
       timeWeightedMean("timeWeightedMean"),

@@ -51,9 +51,10 @@ class FlatPart final : public FlatPartBase {
 
 template <Aggregation A>
 class StacksColumn final : public Column {
+ public:
   using Stacks = LazyTwoStacks<A>;
 
- public:
+  Stacks& stacks() { return stacks_; }
   [[gnu::always_inline]] typename A::Aggregate aggregate(const Columns& columns) {
     return stacks_.aggregate(columns.log, columns.log.head(), columns.tail);
   }

@@ -36,10 +36,12 @@ double Columns::roomFor(std::size_t more, bool ordered) const {
 }
 
 void Columns::tellOfArrival(std::size_t count) {
+  if (count == 1) return noteArrival(Events::of(log.at(tail)), true);
   log.forEachRun(tail, tail + count, [this](const Events& run) { noteArrival(run, true); });
 }
 
 void Columns::tellOfEviction(std::size_t count) {
+  if (count == 1) return noteEviction(Events::of(log.at(log.head())), true);
   log.forEachRun(log.head(), log.head() + count, [this](const Events& run) { noteEviction(run, true); });
 }
 

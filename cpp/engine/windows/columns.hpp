@@ -47,8 +47,9 @@ class Columns {
   static double readFlat(Columns& columns, const Request& request);
 
   double roomFor(std::size_t more, bool ordered) const;
+  bool isReservedFor(std::size_t length) const { return length <= reservedLength_; }
   void reserve(std::size_t length) {
-    if (length > reservedLength_) reserveColumns(length);
+    if (!isReservedFor(length)) reserveColumns(length);
   }
 
   /// Takes the next `count` events of the log into the window.

@@ -33,6 +33,15 @@ class EventLog {
     if (!events.complete) completeFrom_ = tail();
   }
 
+  bool hasRoom() const { return values.room() > 0 && (!hasTimes_ || times.room() > 0) && (!hasYs_ || ys.room() > 0); }
+
+  /// It must have room, and the value must not be missing.
+  void pushIntoRoom(const Event& event) {
+    values.pushIntoRoom(event.value);
+    if (hasTimes_) times.pushIntoRoom(event.time);
+    if (hasYs_) ys.pushIntoRoom(event.y);
+  }
+
   void pop(std::size_t count) {
     values.pop(count);
     if (hasTimes_) times.pop(count);
@@ -107,15 +116,7 @@ class EventLog {
     return runFrom(to - size, to);
   }
 
-  static void copy(const double* from, std::size_t count, ChunkedQueue<double>& to) {
-    if (count == 1) {
-      to.push(*from);
-    } else {
-      copyRuns(from, count, to);
-    }
-  }
-
-  [[gnu::noinline]] static void copyRuns(const double* from, std::size_t count, ChunkedQueue<double>& to) {
+  [[gnu::noinline]] static void copy(const double* from, std::size_t count, ChunkedQueue<double>& to) {
     while (count > 0) {
       const std::size_t run = std::min(count, to.runFrom(to.tail()));
       std::copy_n(from, run, &to[to.tail()]);

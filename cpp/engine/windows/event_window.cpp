@@ -54,6 +54,24 @@ void EventWindow::push(const Events& events) {
   }
 }
 
+bool EventWindow::isPlain(const Event& event) const {
+  const Settings& settings = shared_.plan.settings;
+  const std::size_t length = columns.length();
+  const bool fits = length == sizeLimit_ || (columns.isReservedFor(length + 1) && length < settings.eventLimit);
+  const bool isInOrder =
+      settings.duration == 0 || (event.time >= newest() && event.time > shared_.now - settings.duration);
+  return fits && isInOrder && columns.log.hasRoom() && !isMissing(event.value);
+}
+
+void EventWindow::pushPlain(const Event& event) {
+  columns.log.pushIntoRoom(event);
+  columns.admit(1);
+  evictOverSize();
+  if (shared_.plan.settings.duration == 0) return;
+  shared_.reach(event.time);
+  expire();
+}
+
 void EventWindow::pushOrdered(const Events& events) {
   for (std::size_t i = 0; i < events.size; i += kPiece) {
     const Events piece = events.slice(i, std::min(i + kPiece, events.size));

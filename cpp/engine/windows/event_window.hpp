@@ -31,6 +31,11 @@ class EventWindow final : public Window {
     for (const Request& request : requests) *out++ = columns.read(request);
   }
 
+  /// Whether `pushPlain` will do: the event comes in order, has a value, and fits in what is reserved.
+  bool isPlain(const Event& event) const;
+  /// Only eager columns can need memory for it.
+  void pushPlain(const Event& event);
+
   /// Evicts the oldest `count` events, which must exist.
   void pop(std::size_t count);
 

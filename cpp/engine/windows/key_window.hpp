@@ -35,6 +35,8 @@ class KeyWindow final : public Window {
   double length() override { return many_ ? many_->length() : static_cast<double>(few_.size()); }
   void read(std::span<const Request> requests, double* out) override { asEventWindow().read(requests, out); }
 
+  /// Null while it has few events.
+  EventWindow* own() const { return many_.get(); }
   /// It may be the borrowed one, which is good only until another key is read.
   EventWindow& asEventWindow();
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #if defined(__wasm_simd128__)
 #include <wasm_simd128.h>
@@ -16,12 +18,31 @@ namespace windrow::simd {
 using F64x2 = double __attribute__((vector_size(16)));
 /// What a comparison gives: all ones in each lane where it holds.
 using Mask = decltype(F64x2{} < F64x2{});
+using U32x4 = std::uint32_t __attribute__((vector_size(16)));
 
 inline F64x2 both(double x) { return F64x2{x, x}; }
 inline Mask bits(F64x2 x) { return __builtin_bit_cast(Mask, x); }
 inline F64x2 fromBits(Mask x) { return __builtin_bit_cast(F64x2, x); }
 inline F64x2 select(Mask mask, F64x2 yes, F64x2 no) { return fromBits((bits(yes) & mask) | (bits(no) & ~mask)); }
 inline Mask isNaN(F64x2 x) { return x != x; }  // NOLINT(misc-redundant-expression)
+inline F64x2 abs(F64x2 x) { return fromBits(bits(x) & ~bits(both(-0.0))); }
+inline double abs(double x) { return std::abs(x); }
+inline F64x2 zeroIfNaN(F64x2 x) { return fromBits(bits(x) & ~isNaN(x)); }
+inline double zeroIfNaN(double x) { return std::isnan(x) ? 0 : x; }
+inline bool any(Mask mask) { return (mask[0] | mask[1]) != 0; }
+inline bool any(bool holds) { return holds; }
+
+/// The first lanes of both, then the second lanes.
+inline std::pair<F64x2, F64x2> transpose(F64x2 a, F64x2 b) {
+  return {__builtin_shufflevector(a, b, 0, 2), __builtin_shufflevector(a, b, 1, 3)};
+}
+
+/// The sign, exponent and first 20 bits of the fraction of four doubles.
+inline U32x4 highWords(F64x2 a, F64x2 b) {
+  constexpr int kHigh = std::endian::native == std::endian::little ? 1 : 0;
+  return __builtin_shufflevector(__builtin_bit_cast(U32x4, a), __builtin_bit_cast(U32x4, b), kHigh, kHigh + 2,
+                                 kHigh + 4, kHigh + 6);
+}
 
 inline F64x2 load(const double* from) {
   F64x2 x;

@@ -60,7 +60,7 @@ export class Core {
   /** The module's stream, with staged values taken in. */
   flushed(): Stream {
     const stream = this.alive();
-    if (this.stage.limit !== 0) this.stage.close(stream);
+    this.stage.close(stream);
     return stream;
   }
 

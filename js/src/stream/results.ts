@@ -5,13 +5,10 @@ import type { Requested } from '../stats/catalog.js';
 /** Knows where each statistic is in the module's output, and makes the plain objects that callers get. */
 export class ResultShape {
   readonly names: readonly string[];
-  private readonly template: Record<string, unknown>;
 
   constructor(stats: readonly Requested[]) {
-    this.template = {};
-    for (const { name } of stats) this.template[name] = NaN;
     // Property names are interned, so these compare with the caller's literals by address.
-    this.names = Object.keys(this.template);
+    this.names = Object.keys(Object.fromEntries(stats.map(({ name }) => [name, 0])));
   }
 
   indexOf(stat: unknown): number {
@@ -35,7 +32,7 @@ export class ResultShape {
   from(numbers: Float64Array, at: number): Record<string, unknown> {
     const { names } = this;
     const { length } = names;
-    const results = { ...this.template };
+    const results: Record<string, unknown> = {};
     // A store that always sees the same name is several times quicker than one in a loop.
     results[names[0]] = numbers[at];
     if (length > 1) results[names[1]] = numbers[at + 1];

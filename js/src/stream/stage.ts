@@ -19,7 +19,7 @@ export class Stage {
 
   /** Commits what is staged and gives up the room, which any other change to the window may move. */
   close(stream: Stream): void {
-    if (this.cursor !== this.start) stream.commit(this.take());
+    if (this.limit !== 0) stream.commit(this.take());
     this.discard();
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -15,6 +16,15 @@ struct Compensated {
   T error{};
 
   void add(T x) {
+    addLoosely(x);
+    // The errors are themselves rounded as they add up, which must stay negligible over any number of values.
+    if (simd::any(simd::abs(error) * 0x1p49 > simd::abs(rounded))) [[unlikely]] {
+      foldError();
+    }
+  }
+
+  /// For runs of up to a thousand values or so.
+  void addLoosely(T x) {
     const T sum = rounded + x;
     const T taken = sum - rounded;
     error += (rounded - (sum - taken)) + (x - taken);
@@ -24,6 +34,13 @@ struct Compensated {
   void add(const Compensated& other) {
     error += other.error;
     add(other.rounded);
+  }
+
+ private:
+  void foldError() {
+    const T shed = simd::zeroIfNaN(error);
+    error = T{};
+    addLoosely(shed);
   }
 };
 
@@ -43,15 +60,25 @@ struct Sum {
   }
   // The error of an infinite sum is NaN, and means nothing.
   static double finalize(const Aggregate& a) { return std::isnan(a.error) ? a.rounded : a.rounded + a.error; }
+  /// `finalize(combine(a, b))`, for less.
+  static double finalizeBoth(Aggregate a, const Aggregate& b) {
+    a.error += b.error;
+    a.addLoosely(b.rounded);
+    return finalize(a);
+  }
 
   static void append(Aggregate& into, double x) { into.add(x); }
 
   static void appendAll(Aggregate& into, std::span<const double> values) {
-    Compensated<simd::F64x2> lanes;
+    constexpr std::size_t kLooseRun = 1024;
     std::size_t i = 0;
-    for (; i + 2 <= values.size(); i += 2) lanes.add(simd::load(&values[i]));
-    into.add(Aggregate{lanes.rounded[0], lanes.error[0]});
-    into.add(Aggregate{lanes.rounded[1], lanes.error[1]});
+    while (i + 2 <= values.size()) {
+      Compensated<simd::F64x2> lanes;
+      const std::size_t end = std::min(i + kLooseRun, values.size());
+      for (; i + 2 <= end; i += 2) lanes.addLoosely(simd::load(&values[i]));
+      into.add(Aggregate{lanes.rounded[0], lanes.error[0]});
+      into.add(Aggregate{lanes.rounded[1], lanes.error[1]});
+    }
     if (i < values.size()) into.add(values[i]);
   }
 };

@@ -41,6 +41,21 @@ class LazyTwoStacks {
     return a_.combine(front_[static_cast<std::size_t>(head - frontBegin_)], back_);
   }
 
+  /// After a query, a caller may slide the range on by itself: a step appends a value to `back` and moves to the next
+  /// suffix. It must `resume` before the next query.
+  struct Slide {
+    const Aggregate* suffix;
+    Aggregate back;
+  };
+  std::size_t stepsBeforeFlip(Position head) const {
+    return head < frontEnd_ ? static_cast<std::size_t>(frontEnd_ - head) - 1 : 0;
+  }
+  Slide slideFrom(Position head) const { return {&front_[static_cast<std::size_t>(head - frontBegin_)], back_}; }
+  void resume(const Slide& slide, std::size_t steps) {
+    back_ = slide.back;
+    backEnd_ += steps;
+  }
+
   /// Takes now the memory for the suffixes of a window of this length.
   void reserve(std::size_t length) {
     const std::size_t capacity = std::bit_ceil(std::min(length, kShortWindow));

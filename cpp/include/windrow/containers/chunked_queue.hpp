@@ -52,8 +52,10 @@ class ChunkedQueue {
 
   void push(T element) {
     reserve(1);
-    (*this)[tail_++] = std::move(element);
+    pushIntoRoom(std::move(element));
   }
+
+  void pushIntoRoom(T element) { (*this)[tail_++] = std::move(element); }
 
   /// Takes in elements that were written straight into reserved room.
   void extend(std::size_t count) { tail_ += count; }

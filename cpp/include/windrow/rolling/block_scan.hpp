@@ -40,6 +40,7 @@ template <class Scan>
   if (rows.isStart && count > 0) {
     auto prefix = scan.start(simd::both(rows.values[0]));
     const Suffix nothing = scan.keep(prefix);
+#pragma GCC unroll 1
     for (std::size_t i = 0; i < std::min(window, count); ++i) {
       scan.add(prefix, simd::both(rows.values[i]));
       rows.results[i] = scan.finish(nothing, prefix, scan.sized(static_cast<double>(i + 1)))[0];
@@ -55,12 +56,20 @@ template <class Scan>
     const double* b = rows.values + second;
     const auto nothing = scan.start(F64x2{*a, *b});
 
+    // Two rows a turn, so that memory is read and written in whole vectors.
     auto suffix = nothing;
-    const double* beforeA = a - window;
-    const double* beforeB = b - window;
-    for (std::size_t i = window - 1; i > 0; --i) {
-      suffixes[i] = scan.keep(suffix);
-      scan.add(suffix, F64x2{beforeA[i], beforeB[i]});
+    Suffix* kept = suffixes + window;
+    for (std::size_t i = window; i > 2; i -= 2) {
+      const auto [older, newer] = simd::transpose(simd::load(a - window + i - 2), simd::load(b - window + i - 2));
+      kept -= 2;
+      kept[1] = scan.keep(suffix);
+      scan.add(suffix, newer);
+      kept[0] = scan.keep(suffix);
+      scan.add(suffix, older);
+    }
+    if (window % 2 == 0) {
+      suffixes[1] = scan.keep(suffix);
+      scan.add(suffix, F64x2{*(a - window + 1), *(b - window + 1)});
     }
     suffixes[0] = scan.keep(suffix);
 
@@ -68,11 +77,21 @@ template <class Scan>
     double* resultsA = rows.results + first;
     double* resultsB = rows.results + second;
     const std::size_t length = std::min(window, count - first);
-    for (std::size_t i = 0; i < length; ++i) {
-      scan.add(prefix, F64x2{a[i], b[i]});
-      const F64x2 lanes = scan.finish(suffixes[i], prefix, full);
-      resultsA[i] = lanes[0];
-      resultsB[i] = lanes[1];
+    kept = suffixes;
+    for (std::size_t i = 0; i + 2 <= length; i += 2, kept += 2) {
+      const auto [older, newer] = simd::transpose(simd::load(a + i), simd::load(b + i));
+      scan.add(prefix, older);
+      const F64x2 atOlder = scan.finish(kept[0], prefix, full);
+      scan.add(prefix, newer);
+      const auto [ofA, ofB] = simd::transpose(atOlder, scan.finish(kept[1], prefix, full));
+      simd::store(resultsA + i, ofA);
+      simd::store(resultsB + i, ofB);
+    }
+    if (length % 2 == 1) {
+      scan.add(prefix, F64x2{a[length - 1], b[length - 1]});
+      const F64x2 lanes = scan.finish(*kept, prefix, full);
+      resultsA[length - 1] = lanes[0];
+      resultsB[length - 1] = lanes[1];
     }
   }
   result = scan;

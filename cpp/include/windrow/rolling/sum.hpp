@@ -1,35 +1,81 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
+
 #include "windrow/aggregations/sum.hpp"
 #include "windrow/rolling/block_scan.hpp"
+#include "windrow/rolling/survey.hpp"
 
 namespace windrow::rolling {
 
-template <bool kDivides>
+/// The stream's own method, in each lane. It is right for any values.
 struct SumScan {
   using Running = Compensated<simd::F64x2>;
   using Suffix = Running;
 
+  bool divides;
+
   static Running start(simd::F64x2 /*pivot*/) { return {}; }
   static void add(Running& running, simd::F64x2 x) { running.add(x); }
   static Suffix keep(const Running& running) { return running; }
+  simd::F64x2 sized(double count) const { return simd::both(divides ? count : 1); }
+
+  static simd::F64x2 finish(Suffix all, const Running& prefix, simd::F64x2 divisor) {
+    all.error += prefix.error;
+    all.addLoosely(prefix.rounded);
+    return (all.rounded + simd::zeroIfNaN(all.error)) / divisor;
+  }
+};
+
+/// Sums on top of a base that dwarfs them (Rump, Ogita and Oishi's extraction), at half the cost of TwoSum. It serves
+/// only where the errors too add up with no rounding, so each result is the exact sum, rounded once.
+template <bool kDivides>
+struct ExactSumScan {
+  using Running = Compensated<simd::F64x2>;
+  using Suffix = Running;
+
+  simd::F64x2 base;
+
+  Running start(simd::F64x2 /*pivot*/) const { return {base, simd::F64x2{}}; }
+  static void add(Running& running, simd::F64x2 x) {
+    const simd::F64x2 sum = running.rounded + x;
+    running.error += x - (sum - running.rounded);
+    running.rounded = sum;
+  }
+  /// Takes off its own base and that of the prefix.
+  Suffix keep(const Running& running) const { return {running.rounded - (base + base), running.error}; }
   static simd::F64x2 sized(double count) { return simd::both(count); }
 
-  static simd::F64x2 finish(Suffix all, const Running& prefix, simd::F64x2 count) {
-    all.add(prefix);
-    const simd::F64x2 sum = all.rounded + simd::fromBits(simd::bits(all.error) & ~simd::isNaN(all.error));
+  static simd::F64x2 finish(const Suffix& suffix, const Running& prefix, simd::F64x2 count) {
+    const simd::F64x2 sum = (suffix.rounded + prefix.rounded) + (suffix.error + prefix.error);
     return kDivides ? sum / count : sum;
   }
 };
 
-inline void sum(const Rows& rows) {
-  SumScan<false> scan;
-  scanBlocks(scan, rows);
+/// 1.5 × 2^k, which no window's sum can move out of [2^k, 2^(k+1)); or 0 if the values' sizes differ too much.
+inline double exactBase(const Rows& rows) {
+  const Survey survey(rows.values, rows.count);
+  const int windowBits = static_cast<int>(std::bit_width(rows.window));
+  const int exponent = survey.largestExponent() + windowBits + 3;
+  // A window's errors are each under 2^(k-53), and are multiples of the last place of the smallest value.
+  const bool errorsFit = exponent + windowBits - survey.smallestExponent() <= 54;
+  if (!errorsFit || exponent + 1 >= Survey::kExponentOfInfinity) return 0;
+  return 1.5 * std::bit_cast<double>(static_cast<std::uint64_t>(exponent) << 52U);
 }
 
-inline void mean(const Rows& rows) {
-  SumScan<true> scan;
-  scanBlocks(scan, rows);
+template <bool kDivides>
+void total(const Rows& rows) {
+  if (const double base = exactBase(rows); base != 0) {
+    ExactSumScan<kDivides> scan{simd::both(base)};
+    scanBlocks(scan, rows);
+  } else {
+    SumScan scan{kDivides};
+    scanBlocks(scan, rows);
+  }
 }
+
+inline void sum(const Rows& rows) { total<false>(rows); }
+inline void mean(const Rows& rows) { total<true>(rows); }
 
 }  // namespace windrow::rolling

@@ -53,7 +53,6 @@ struct PowerSumScan {
 };
 
 /// The stream's own method, in each lane. It is slower, and right for any window.
-template <bool kTakesRoot>
 struct WelfordScan {
   struct Suffix {
     simd::F64x2 offset;
@@ -71,6 +70,7 @@ struct WelfordScan {
   };
 
   double ddof;
+  bool takesRoot;
 
   static Running start(simd::F64x2 pivot) { return {pivot, Suffix{}, 0}; }
   static void add(Running& running, simd::F64x2 x) {
@@ -83,11 +83,11 @@ struct WelfordScan {
   static Suffix keep(const Running& running) { return running.moments; }
   Size sized(double count) const { return {count, 1 / count, count > ddof ? 1 / (count - ddof) : kNaN}; }
 
-  static simd::F64x2 finish(const Suffix& suffix, const Running& prefix, const Size& size) {
+  simd::F64x2 finish(const Suffix& suffix, const Running& prefix, const Size& size) const {
     const simd::F64x2 distance = suffix.offset - prefix.moments.offset;
     const double weight = (size.count - prefix.count) * prefix.count * size.perValue;
     const simd::F64x2 squares = suffix.squares + prefix.moments.squares + distance * weight * distance;
-    return kTakesRoot ? simd::sqrt(squares * size.perDegree) : squares * size.perDegree;
+    return takesRoot ? simd::sqrt(squares * size.perDegree) : squares * size.perDegree;
   }
 };
 
@@ -98,7 +98,7 @@ void spread(const Rows& rows, double ddof) {
     scanBlocks(scan, rows);
     if (!scan.overflowed()) return;
   }
-  WelfordScan<kTakesRoot> scan{ddof};
+  WelfordScan scan{ddof, kTakesRoot};
   scanBlocks(scan, rows);
 }
 
