@@ -5,8 +5,19 @@
 #include "engine/statistics/frequencies.hpp"
 
 namespace windrow::engine {
+namespace {
+
+std::vector<const History*> allHistories(Stream& stream) {
+  std::vector<const History*> histories;
+  stream.forEachLiveSlot([&](Slot slot) { histories.push_back(&stream.history(slot)); });
+  return histories;
+}
+
+}  // namespace
 
 void writeValueOfEachKey(Stream& stream, std::size_t request, TimeRange range, Writer& writer) {
+  // Rates compare only over one range.
+  if (stream.plan().settings.isHistory()) range = HistoryView(stream.shared(), allHistories(stream)).withDefault(range);
   const auto requests = stream.plan().wanted().subspan(request, 1);
   stream.forEachLiveSlot([&](Slot slot) {
     double value = 0;
@@ -37,9 +48,7 @@ Coverage queryHistory(Stream& stream, Slot slot, TimeRange range, double* out) {
     const History* history = &stream.history(slot);
     return HistoryView(stream.shared(), {&history, 1}).query(range, stream.plan().wanted(), out);
   }
-  std::vector<const History*> histories;
-  stream.forEachLiveSlot([&](Slot live) { histories.push_back(&stream.history(live)); });
-  return HistoryView(stream.shared(), histories).query(range, stream.plan().wanted(), out);
+  return HistoryView(stream.shared(), allHistories(stream)).query(range, stream.plan().wanted(), out);
 }
 
 void writeSeries(Stream& stream, Slot slot, TimeRange range, std::size_t points, double every, Writer& writer) {

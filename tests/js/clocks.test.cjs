@@ -199,3 +199,10 @@ test('length, keys and top expire on reading, too', () => {
   wall += 10 * SECOND;
   expect([windows[0].length, windows[1].keys(), windows[2].top('sum', 1)]).toEqual([0, [], []]);
 });
+
+test('advance in another unit is refused under a live clock', () => {
+  const window = new SlidingWindow({ duration: '1m', clock: 'live', stats: ['count'] });
+  expect(() => window.advance(Date.now() * 1000)).toThrow(/timeUnit: 'us'/);
+  window.push(1, Date.now());
+  expect(window.get('count')).toBe(1);
+});

@@ -158,3 +158,9 @@ test('clear empties a history', () => {
   history.push(4, 600);
   expect(history.query().stats.sum).toBe(4);
 });
+
+test('a range with no from reaches back to all that is kept', () => {
+  const history = new TiltedHistory({ partition: '1s', retain: '1m', drawers: 2 });
+  for (let second = 0; second <= 100; second++) history.push(1, second * 1000);
+  expect(history.query({ to: 32_000 })).toMatchObject({ stats: { count: 32 }, exact: true });
+});

@@ -12,7 +12,11 @@ test.each([[['count', 'sum', 'min', 'max']], [MERGEABLE]])(
   (stats) => {
     const random = seeded(1);
     const options = { partition: 50, retain: 8000, drawers: 3, stats };
-    const events = withKeys(random, delayed(random, orderedEvents(random, 4000), 0.1, 7000), KEYS);
+    // Keys keep no order of arrival among them, so each has its own fraction of a millisecond.
+    const events = withKeys(random, delayed(random, orderedEvents(random, 4000), 0.1, 7000), KEYS).map((event) => ({
+      ...event,
+      time: event.time + KEYS.indexOf(event.key) / 64,
+    }));
     const [keyed, all] = [new KeyedHistory(options), new TiltedHistory(options)];
     const singles = new Map(KEYS.map((key) => [key, new TiltedHistory(options)]));
     let now = -Infinity;
@@ -81,4 +85,14 @@ test('keys that pass through leave memory flat', () => {
   };
   const early = usedAfter(0, 20_000);
   expect(usedAfter(20_000, 120_000) - early).toBeLessThan(200_000);
+});
+
+test('top ranks rates over one range for all keys', () => {
+  const history = new KeyedHistory({ partition: '1s', retain: '1m', stats: ['rate'] });
+  for (let i = 0; i < 10; i++) history.push('old', 1, i * 3000);
+  history.push('new', 1, 30_000);
+  expect(history.top('rate')).toEqual([
+    { key: 'old', value: 10 / 31 },
+    { key: 'new', value: 1 / 31 },
+  ]);
 });

@@ -133,3 +133,11 @@ test.each([{}, { step: 50 }])('keys and items that pass through leave memory fla
   const early = usedAfter(0, 20_000);
   expect(usedAfter(20_000, 120_000) - early).toBeLessThan(100_000);
 });
+
+test.each([1, 40])('a key with %i missing values and none to hold is forgotten', (events) => {
+  const windows = new KeyedWindow({ duration: 100, stats: ['timeWeightedMean'] });
+  windows.push('gauge', 5, 1000);
+  for (let i = 0; i < events; i++) windows.push('blank', null, 1000 + i);
+  windows.advance(2000);
+  expect(windows.keys()).toEqual(['gauge']);
+});

@@ -61,7 +61,12 @@ test('a series of too many spans is refused or bounded by the drawers', () => {
 
 test('times at the ends of the range of Date work', () => {
   const targets = [{}, { step: 500 }].map((more) => new SlidingWindow({ stats, duration: 1000, ...more }));
-  const history = new TiltedHistory({ partition: 1, retain: '1h' });
+  const history = new TiltedHistory({ partition: 4, retain: '1h' });
   for (const target of [...targets, history]) target.pushMany([1, 2, 4], [-8.64e15, 8.64e15 - 1, 8.64e15]);
   expect([...targets.map((window) => window.get('sum')), history.query().stats.sum]).toEqual([6, 6, 6]);
+});
+
+test('a time is refused where its partition could not be numbered exactly', () => {
+  const history = new TiltedHistory({ partition: 1, retain: '1h' });
+  expect(() => history.push(1, 8.64e15)).toThrow(expect.objectContaining({ code: 'WINDROW_INVALID_TIME' }));
 });

@@ -189,3 +189,10 @@ describe('rolling refuses', () => {
     expect(() => rolling([1, 2], { stats: ['sum'], ...options })).toBeRefused('.+', words);
   });
 });
+
+test('minCount counts whole pairs for the statistics of pairs', () => {
+  const y = [1, null, 3, null, null];
+  const { sum, sumY } = rolling([1, 2, 3, 4, 5], { size: 3, y, minCount: 2, stats: ['sum', 'sumY'] });
+  expect([...sum]).toEqual([NaN, 3, 6, 9, 12]);
+  expect([...sumY]).toEqual([NaN, NaN, 4, NaN, NaN]);
+});

@@ -28,6 +28,7 @@ class HistoryView {
   HistoryView(const Shared& shared, std::span<const History* const> histories)
       : shared_(shared), histories_(histories), layout_(layoutNow(shared)) {}
 
+  TimeRange withDefault(TimeRange range) const;
   Coverage query(TimeRange range, std::span<const Request> requests, double* out) const;
 
   /// These write from, to, exact and the statistics of each span.
@@ -49,7 +50,6 @@ class HistoryView {
   double timeOf(Partition partition) const { return startOf(shared_, partition); }
   Partition end() const { return layout_.open() + 1; }
   TiltedLayout::Drawer drawerAt(double time) const;
-  TimeRange withDefault(TimeRange range) const;
   Widened widen(TimeRange range) const;
   bool lostAnyOf(TimeRange range) const;
   Row rowOf(Partition from, Partition to) const;

@@ -5,9 +5,20 @@
 
 namespace windrow::engine {
 
+[[gnu::noinline]] double Roller::pairsIn(Position from, Position to) const {
+  double pairs = 0;
+  for (; from != to; ++from) project<Pair>(columns_.log, from, [&](const Pair& /*pair*/) { pairs += 1; });
+  return pairs;
+}
+
+void Roller::moveTo(Position head, Position tail) {
+  if (countsPairs_) pairs_ += pairsIn(columns_.tail, tail) - pairsIn(columns_.log.head(), head);
+  columns_.admit(static_cast<std::size_t>(tail - columns_.tail));
+  columns_.evictOrdered(static_cast<std::size_t>(head - columns_.log.head()));
+}
+
 void Roller::startGroup() {
-  columns_.admit(static_cast<std::size_t>(groupEnd_ - columns_.tail));
-  columns_.evictOrdered(columns_.orderedLength());
+  moveTo(groupEnd_, groupEnd_);
   columns_.before = {};
   groupEnd_ = groupEnds_[nextGroup_++];
 }
@@ -37,8 +48,7 @@ void Roller::slideTo(Position row) {
     tail = std::min(tail, byTime);
     columns_.now = end;
   }
-  columns_.admit(static_cast<std::size_t>(std::max({head, tail, columns_.tail}) - columns_.tail));
-  columns_.evictOrdered(static_cast<std::size_t>(head - log.head()));
+  moveTo(head, std::max({head, tail, columns_.tail}));
 }
 
 const double* Roller::roll(std::size_t rows) {
@@ -47,10 +57,10 @@ const double* Roller::roll(std::size_t rows) {
   for (std::size_t i = 0; i < rows; ++i, ++row_) {
     if (row_ == groupEnd_) startGroup();
     slideTo(row_);
-    const bool hasEnough = minCount == 0 || columns_.reading().count >= minCount;
     double* out = &results_[i];
     for (std::size_t column = 0; column < wanted.size(); ++column) {
-      out[column * kRowsAtOnce] = hasEnough ? columns_.read(wanted[column]) : kNaN;
+      const Request& request = wanted[column];
+      out[column * kRowsAtOnce] = minCount == 0 || countFor(request) >= minCount ? columns_.read(request) : kNaN;
     }
   }
   return results_.data();

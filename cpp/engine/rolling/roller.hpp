@@ -25,6 +25,11 @@ class Roller {
   const double* roll(std::size_t rows);
 
  private:
+  double pairsIn(Position from, Position to) const;
+  double countFor(const Request& request) const {
+    return (request.statistic->traits & kTakesPairs) != 0 ? pairs_ : columns_.reading().count;
+  }
+  void moveTo(Position head, Position tail);
   void startGroup();
   void slideTo(Position row);
 
@@ -35,6 +40,9 @@ class Roller {
   std::size_t nextGroup_ = 0;
   Position groupEnd_ = 0;
   Position row_ = 0;
+  /// Whole pairs in the window, which only `minCount` needs.
+  bool countsPairs_ = plan_.has(kTakesPairs) && plan_.settings.minCount > 0;
+  double pairs_ = 0;
 };
 
 }  // namespace windrow::engine

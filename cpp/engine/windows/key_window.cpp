@@ -73,6 +73,13 @@ double KeyWindow::newest() const {
   return few_.empty() ? -kInfinity : few_.back().time;
 }
 
+double KeyWindow::deadline() const {
+  // A key whose values are all missing will have none to hold.
+  const bool mayHoldNothing =
+      workspace_.shared.plan.has(kHoldsLastValue) && !(many_ ? many_->columns.before : before_).exists();
+  return mayHoldNothing ? newest() + settings().duration : emptyAfter(newest());
+}
+
 void KeyWindow::copyTo(EventWindow& window) const {
   std::array<double, kFew> values;
   std::array<double, kFew> times;

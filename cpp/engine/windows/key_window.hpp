@@ -30,6 +30,7 @@ class KeyWindow final : public Window {
   bool empty() const override { return many_ ? many_->empty() : few_.empty() && !before_.exists(); }
   double emptyAfter(double newest) const override { return workspace_.blank.emptyAfter(newest); }
   double newest() const override;
+  double deadline() const override;
   void save(Writer& writer) override;
   void load(Reader& reader) override;
   double length() override { return many_ ? many_->length() : static_cast<double>(few_.size()); }

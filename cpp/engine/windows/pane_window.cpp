@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
+
+#include "engine/core/heap.hpp"
 
 namespace windrow::engine {
 
@@ -58,22 +61,29 @@ double PaneWindow::deadline() const {
   return shared_.plan.settings.reportsSteps ? closingTime(nextStep_) : emptyAfter(newest());
 }
 
-template <class Use>
-void PaneWindow::withStep(double step, const Use& use) {
+const Row& PaneWindow::aggregateOf(double step, std::optional<Row>& spare) {
+  const RowLayout& rows = shared_.plan.rows;
   const double from = step - panesPerWindow() + 1;
-  if (panes_.empty() || (from <= panes_.oldest().time && panes_.newest().time <= step)) {
-    use(panes_.aggregate());
-    return;
+  try {
+    // The tree's merged sketches are made on demand, and must not take the last of the memory.
+    constexpr double kLeftForOthers = 256 << 10;
+    if (rows.hasSketches) heap::secure(kLeftForOthers);
+    if (panes_.empty() || (from <= panes_.oldest().time && panes_.newest().time <= step)) return panes_.aggregate();
+    panes_.appendRange(spare.emplace(rows), from, step + 1);
+  } catch (const std::bad_alloc&) {
+    panes_.forgetAggregates();
+    spare.emplace(rows);
+    panes_.forEach([&](const Panes::Entry& pane) {
+      if (from <= pane.time && pane.time <= step) spare->absorb(pane.value);
+    });
   }
-  Row row(shared_.plan.rows);
-  panes_.appendRange(row, from, step + 1);
-  use(row);
+  return *spare;
 }
 
 void PaneWindow::readStep(double step, std::span<const Request> requests, double* out) {
-  withStep(step, [&](const Row& row) {
-    for (const Request& request : requests) *out++ = row.read(request, shared_.plan.settings.duration / 1000);
-  });
+  std::optional<Row> spare;
+  const Row& row = aggregateOf(step, spare);
+  for (const Request& request : requests) *out++ = row.read(request, shared_.plan.settings.duration / 1000);
 }
 
 void PaneWindow::read(std::span<const Request> requests, double* out) {
@@ -81,9 +91,8 @@ void PaneWindow::read(std::span<const Request> requests, double* out) {
 }
 
 double PaneWindow::length() {
-  double events = 0;
-  withStep(shared_.grid.cellOf(shared_.now), [&](const Row& row) { events = row.tally().events; });
-  return events;
+  std::optional<Row> spare;
+  return aggregateOf(shared_.grid.cellOf(shared_.now), spare).tally().events;
 }
 
 PaneWindow::Span PaneWindow::closeStep(double* out) {

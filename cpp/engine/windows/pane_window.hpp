@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "engine/core/series.hpp"
 #include "windrow/algorithms/finger_tree.hpp"
@@ -41,9 +42,8 @@ class PaneWindow final : public Window {
   double closingTime(double step) const { return shared_.grid.edge(step + 1) + shared_.plan.settings.grace; }
   double firstOpenStep() const;
   void evictBefore(double step);
-  /// Calls `use` with the aggregate of a step.
-  template <class Use>
-  void withStep(double step, const Use& use);
+  /// The result may live in `spare`.
+  const Row& aggregateOf(double step, std::optional<Row>& spare);
   void readStep(double step, std::span<const Request> requests, double* out);
 
   Shared& shared_;

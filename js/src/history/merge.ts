@@ -27,6 +27,7 @@ export function merge(into: Aggregator, from: unknown): void {
     throw error;
   }
   clock.state.ahead += other.clock.state.ahead;
+  if (other.clock.state.turnedLive) clock.turnLive();
   if (ours.now() > clock.state.now) clock.reach(ours.now());
   core.releaseForgotten();
 }

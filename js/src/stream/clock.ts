@@ -111,6 +111,12 @@ export class Clock {
     return !this.isAhead(time);
   }
 
+  /** Throws if a running clock shows the time to be in another unit. `index` is its place in a batch. */
+  checkUnit(time: number, index?: number): void {
+    const hint = this.runs ? this.unitHint(time) : undefined;
+    if (hint) throw index === undefined ? this.unitError(hint) : atIndex(this.unitError(hint), 'times', index);
+  }
+
   accept(time: number, wasStamped: boolean): void {
     const { state } = this;
     state.index++;
@@ -178,8 +184,7 @@ export class Clock {
         accepted.push(event);
         continue;
       }
-      const hint = this.runs ? this.unitHint(event.time) : undefined;
-      if (hint) throw times.length > 1 ? atIndex(this.unitError(hint), 'times', i) : this.unitError(hint);
+      this.checkUnit(event.time, times.length > 1 ? i : undefined);
       state.ahead++;
       if (this.source || this.isImpossible(event.time)) continue;
       state.held = [...state.held, event];

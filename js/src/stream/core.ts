@@ -97,6 +97,7 @@ export class Core {
     const to = this.parseTime(time);
     this.current();
     if (this.config.followsTime && to > this.clock.state.now) {
+      this.clock.checkUnit(to);
       this.moveTo(to);
       this.clock.reach(to);
     }

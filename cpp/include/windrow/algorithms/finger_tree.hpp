@@ -92,6 +92,13 @@ class FingerTree {
 
   typename A::Output query() { return a_.finalize(aggregate()); }
 
+  /// Frees what the aggregates own, until a query needs them again.
+  void forgetAggregates() {
+    forgetUnder(*root_);
+    for (Level& level : levels_) reset(a_, level.fromHereUp);
+    staleLevels_ = levels_.size();
+  }
+
   /// Adds the values with times in [from, to) to `into`.
   void appendRange(Aggregate& into, double from, double to) {
     appendRange(into, from, to, *root_, levels_.size() - 1, kInfinity);
@@ -263,6 +270,12 @@ class FingerTree {
       const double childEnd = at + 1 < node.children.size() ? node.children[at + 1]->start : end;
       if (from <= childEnd) appendRange(into, from, to, *node.children[at], height - 1, childEnd);
     }
+  }
+
+  void forgetUnder(Node& node) {
+    reset(a_, node.partial);
+    node.stale = true;
+    for (const auto& child : node.children) forgetUnder(*child);
   }
 
   template <class Visit>
