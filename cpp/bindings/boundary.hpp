@@ -63,4 +63,7 @@ void sending(const Call& call) {
 
 inline std::uintptr_t addressOf(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
+/// By its index in JavaScript's view of the memory.
+inline const double* doubleAt(std::size_t index) { return reinterpret_cast<const double*>(index * sizeof(double)); }
+
 }  // namespace windrow::bindings

@@ -5,7 +5,10 @@ add_executable(windrow_module ${binding_sources})
 target_link_libraries(windrow_module PRIVATE windrow_engine embind)
 
 set(code_generation -O3 -flto -msimd128 -fwasm-exceptions)
-target_compile_options(windrow_engine PUBLIC ${code_generation})
+# The loops that gain from it are unrolled and vectorized by hand, and the others would only grow.
+target_compile_options(windrow_engine PUBLIC ${code_generation} -fno-unroll-loops -fno-vectorize -fno-slp-vectorize)
+# Only embind needs the names of types.
+target_compile_options(windrow_engine PRIVATE -fno-rtti)
 target_compile_definitions(windrow_engine PUBLIC NDEBUG)
 target_link_options(windrow_module PRIVATE
   ${code_generation}

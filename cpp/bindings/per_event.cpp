@@ -3,19 +3,36 @@
 
 #include "bindings/boundary.hpp"
 
+using windrow::bindings::doubleAt;
 using windrow::bindings::exchange;
 using windrow::bindings::guarded;
 using namespace windrow::engine;
 
 extern "C" {
 
-/// For a stream that is one window of events: takes in the staged values, then reads a statistic.
-EMSCRIPTEN_KEEPALIVE double commitAndGet(Stream* stream, std::size_t staged, std::size_t request) {
-  return guarded([=] { return stream->glider().commitAndGet(staged, request); });
+EMSCRIPTEN_KEEPALIVE double tryGet(Glider* glider, std::size_t cursor, std::size_t request) {
+  return glider->tryGet(doubleAt(cursor), request);
 }
 
-EMSCRIPTEN_KEEPALIVE void commitAndRead(Stream* stream, std::size_t staged) {
-  guarded([=] { stream->glider().commitAndRead(staged, exchange.results.data()); });
+EMSCRIPTEN_KEEPALIVE bool tryRead(Glider* glider, std::size_t cursor) {
+  return glider->tryRead(doubleAt(cursor), exchange.results.data());
+}
+
+EMSCRIPTEN_KEEPALIVE double commitAndGet(Glider* glider, std::size_t cursor, std::size_t request) {
+  return guarded([=] { return glider->commitAndGet(doubleAt(cursor), request); });
+}
+
+EMSCRIPTEN_KEEPALIVE void commitAndRead(Glider* glider, std::size_t cursor) {
+  guarded([=] { glider->commitAndRead(doubleAt(cursor), exchange.results.data()); });
+}
+
+/// If memory is short, `pushOne` will say so.
+EMSCRIPTEN_KEEPALIVE bool slideSorted(Glider* glider, double value) {
+  try {
+    return glider->slideSorted(value);
+  } catch (...) {
+    return false;
+  }
 }
 
 EMSCRIPTEN_KEEPALIVE void readWindow(Stream* stream, Slot slot, std::size_t first, std::size_t count) {

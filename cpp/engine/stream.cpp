@@ -66,9 +66,10 @@ void Stream::secure(double bytes, std::size_t slots) {
   if (bytes == 0) return;
   // A large stream is refused while there is still room for reads, and for small streams to go on.
   constexpr double kLargestCourtesy = 4 << 20;
+  // A sketch's buckets grow in number as they narrow.
   constexpr double kForMergingSketches = 512 << 10;
-  heap::secure(bytes + std::min(heldBytes_ / 8, kLargestCourtesy) +
-               (plan().rows.hasSketches ? kForMergingSketches : 0));
+  const double forSketches = plan().rows.hasSketches ? kForMergingSketches * std::max(1.0, 0.001 / settings().accuracy) : 0;
+  heap::secure(bytes + std::min(heldBytes_ / 8, kLargestCourtesy) + forSketches);
   if (slots > places_.size()) reservePlaces(slots);
 }
 
@@ -175,7 +176,7 @@ std::optional<Stream::Step> Stream::closeStep(double time, double* out) {
 std::span<double> Stream::openStage() {
   secure(single_->roomForStage(), 1);
   const std::size_t usedBefore = heap::used();
-  const std::span<double> stage = single_->openStage();
+  const std::span<double> stage = glider_.openStage();
   noteGrowth(usedBefore);
   return stage;
 }

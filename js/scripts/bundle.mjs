@@ -3,6 +3,9 @@ import { ScriptError } from './commands.mjs';
 import { fromRoot, root, writeAtomically } from './files.mjs';
 import { compressibleModule, minified } from './shrink.mjs';
 
+/** esbuild turns each top-level `const` into a `var`, which engines must load and check again on every push. */
+const HOT_CONSTANTS = /^var (?=(heap|exchange|perEvent|NO_Y) = )/gm;
+
 /**
  * The code of an entry point, and the names that it exports if it is an ES module.
  * @param {string} entry
@@ -26,7 +29,8 @@ async function bundle(entry, format) {
       // esbuild has printed the cause.
       throw new ScriptError(`Could not bundle js/src/${entry}.`);
     });
-  return { code: outputFiles[0].text, names: Object.values(metafile.outputs)[0].exports };
+  const code = outputFiles[0].text.replace(HOT_CONSTANTS, 'const ');
+  return { code, names: Object.values(metafile.outputs)[0].exports };
 }
 
 /**

@@ -5,7 +5,8 @@ import { parseInteger } from './input/options.js';
 import type { Time } from './input/time.js';
 import type { Value } from './input/value.js';
 import type { Result, Results, Stat } from './stats/types.js';
-import { getStat, readStats } from './stream/read-window.js';
+import { getDirectly, getStat, readStats } from './stream/read-window.js';
+import { slideSorted } from './stream/push.js';
 import { Unkeyed } from './stream/unkeyed.js';
 
 /** Statistics of the last `size` events, of the last `duration`, or of whatever has been pushed and not popped. */
@@ -16,9 +17,11 @@ export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
 
   override push(value: Value, time?: Time): void {
     const { stage } = this.core;
-    if (stage.cursor < stage.limit && typeof value === 'number' && value === value && time === undefined) {
-      heap.f64[stage.cursor++] = value;
-    } else {
+    const { cursor } = stage;
+    if (cursor < stage.limit && typeof value === 'number' && value === value && time === undefined) {
+      heap.f64[cursor] = value;
+      stage.cursor = (cursor + 1) | 0;
+    } else if (time !== undefined || !slideSorted(this.core, value)) {
       super.push(value, time);
     }
   }
@@ -38,19 +41,21 @@ export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
 
   get<Name extends S>(stat: Name): Result<Name> {
     const { core } = this;
-    if (core.directAddress === 0) return getStat(core, 0, stat) as Result<Name>;
-    const index = core.shape.indexOf(stat);
-    const result = perEvent._commitAndGet(core.directAddress, core.stage.take(), index);
-    if (result !== result) check();
-    return result as Result<Name>;
+    if (core.glides !== 0) {
+      const result = perEvent._tryGet(core.glides, core.stage.cursor, core.shape.indexOf(stat));
+      if (result === result) return result as Result<Name>;
+    }
+    return (core.isReadDirectly ? getDirectly(core, stat) : getStat(core, 0, stat)) as Result<Name>;
   }
 
   /** Every statistic, as a new plain object. */
   read(): Results<S> {
     const { core } = this;
-    if (core.directAddress === 0) return readStats(core, 0) as Results<S>;
-    perEvent._commitAndRead(core.directAddress, core.stage.take());
-    check();
+    if (core.glides === 0 || perEvent._tryRead(core.glides, core.stage.cursor) === 0) {
+      if (!core.isReadDirectly) return readStats(core, 0) as Results<S>;
+      perEvent._commitAndRead(core.glider, core.stage.cursor);
+      check();
+    }
     return core.shape.latest() as Results<S>;
   }
 

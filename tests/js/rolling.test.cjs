@@ -47,8 +47,12 @@ function verify(events, options, rows = range(events.length)) {
     const group = all.filter((event) => event.key === all[row].key);
     const held = windowAt(group, group.indexOf(all[row]), options);
     const read = Object.fromEntries(stats.map((stat) => [stat, columns[stat][row]]));
-    if (held.filter(({ x }) => x !== null).length >= minCount) expect(read).toBeStatsOf(held, options, `row ${row}`);
-    else expect({ row, ...read }).toEqual({ row, ...Object.fromEntries(stats.map((stat) => [stat, NaN])) });
+    const countFor = (stat) => held.filter(({ x, y }) => x !== null && (y !== null || !takesPairs([stat]))).length;
+    for (const stat of stats.filter((stat) => countFor(stat) < minCount)) {
+      expect({ row, [stat]: read[stat] }).toEqual({ row, [stat]: NaN });
+      delete read[stat];
+    }
+    expect(read).toBeStatsOf(held, { ...options, stats: Object.keys(read) }, `row ${row}`);
   }
 }
 

@@ -26,9 +26,16 @@ class SortedColumn final : public Tracker<SortedColumn> {
     }
   }
 
+  /// If it throws, nothing has changed.
+  void replace(double leaving, double coming) {
+    if (!std::isunordered(leaving, coming)) return sorted_.replace(leaving, coming);
+    add(coming);
+    remove(leaving);
+  }
+
   double roomFor(std::size_t /*length*/, std::size_t more) const override { return sorted_.roomFor(more); }
 
-  double read(const Columns& /*columns*/, const Request& request) const {
+  double read(const Columns& /*columns*/, const Request& request) {
     if (nans_ > 0 || sorted_.size() == 0) return kNaN;
     const QuantileRank at(request.quantile, sorted_.size(),
                           static_cast<Interpolation>(request.settings->interpolation));

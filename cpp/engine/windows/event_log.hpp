@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 
 #include "engine/core/plan.hpp"
 #include "windrow/containers/chunked_queue.hpp"
@@ -96,7 +97,12 @@ class EventLog {
       const Events run = runUpTo(from, to);
       to -= run.size;
       auto* runOut = out + static_cast<std::size_t>(to - from);
-#pragma GCC unroll 1
+      if constexpr (requires { a.prependAll(std::span(run.values, run.size), suffix, runOut); }) {
+        if (run.complete) {
+          a.prependAll(std::span(run.values, run.size), suffix, runOut);
+          continue;
+        }
+      }
       for (std::size_t i = run.size; i-- > 0;) {
         project<typename A::Value>(run, i, [&](const auto& value) { prepend(a, value, suffix); });
         runOut[i] = suffix;

@@ -4,53 +4,99 @@
 #include <string_view>
 
 namespace windrow::engine {
+namespace {
+
+SortedColumn* onlyEagerColumn(const Columns& columns) {
+  SortedColumn* sorted = nullptr;
+  for (const Request& request : columns.plan.requests) {
+    const Accumulator* accumulator = request.statistic->accumulator;
+    if (accumulator == &kColumnOnly<SortedColumn>) {
+      sorted = &columns.column<SortedColumn>(request);
+    } else if (accumulator != nullptr && (!accumulator->isFlat || columns.plan.settings.daba)) {
+      return nullptr;
+    }
+  }
+  return sorted;
+}
+
+}  // namespace
 
 void Glider::attach(EventWindow& window) {
   *this = {};
   window_ = &window;
-  const Plan& plan = window.columns.plan;
+  const Settings& settings = window.columns.plan.settings;
+  count_ = static_cast<double>(settings.size);
+  perValue_ = 1 / std::max(count_, 1.0);
+  perDegree_ = count_ > settings.ddof ? 1 / (count_ - settings.ddof) : kNaN;
+  if (settings.size > 0 && window.columns.log.hasValuesOnly()) sorted_ = onlyEagerColumn(window.columns);
   // In a shorter window, flips come too often for it to pay.
   constexpr std::size_t kShortestWindow = 4;
-  if (!window.canStage() || plan.settings.size < kShortestWindow || plan.wanted().size() > kKinds) return;
+  if (window.canStage() && settings.size >= kShortestWindow) findTracks();
+}
+
+void Glider::findTracks() {
   static constexpr std::array<std::string_view, kKinds> kNames{"count", "sum", "mean", "min", "max", "variance", "std"};
-  std::size_t count = 0;
-  for (const Request& request : plan.wanted()) {
+  const Columns& columns = window_->columns;
+  const auto wanted = columns.plan.wanted();
+  if (wanted.size() > kKinds) return;
+  places_.fill(static_cast<std::uint8_t>(wanted.size()));
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const Request& request = wanted[i];
     const auto kind = static_cast<Kind>(std::ranges::find(kNames, request.statistic->name) - kNames.begin());
     if (kind == kKinds) return;
-    kinds_[count++] = kind;
-    forEachTrack([&]<class A>(Track<A>& track) {
+    kinds_[i] = kind;
+    places_[kind] = static_cast<std::uint8_t>(i);
+    const auto follow = [&]<class A>(Track<A>& track, Kind bit) {
       if (request.statistic->accumulator != &kFlatAccumulator<A>) return;
-      track.column = &window.columns.column<StacksColumn<A>>(request);
-    });
+      track.column = &columns.column<StacksColumn<A>>(request);
+      tracks_ |= 1U << bit;
+    };
+    follow(sum_, kSum);
+    follow(min_, kMin);
+    follow(max_, kMax);
+    follow(variance_, kVariance);
   }
-  kindCount_ = count;
-  count_ = static_cast<double>(plan.settings.size);
-  ddof_ = plan.settings.ddof;
+  kindCount_ = wanted.size();
+  if (kindCount_ == 1) lone_ = kinds_[0];
 }
 
-void Glider::commit(std::size_t staged) {
+std::span<double> Glider::openStage() {
+  const std::span<double> stage = window_->openStage();
+  next_ = stage.data();
+  return stage;
+}
+
+void Glider::close(const double* staged) {
+  commit(staged);
+  next_ = nullptr;
+}
+
+[[gnu::noinline]] bool Glider::commit(const double* staged) {
+  const bool isOne = staged - next_ == 1;
   if (start_ != nullptr) {
     const auto steps = static_cast<std::size_t>(next_ - start_);
-    forEachTrack([steps](auto& track) {
-      if (track.column != nullptr) track.column->stacks().resume(track.slide, steps);
-    });
-    staged += steps;
-    start_ = next_ = end_ = nullptr;
+    forEachTrack([steps](auto& track) { track.column->stacks().resume(track.slide, steps); });
+    next_ = start_;
+    start_ = end_ = nullptr;
   }
-  window_->commitStaged(staged);
+  window_->commitStaged(static_cast<std::size_t>(staged - next_));
+  next_ = staged;
+  return isOne;
 }
 
-[[gnu::noinline]] double Glider::getSlowly(std::size_t staged, std::size_t request) {
-  commit(staged);
+double Glider::commitAndGet(const double* staged, std::size_t request) {
+  // The short cut has been taken, and its result really is NaN.
+  if (staged == next_ && end_ != nullptr) return kNaN;
+  const bool isOne = staged != nullptr && commit(staged);
   const double result = window_->columns.read(window_->columns.plan.requests[request]);
-  if (staged == 1 && kindCount_ > 0) takeOff();
+  if (isOne && canGlide()) takeOff();
   return result;
 }
 
-[[gnu::noinline]] void Glider::readSlowly(std::size_t staged, double* out) {
-  commit(staged);
+void Glider::commitAndRead(const double* staged, double* out) {
+  const bool isOne = staged != nullptr && commit(staged);
   window_->read(window_->columns.plan.wanted(), out);
-  if (staged == 1 && kindCount_ > 0) takeOff();
+  if (isOne && canGlide()) takeOff();
 }
 
 [[gnu::noinline]] void Glider::takeOff() {
@@ -58,16 +104,27 @@ void Glider::commit(std::size_t staged) {
   if (columns.orderedReading().count != count_) return;
   const Position head = columns.log.head();
   std::size_t steps = columns.log.values.runFrom(columns.tail - 1) - 1;
+  // The read before this may have brought only one column up to date.
   forEachTrack([&](auto& track) {
-    if (track.column == nullptr) return;
     std::array<double, kLargestFlatAggregate> unused;
-    track.column->aggregate(columns, unused.data());
+    static_cast<Column*>(track.column)->aggregate(columns, unused.data());
     steps = std::min(steps, track.column->stacks().stepsBeforeFlip(head));
     if (steps > 0) track.slide = track.column->stacks().slideFrom(head);
   });
   if (steps == 0) return;
-  start_ = next_ = &columns.log.values[columns.tail];
+  start_ = next_;
   end_ = start_ + steps;
+}
+
+bool Glider::slideSorted(double x) {
+  Columns& columns = window_->columns;
+  ChunkedQueue<double>& values = columns.log.values;
+  if (columns.orderedReading().count != count_ || values.room() == 0) return false;
+  sorted_->replace(values[values.head()], x);
+  values.pushIntoRoom(x);
+  values.pop();
+  ++columns.tail;
+  return true;
 }
 
 }  // namespace windrow::engine

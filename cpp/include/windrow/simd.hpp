@@ -59,6 +59,7 @@ inline void store(double* to, F64x2 x) { std::memcpy(to, &x, sizeof x); }
 inline F64x2 lesser(F64x2 a, F64x2 b) { return __builtin_wasm_pmin_f64x2(a, b); }
 inline F64x2 greater(F64x2 a, F64x2 b) { return __builtin_wasm_pmax_f64x2(a, b); }
 inline F64x2 sqrt(F64x2 x) { return __builtin_wasm_sqrt_f64x2(x); }
+inline bool all(Mask mask) { return wasm_i64x2_all_true(__builtin_bit_cast(v128_t, mask)); }
 inline double minimum(double a, double b) { return __builtin_wasm_min_f64(a, b); }
 inline double maximum(double a, double b) { return __builtin_wasm_max_f64(a, b); }
 
@@ -74,6 +75,7 @@ inline F64x2 greater(F64x2 a, F64x2 b) { return select(a < b, b, a); }
 inline F64x2 sqrt(F64x2 x) { return F64x2{std::sqrt(x[0]), std::sqrt(x[1])}; }
 #endif
 
+inline bool all(Mask mask) { return (mask[0] & mask[1]) != 0; }
 inline double minimum(double a, double b) { return b < a || std::isnan(b) || (a == b && std::signbit(b)) ? b : a; }
 inline double maximum(double a, double b) { return -minimum(-a, -b); }
 

@@ -90,7 +90,7 @@ export class CustomWindow<Value, Aggregate, Result> {
    * clock's, after which `now` moves with the wall clock.
    */
   push(value: Value, time?: Time): void {
-    const given = time === undefined || time === null ? undefined : parseTime(time);
+    const given = time === undefined ? undefined : parseTime(time);
     this.#transact(() => {
       const at = this.#timeline ? this.#admit(given) : 0;
       if (at === undefined) {

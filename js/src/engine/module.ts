@@ -4,15 +4,23 @@ import { LIMITS } from '../limits.js';
 import { checkSupport } from './support.js';
 
 /** Views of the module's memory. They are replaced when it grows, so none may be kept across a call. */
-export const heap: { f64: Float64Array; u32: Uint32Array } = { f64: null as never, u32: null as never };
+export const heap: { f64: Float64Array; u32: Uint32Array } = { f64: new Float64Array(), u32: new Uint32Array() };
 
 /** Where the fields of `Exchange` (cpp/bindings/boundary.hpp) start: `slots` in `heap.u32`, the rest in `heap.f64`. */
 export const exchange = { size: 0, values: 0, times: 0, ys: 0, slots: 0, results: 0, coverage: 0, step: 0 };
 
-type PerEventCalls = Pick<Module, '_commitAndGet' | '_commitAndRead' | '_readWindow' | '_pushOne'>;
+const PER_EVENT = [
+  '_tryGet',
+  '_tryRead',
+  '_commitAndGet',
+  '_commitAndRead',
+  '_slideSorted',
+  '_readWindow',
+  '_pushOne',
+] as const;
 
 /** The calls made for each event, on an object whose properties are quicker to reach than the module's. */
-export const perEvent = {} as PerEventCalls;
+export const perEvent = {} as Pick<Module, (typeof PER_EVENT)[number]>;
 
 let loaded: Module | undefined;
 let failure = 0;
@@ -39,8 +47,7 @@ function load(): Module {
   (['values', 'times', 'ys', 'slots', 'results', 'coverage', 'step'] as const).forEach((field, i) => {
     exchange[field] = module.exchangeAddress(i) >>> (field === 'slots' ? 2 : 3);
   });
-  const { _commitAndGet, _commitAndRead, _readWindow, _pushOne } = module;
-  Object.assign(perEvent, { _commitAndGet, _commitAndRead, _readWindow, _pushOne });
+  for (const name of PER_EVENT) Object.assign(perEvent, { [name]: module[name] });
   return module;
 }
 

@@ -40,7 +40,10 @@ export interface Stream extends Handle {
   address(): number;
   canStage(): boolean;
   openStage(): number;
-  commit(staged: number): void;
+  closeStage(cursor: number): void;
+  glider(): number;
+  canGlide(): boolean;
+  canSlideSorted(): boolean;
   roomFor(slot: number, events: number, ordered: boolean): number;
   secure(bytes: number, slots: number): void;
   push(from: number, to: number): number;
@@ -95,8 +98,11 @@ export interface Module {
   makeStream(settings: Settings): Stream;
   makePiece(settings: Settings, arrayLength: number): Piece;
   makeRoller(settings: Settings): Roller;
-  _commitAndGet: (stream: number, staged: number, request: number) => number;
-  _commitAndRead: (stream: number, staged: number) => void;
+  _tryGet: (glider: number, cursor: number, request: number) => number;
+  _tryRead: (glider: number, cursor: number) => number;
+  _commitAndGet: (glider: number, cursor: number, request: number) => number;
+  _commitAndRead: (glider: number, cursor: number) => void;
+  _slideSorted: (glider: number, value: number) => number;
   _readWindow: (stream: number, slot: number, first: number, count: number) => void;
   _pushOne: (stream: number, slot: number, value: number, time: number, y: number, gaps: number) => number;
 }

@@ -58,7 +58,7 @@ function load(core: Core, header: Header, state: Uint8Array): void {
   for (const key of header.keys) keys?.add(key);
   core.items.load(header.items);
   const isFunction = typeof config.clock === 'function';
-  core.clock.state = {
+  core.clock.load({
     now,
     newest,
     projected,
@@ -67,8 +67,7 @@ function load(core: Core, header: Header, state: Uint8Array): void {
     ahead,
     held,
     index,
-  };
-  core.reviewDirectReads();
+  });
 }
 
 /**

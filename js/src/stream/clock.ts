@@ -36,30 +36,33 @@ const START: ClockState = {
 /** Decides what `now` is, gives a time to events that have none, and keeps out those from too far ahead. */
 export class Clock {
   state: ClockState = { ...START };
+  /** Whether `now` can move between calls. */
+  runs = false;
+  private isLive = false;
+  private maxAhead = Infinity;
   private readonly source: (() => number) | undefined;
   private monotonic = NaN;
 
   constructor(private readonly config: Config) {
     this.source = typeof config.clock === 'function' && config.followsTime ? config.clock : undefined;
+    this.review();
   }
 
-  private get isLive(): boolean {
-    const { clock, followsTime } = this.config;
-    return followsTime && (clock === 'live' || (clock === undefined && this.state.turnedLive));
-  }
-
-  /** Whether `now` can move between calls. */
-  get runs(): boolean {
-    return this.source !== undefined || this.isLive;
-  }
-
-  private get maxAhead(): number {
-    const { followsTime, maxAhead, defaultMaxAhead } = this.config;
-    return followsTime ? (maxAhead ?? (this.runs ? defaultMaxAhead : Infinity)) : Infinity;
+  load(state: ClockState): void {
+    this.state = state;
+    this.review();
   }
 
   reset(): void {
     this.state = { ...START, turnedLive: this.state.turnedLive };
+  }
+
+  /** Works out what follows from `turnedLive`, since every push asks. */
+  private review(): void {
+    const { clock, followsTime, maxAhead, defaultMaxAhead } = this.config;
+    this.isLive = followsTime && (clock === 'live' || (clock === undefined && this.state.turnedLive));
+    this.runs = this.source !== undefined || this.isLive;
+    this.maxAhead = followsTime ? (maxAhead ?? (this.runs ? defaultMaxAhead : Infinity)) : Infinity;
   }
 
   /** Reads the wall clock or the user's function. Only for a clock that `runs`. */
@@ -130,6 +133,7 @@ export class Clock {
     if (this.state.turnedLive || this.config.clock !== undefined) return;
     this.state.turnedLive = true;
     this.state.reading = Date.now();
+    this.review();
   }
 
   reach(time: number): void {

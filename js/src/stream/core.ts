@@ -29,8 +29,10 @@ export class Core {
   readonly listIndex: number;
   /** Of the module's stream, for the per-event calls. */
   readonly address: number;
-  /** The same while a read is just one call into the module, else 0. */
-  directAddress = 0;
+  /** The address of its glider (cpp/engine/windows/glider.hpp), and again for each short cut that it has; else 0. */
+  glider = 0;
+  glides = 0;
+  slidesSorted = 0;
   private handle: Stream | undefined;
   private readonly steps: Steps | undefined;
 
@@ -47,8 +49,17 @@ export class Core {
     this.handle = checked(native().makeStream(settingsFor(stats, config.statOptions, config.fields)));
     this.address = this.handle.address();
     this.canStage = this.handle.canStage();
-    this.reviewDirectReads();
+    if (config.className === 'SlidingWindow' && !config.fields.step && this.listIndex < 0) {
+      this.glider = this.handle.glider();
+      if (this.handle.canGlide()) this.glides = this.glider;
+      if (this.handle.canSlideSorted()) this.slidesSorted = this.glider;
+    }
     (undisposed ??= new FinalizationRegistry((stream) => stream.delete())).register(this, this.handle, this);
+  }
+
+  /** Whether a read is just one call into the module. */
+  get isReadDirectly(): boolean {
+    return this.glider !== 0 && !this.clock.runs;
   }
 
   /** The module's stream as it is. A caller's getter or clock may have disposed of it, so ask after those have run. */
@@ -81,12 +92,6 @@ export class Core {
   finish<T>(result: T): T {
     this.steps?.deliver();
     return result;
-  }
-
-  reviewDirectReads(): void {
-    const { className, fields } = this.config;
-    const isPlain = className === 'SlidingWindow' && !fields.step && this.listIndex < 0 && !this.clock.runs;
-    this.directAddress = isPlain && this.handle ? this.address : 0;
   }
 
   parseTime(time: unknown): number {
@@ -167,6 +172,7 @@ export class Core {
     undisposed?.unregister(this);
     this.handle.delete();
     this.handle = undefined;
+    this.glider = this.glides = this.slidesSorted = 0;
     this.forgetAll();
   }
 
@@ -176,6 +182,5 @@ export class Core {
     this.items.sweep([]);
     this.keys?.clear();
     this.steps?.discard();
-    this.reviewDirectReads();
   }
 }

@@ -40,7 +40,6 @@ export function intakeOf(core: Core): Intake {
     timeUnit: core.config.statOptions.timeUnit,
     preferLiveClock() {
       core.clock.turnLive();
-      core.reviewDirectReads();
     },
     push(batch, onRefused) {
       if (batch.length < WORTH_A_BATCH || !tryWhole(core, batch)) pushEach(core, batch, onRefused);

@@ -71,11 +71,10 @@ export function pushBatch(core: Core, given: Batch): void {
     }
     check();
   } catch (error) {
-    clock.state = before;
+    clock.load(before);
     for (const slot of added.reverse()) keys?.release(slot);
     throw error;
   }
-  core.reviewDirectReads();
   send(core, batch, slots);
   core.releaseForgotten();
 }

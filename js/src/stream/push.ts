@@ -19,8 +19,9 @@ function needsPairs(call: string): Error {
 /** Takes in one parsed event, or throws and changes nothing. `time` is NaN if it has none. */
 export function pushParsed(core: Core, key: Key, value: number | null, y: number | null, time: number): void {
   const { clock, keys } = core;
-  if (core.canStage && value !== null && !Number.isNaN(value)) {
-    core.stage.push(core.alive(), value);
+  if (core.canStage && value !== null && (value === value || core.config.statOptions.nan !== 'skip')) {
+    // A caller's NaN could have the very bits that mark a missing value.
+    core.stage.push(core.alive(), value === value ? value : NaN);
     return;
   }
   core.current();
@@ -40,8 +41,13 @@ export function pushParsed(core: Core, key: Key, value: number | null, y: number
   }
   newKeys?.add(key);
   clock.accept(at, isStamped);
-  if (isStamped && core.directAddress !== 0 && clock.runs) core.reviewDirectReads();
   if (outcome === 2) core.releaseForgotten();
+}
+
+/** The short cut for a full window of quantiles. Gives whether it took the value. */
+export function slideSorted({ slidesSorted }: Core, value: unknown): boolean {
+  if (slidesSorted === 0 || typeof value !== 'number' || value !== value) return false;
+  return perEvent._slideSorted(slidesSorted, value) !== 0;
 }
 
 export function push(core: Core, key: unknown, value: unknown, y: unknown, time: unknown): void {

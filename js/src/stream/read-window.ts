@@ -9,6 +9,12 @@ function mostFrequent(core: Core, slot: number): Frequent[] {
   return largest(counts, k, (value) => core.items.itemOf(value)).map(([value, count]) => ({ value, count }));
 }
 
+export function getDirectly(core: Core, stat: unknown): number {
+  const result = perEvent._commitAndGet(core.glider, core.stage.cursor, core.shape.indexOf(stat));
+  if (result !== result) check();
+  return result;
+}
+
 export function getStat(core: Core, key: unknown, stat: unknown): number | Frequent[] {
   const index = core.shape.indexOf(stat);
   const slot = core.currentSlot(key);

@@ -5,15 +5,18 @@ import type { Requested } from '../stats/catalog.js';
 /** Knows where each statistic is in the module's output, and makes the plain objects that callers get. */
 export class ResultShape {
   readonly names: readonly string[];
+  private readonly first: string;
 
   constructor(stats: readonly Requested[]) {
     // Property names are interned, so these compare with the caller's literals by address.
     this.names = Object.keys(Object.fromEntries(stats.map(({ name }) => [name, 0])));
+    this.first = this.names[0];
   }
 
   indexOf(stat: unknown): number {
+    if (stat === this.first) return 0;
     const { names } = this;
-    for (let i = 0; i < names.length; i++) if (names[i] === stat) return i;
+    for (let i = 1; i < names.length; i++) if (names[i] === stat) return i;
     throw this.notAskedFor(stat);
   }
 

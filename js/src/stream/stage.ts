@@ -6,32 +6,25 @@ import type { Stream } from '../generated/module.js';
  * takes the values in. The room is reserved beforehand, so that cannot fail. Positions are indexes into `heap.f64`.
  */
 export class Stage {
-  start = 0;
   cursor = 0;
   limit = 0;
 
-  /** How many values have been written since the last time. The caller must commit them. */
-  take(): number {
-    const staged = this.cursor - this.start;
-    this.start = this.cursor;
-    return staged;
-  }
-
   /** Commits what is staged and gives up the room, which any other change to the window may move. */
   close(stream: Stream): void {
-    if (this.limit !== 0) stream.commit(this.take());
+    if (this.limit === 0) return;
+    stream.closeStage(this.cursor);
     this.discard();
   }
 
   discard(): void {
-    this.start = this.cursor = this.limit = 0;
+    this.cursor = this.limit = 0;
   }
 
   push(stream: Stream, value: number): void {
     if (this.cursor === this.limit) {
       this.close(stream);
-      this.start = this.cursor = checked(stream.openStage()) >> 3;
-      this.limit = this.start + (heap.f64[exchange.results] | 0);
+      this.cursor = checked(stream.openStage()) >> 3;
+      this.limit = this.cursor + (heap.f64[exchange.results] | 0);
     }
     heap.f64[this.cursor++] = value;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "windrow/aggregation.hpp"
@@ -23,6 +24,24 @@ struct Extreme {
 
   /// The greatest of some values is the least of their mirror images, mirrored.
   static simd::F64x2 mirror(simd::F64x2 x) { return kGreatest ? -x : x; }
+
+  /// Prepends the values, newest first, and writes each suffix. Few of them change it.
+  static void prependAll(std::span<const double> values, double& suffix, double* out) {
+    std::size_t i = values.size();
+    while (i > 0) {
+      const simd::F64x2 best = simd::both(suffix);
+      for (; i >= 4; i -= 4) {
+        const simd::F64x2 older = simd::load(&values[i - 4]);
+        const simd::F64x2 newer = simd::load(&values[i - 2]);
+        if (!simd::all(kGreatest ? (older < best) & (newer < best) : (older > best) & (newer > best))) break;
+        simd::store(out + i - 4, best);
+        simd::store(out + i - 2, best);
+      }
+      for (const std::size_t end = i - std::min<std::size_t>(i, 4); i > end; --i) {
+        out[i - 1] = suffix = combine(values[i - 1], suffix);
+      }
+    }
+  }
 
   static void appendAll(double& into, std::span<const double> values) {
     simd::RunningMinimum even;

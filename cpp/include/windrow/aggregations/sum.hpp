@@ -69,6 +69,17 @@ struct Sum {
 
   static void append(Aggregate& into, double x) { into.add(x); }
 
+  /// Prepends a thousand values or so, newest first, and writes each suffix.
+  static void prependAll(std::span<const double> values, Aggregate& suffix, Aggregate* out) {
+    Aggregate running = suffix;
+    for (std::size_t i = values.size(); i-- > 0;) {
+      running.addLoosely(values[i]);
+      out[i] = running;
+    }
+    running.add(0);
+    suffix = running;
+  }
+
   static void appendAll(Aggregate& into, std::span<const double> values) {
     constexpr std::size_t kLooseRun = 1024;
     std::size_t i = 0;

@@ -48,6 +48,12 @@ struct Variance {
     return {count, a.centre.moved(shift), a.squares + b.squares + distance * shift * a.count};
   }
 
+  /// `combine(a, b).squares` with no division, given the reciprocal of their joint count.
+  static double squaresOfBoth(const Aggregate& a, const Aggregate& b, double perValue) {
+    const double distance = a.centre.distanceTo(b.centre);
+    return a.squares + b.squares + distance * (a.count * b.count * perValue) * distance;
+  }
+
   double finalize(const Aggregate& a) const { return a.count > ddof ? a.squares / (a.count - ddof) : kNaN; }
 
   static void append(Aggregate& into, double x) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "windrow/aggregation.hpp"
+#include "windrow/logarithm.hpp"
 
 namespace windrow {
 
@@ -16,12 +17,12 @@ class LogScale {
  public:
   /// From 0.0001 to 0.5. The buckets are a hair narrower than it asks, so that rounding cannot break the bound.
   explicit LogScale(double accuracy)
-      : accuracy_(accuracy * (1 - 1e-6)), logWidth_(std::log((1 + accuracy_) / (1 - accuracy_))) {}
+      : accuracy_(accuracy * (1 - 1e-6)), logWidth_(logarithm((1 + accuracy_) / (1 - accuracy_))) {}
 
   std::int32_t bucketOf(double x) const {
     if (x == 0) return 0;
     const std::int32_t magnitude =
-        std::isfinite(x) ? kBucketOfOne + static_cast<std::int32_t>(std::ceil(std::log(std::abs(x)) / logWidth_))
+        std::isfinite(x) ? kBucketOfOne + static_cast<std::int32_t>(std::ceil(logarithm(std::abs(x)) / logWidth_))
                          : kNotFinite;
     return x < 0 ? -magnitude : magnitude;
   }
@@ -29,7 +30,7 @@ class LogScale {
   double valueOf(std::int32_t bucket) const {
     if (bucket == 0) return 0;
     const double magnitude = std::abs(static_cast<double>(bucket));
-    const double middle = std::exp((magnitude - kBucketOfOne) * logWidth_ + std::log(1 - accuracy_));
+    const double middle = exponential((magnitude - kBucketOfOne) * logWidth_ + logarithm(1 - accuracy_));
     return std::copysign(magnitude == kNotFinite ? kInfinity : std::min(middle, std::numeric_limits<double>::max()),
                          bucket);
   }

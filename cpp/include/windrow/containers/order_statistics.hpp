@@ -26,57 +26,50 @@ class OrderStatistics {
   void insert(double value) {
     value += 0;  // One zero, not two that compare equal.
     if (root_ == nullptr) root_ = new Leaf();
-    if (isFull(root_, height_)) raiseRoot();
-    Node* node = root_;
-    // Counts change only after every split has been made, so a failed allocation leaves a valid tree.
-    std::array<Link, kHeightLimit> path;
-    for (int level = height_; level > 0; --level) {
-      auto& inner = *static_cast<Inner*>(node);
-      std::uint32_t at = std::min(inner.firstReaching(value), inner.size - 1);
-      if (isFull(inner.children[at], level - 1)) [[unlikely]] {
-        split(inner, at, level - 1);
-        if (inner.greatest[at] < value) ++at;
-      }
-      path[level - 1] = {&inner, at};
-      node = inner.children[at];
-    }
-    static_cast<Leaf*>(node)->insert(value);
-    for (int level = 0; level < height_; ++level) {
-      const auto [inner, at] = path[level];
-      ++inner->counts[at];
-      inner->greatest[at] = simd::greater(simd::both(inner->greatest[at]), simd::both(value))[0];
+    Walk walk = recount(value, 1);
+    if (isFull(walk.node, 0)) [[unlikely]] {
+      // The counts go back first, so that a failed allocation leaves a valid tree.
+      recount(value, -1);
+      splitAlong(value);
+      walk = recount(value, 1);
     }
     ++size_;
+    if (insertInto(walk.leaf(), value)) repair(value);
   }
 
   /// The value must be present. Never allocates.
   void erase(double value) {
-    Node* node = root_;
-    std::array<Link, kHeightLimit> path;
-    for (int level = height_; level > 0; --level) {
-      auto& inner = *static_cast<Inner*>(node);
-      const std::uint32_t at = std::min(inner.firstReaching(value), inner.size - 1);
-      path[level - 1] = {&inner, at};
-      node = inner.children[at];
-    }
-    static_cast<Leaf*>(node)->erase(value);
     --size_;
-    for (int level = 0; level < height_; ++level) {
-      const auto [inner, at] = path[level];
-      --inner->counts[at];
-      inner->greatest[at] = greatestOf(inner->children[at], level);
-      if (inner->children[at]->size < capacity(level) / 4) [[unlikely]] {
-        refill(*inner, at > 0 ? at - 1 : 0, level);
-      }
+    if (eraseFrom(recount(value, -1), value)) repair(value);
+  }
+
+  /// `insert`, then `erase`. The two searches go side by side, since each mostly waits for its own last step.
+  void replace(double leaving, double coming) {
+    coming += 0;
+    Walk in{root_};
+    Walk out{root_};
+    for (int level = height_; level > 0; --level) {
+      in.descend(coming, 1);
+      out.descend(leaving, -1);
     }
-    if (height_ > 0 && root_->size == 1) lowerRoot();
+    if (isFull(in.node, 0)) [[unlikely]] {
+      recount(coming, -1);
+      recount(leaving, 1);
+      insert(coming);
+      erase(leaving);
+      return;
+    }
+    const bool isGreatest = insertInto(in.leaf(), coming);
+    const bool needsRepair = eraseFrom(out, leaving);
+    if (isGreatest) repair(coming);
+    if (needsRepair) repair(leaving);
   }
 
   /// The value with `rank` others before it.
-  double select(std::size_t rank) const { return *locate(rank).first; }
+  double select(std::size_t rank) { return *locate(rank).first; }
 
   /// The values at `rank` and at `rank + 1`, which must both exist.
-  std::pair<double, double> selectTwo(std::size_t rank) const {
+  std::pair<double, double> selectTwo(std::size_t rank) {
     const auto [value, isLastInLeaf] = locate(rank);
     return {value[0], isLastInLeaf ? select(rank + 1) : value[1]};
   }
@@ -136,11 +129,14 @@ class OrderStatistics {
 
     Inner() { greatest.fill(kInfinity); }
 
-    std::uint32_t firstReaching(double value) const {
-      simd::Mask below{};
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kFanOut; i += 2) below += simd::load(&greatest[i]) < simd::both(value);
-      return static_cast<std::uint32_t>(-(below[0] + below[1]));
+    /// The first child that reaches the value, or else the last.
+    [[gnu::always_inline]] std::uint32_t childFor(double value) const {
+      const auto among = [&](std::size_t i) {
+        return (simd::load(&greatest[i]) < simd::both(value)) + (simd::load(&greatest[i + 2]) < simd::both(value));
+      };
+      static_assert(kFanOut == 16);
+      const simd::Mask below = (among(0) + among(4)) + (among(8) + among(12));
+      return std::min(static_cast<std::uint32_t>(-(below[0] + below[1])), size - 1);
     }
 
     void shift(std::uint32_t from, std::uint32_t to) {
@@ -155,6 +151,19 @@ class OrderStatistics {
     std::uint32_t at;
   };
 
+  /// The leaf that was last read, and how many values lie before it. A quantile seldom moves far.
+  struct Finger {
+    Leaf* leaf = nullptr;
+    std::size_t start = 0;
+
+    bool covers(std::size_t rank) const { return leaf != nullptr && rank - start < leaf->size; }
+    void note(const Leaf& changing, double value, int change) {
+      if (leaf == nullptr) return;
+      const bool isBefore = static_cast<int>(&changing != leaf) & static_cast<int>(value <= leaf->padded[1]);
+      start += static_cast<std::size_t>(change * static_cast<int>(isBefore));
+    }
+  };
+
   static std::uint32_t capacity(int level) { return level == 0 ? kLeafCapacity : kFanOut; }
   static bool isFull(const Node* node, int level) { return node->size == capacity(level); }
 
@@ -163,15 +172,93 @@ class OrderStatistics {
                       : static_cast<Inner*>(node)->greatest[node->size - 1];
   }
 
-  std::pair<const double*, bool> locate(std::size_t rank) const {
+  /// On the way down to the leaf for a value.
+  struct Walk {
+    Node* node;
+    double greatest = kNaN;
+
+    Leaf& leaf() const { return *static_cast<Leaf*>(node); }
+    [[gnu::always_inline]] void descend(double value, int change) {
+      auto& inner = *static_cast<Inner*>(node);
+      const std::uint32_t at = inner.childFor(value);
+      inner.counts[at] += change;
+      greatest = inner.greatest[at];
+      node = inner.children[at];
+    }
+  };
+
+  [[gnu::noinline]] Walk recount(double value, int change) {
+    Walk walk{root_};
+    for (int level = height_; level > 0; --level) walk.descend(value, change);
+    return walk;
+  }
+
+  /// These two give whether `repair` must follow.
+  [[gnu::always_inline]] bool insertInto(Leaf& leaf, double value) {
+    const bool isGreatest = leaf.padded[leaf.size] < value;
+    finger_.note(leaf, value, 1);
+    leaf.insert(value);
+    return isGreatest;
+  }
+
+  [[gnu::always_inline]] bool eraseFrom(const Walk& walk, double value) {
+    finger_.note(walk.leaf(), value, -1);
+    walk.leaf().erase(value);
+    return value == walk.greatest || walk.node->size < kLeafCapacity / 4;
+  }
+
+  [[gnu::noinline]] static std::uint32_t rarelyChildFor(const Inner& inner, double x) { return inner.childFor(x); }
+
+  [[gnu::noinline]] void splitAlong(double value) {
+    finger_ = {};
+    if (isFull(root_, height_)) raiseRoot();
     Node* node = root_;
+    for (int level = height_ - 1; level >= 0; --level) {
+      auto& inner = *static_cast<Inner*>(node);
+      std::uint32_t at = rarelyChildFor(inner, value);
+      if (isFull(inner.children[at], level)) {
+        split(inner, at, level);
+        if (inner.greatest[at] < value) ++at;
+      }
+      node = inner.children[at];
+    }
+  }
+
+  /// After a change to the leaf for this value, which has given it another greatest or left it too small.
+  [[gnu::noinline]] void repair(double value) {
+    Node* node = root_;
+    std::array<Link, kHeightLimit> path;
+    for (int level = height_ - 1; level >= 0; --level) {
+      auto& inner = *static_cast<Inner*>(node);
+      path[level] = {&inner, rarelyChildFor(inner, value)};
+      node = inner.children[path[level].at];
+    }
+    for (int level = 0; level < height_; ++level) {
+      const auto [inner, at] = path[level];
+      inner->greatest[at] = greatestOf(inner->children[at], level);
+      if (inner->children[at]->size >= capacity(level) / 4) continue;
+      finger_ = {};
+      refill(*inner, at > 0 ? at - 1 : 0, level);
+    }
+    if (height_ > 0 && root_->size == 1) lowerRoot();
+  }
+
+  std::pair<const double*, bool> locate(std::size_t rank) {
+    if (!finger_.covers(rank)) moveFinger(rank);
+    const std::size_t at = rank - finger_.start;
+    return {finger_.leaf->values() + at, at + 1 == finger_.leaf->size};
+  }
+
+  [[gnu::noinline]] void moveFinger(std::size_t rank) {
+    Node* node = root_;
+    std::size_t start = 0;
     for (int level = height_; level > 0; --level) {
       const auto& inner = *static_cast<const Inner*>(node);
       std::size_t at = 0;
-      while (rank >= inner.counts[at]) rank -= inner.counts[at++];
+      while (rank >= start + inner.counts[at]) start += inner.counts[at++];
       node = inner.children[at];
     }
-    return {static_cast<Leaf*>(node)->values() + rank, rank + 1 == node->size};
+    finger_ = {static_cast<Leaf*>(node), start};
   }
 
   /// Deals the elements of two neighbouring arrays again, so that the first has `keep`.
@@ -258,6 +345,7 @@ class OrderStatistics {
   Node* root_ = nullptr;
   int height_ = 0;
   std::size_t size_ = 0;
+  Finger finger_;
 };
 
 }  // namespace windrow

@@ -21,8 +21,18 @@ struct Rows {
   simd::F64x2* scratch;
 };
 
+template <class Scan>
+typename Scan::Running startSuffix(const Scan& scan, simd::F64x2 pivot) {
+  if constexpr (requires { scan.startSuffix(); }) {
+    return scan.startSuffix();
+  } else {
+    return scan.start(pivot);
+  }
+}
+
 /// A scan has:
 ///   Running start(pivot)                       nothing yet; the pivot is in every window of the block
+///   Running startSuffix()                      optional, if suffixes start otherwise
 ///   void add(running, x)
 ///   Suffix keep(running)                       what a suffix must remember, in one or two vectors
 ///   Size sized(count)                          whatever depends on the number of values alone
@@ -39,8 +49,7 @@ template <class Scan>
 
   if (rows.isStart && count > 0) {
     auto prefix = scan.start(simd::both(rows.values[0]));
-    const Suffix nothing = scan.keep(prefix);
-#pragma GCC unroll 1
+    const Suffix nothing = scan.keep(startSuffix(scan, simd::both(rows.values[0])));
     for (std::size_t i = 0; i < std::min(window, count); ++i) {
       scan.add(prefix, simd::both(rows.values[i]));
       rows.results[i] = scan.finish(nothing, prefix, scan.sized(static_cast<double>(i + 1)))[0];
@@ -54,10 +63,10 @@ template <class Scan>
     const std::size_t second = std::max(first, std::min(first + window, count - window));
     const double* a = rows.values + first;
     const double* b = rows.values + second;
-    const auto nothing = scan.start(F64x2{*a, *b});
+    const F64x2 pivot{*a, *b};
 
     // Two rows a turn, so that memory is read and written in whole vectors.
-    auto suffix = nothing;
+    auto suffix = startSuffix(scan, pivot);
     Suffix* kept = suffixes + window;
     for (std::size_t i = window; i > 2; i -= 2) {
       const auto [older, newer] = simd::transpose(simd::load(a - window + i - 2), simd::load(b - window + i - 2));
@@ -73,7 +82,7 @@ template <class Scan>
     }
     suffixes[0] = scan.keep(suffix);
 
-    auto prefix = nothing;
+    auto prefix = scan.start(pivot);
     double* resultsA = rows.results + first;
     double* resultsB = rows.results + second;
     const std::size_t length = std::min(window, count - first);

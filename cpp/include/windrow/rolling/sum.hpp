@@ -43,8 +43,9 @@ struct ExactSumScan {
     running.error += x - (sum - running.rounded);
     running.rounded = sum;
   }
-  /// Takes off its own base and that of the prefix.
-  Suffix keep(const Running& running) const { return {running.rounded - (base + base), running.error}; }
+  /// Its base and that of the prefix cancel.
+  Running startSuffix() const { return {-base, simd::F64x2{}}; }
+  static Suffix keep(const Running& running) { return running; }
   static simd::F64x2 sized(double count) { return simd::both(count); }
 
   static simd::F64x2 finish(const Suffix& suffix, const Running& prefix, simd::F64x2 count) {

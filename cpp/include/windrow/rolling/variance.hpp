@@ -25,9 +25,12 @@ struct PowerSumScan {
   struct Size {
     simd::F64x2 count;
     simd::F64x2 divisor;
+    simd::F64x2 reciprocal;
   };
 
   double ddof;
+  /// A division queues for the same unit as the root, and gains only the last digit.
+  bool divides = true;
   simd::F64x2 largest{};
 
   static Running start(simd::F64x2 pivot) { return {pivot, Suffix{}}; }
@@ -38,15 +41,18 @@ struct PowerSumScan {
   }
   static Suffix keep(const Running& running) { return running.sums; }
   Size sized(double count) const {
-    return {simd::both(count), simd::both(count > ddof ? count * (count - ddof) : kNaN)};
+    const double divisor = count > ddof ? count * (count - ddof) : kNaN;
+    return {simd::both(count), simd::both(divisor), simd::both(1 / divisor)};
   }
 
   simd::F64x2 finish(const Suffix& suffix, const Running& prefix, const Size& size) {
     const simd::F64x2 deviations = suffix.deviations + prefix.sums.deviations;
     const simd::F64x2 scaled = (suffix.squares + prefix.sums.squares) * size.count;
     largest = simd::greater(largest, scaled);
-    const simd::F64x2 variance = simd::greater(scaled - deviations * deviations, simd::F64x2{}) / size.divisor;
-    return kTakesRoot ? simd::sqrt(variance) : variance;
+    const simd::F64x2 dividend = simd::greater(scaled - deviations * deviations, simd::F64x2{});
+    if constexpr (!kTakesRoot) return dividend / size.divisor;
+    if (divides) return simd::sqrt(dividend / size.divisor);
+    return simd::sqrt(dividend * size.reciprocal);
   }
 
   bool overflowed() const { return largest[0] == kInfinity || largest[1] == kInfinity; }
@@ -94,7 +100,9 @@ struct WelfordScan {
 template <bool kTakesRoot>
 void spread(const Rows& rows, double ddof) {
   if (rows.window <= PowerSumScan<kTakesRoot>::kLongestWindow) {
-    PowerSumScan<kTakesRoot> scan{ddof};
+    // In a short window of whole numbers, a reader expects a round answer to be exactly that.
+    constexpr std::size_t kShortWindow = 32;
+    PowerSumScan<kTakesRoot> scan{ddof, rows.window <= kShortWindow};
     scanBlocks(scan, rows);
     if (!scan.overflowed()) return;
   }
