@@ -129,11 +129,19 @@ void expectSortedThroughout(double (*valueAt)(Random&, std::size_t step)) {
       ASSERT_EQ(PeakMemory::of([&] { tree.erase(*at); }), 0);
       model.erase(at);
     }
-    ASSERT_EQ(tree.size(), model.size());
     if (model.size() < 2) continue;
+    const auto leaving = model.begin() + static_cast<std::ptrdiff_t>(random.below(model.size()));
+    const double coming = valueAt(random, step);
+    tree.replace(*leaving, coming);
+    model.erase(leaving);
+    model.insert(std::upper_bound(model.begin(), model.end(), coming), coming);
+    ASSERT_EQ(tree.size(), model.size());
+    // Read first and last, the middle shows whether the tree kept its place through the changes.
+    ASSERT_EQ(tree.select(model.size() / 2), model[model.size() / 2]) << step;
     const std::size_t rank = random.below(model.size() - 1);
     ASSERT_TRUE(tree.selectTwo(rank) == std::pair(model[rank], model[rank + 1])) << step;
     ASSERT_EQ(tree.select(model.size() - 1), model.back()) << step;
+    ASSERT_EQ(tree.select(model.size() / 2), model[model.size() / 2]) << step;
   }
 }
 

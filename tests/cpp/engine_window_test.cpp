@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <set>
 #include <string_view>
@@ -148,6 +149,43 @@ TEST(EventWindow, TakesInStagedValuesWithoutAllocating) {
       ASSERT_EQ(PeakMemory::of([&] { stream.single()->commitStaged(count); }), 0);
       model.expectSameAs(stream);
     }
+  }
+}
+
+TEST(Glider, FollowsAWindowThatIsReadAfterEveryPush) {
+  for (const std::size_t size : {4, 100, 1024, 4200}) {
+    Random random(size);
+    Settings settings;
+    for (const std::string_view name : {"mean", "max", "std"}) {
+      const auto catalog = engine::catalog();
+      settings.want(std::ranges::find(catalog, name, &engine::Statistic::name) - catalog.begin(), 0);
+    }
+    settings.size = size;
+    Stream stream(settings);
+    Glider& glider = stream.glider();
+    std::vector<double> values;
+    std::span<double> stage;
+    std::size_t glides = 0;
+    while (values.size() < 3 * size + 2000) {
+      if (stage.empty()) {
+        glider.close(stage.data());
+        stage = stream.openStage();
+      }
+      values.push_back(stage[0] = random.between(1, 2));
+      stage = stage.subspan(1);
+      std::array<double, 4> read{};
+      if (glider.tryRead(stage.data(), read.data())) {
+        ++glides;
+      } else {
+        glider.commitAndRead(stage.data(), read.data());
+      }
+      if (!random.chance(10.0 / static_cast<double>(size))) continue;
+      const Values held = Values(values).last(std::min(size, values.size()));
+      ASSERT_TRUE(isClose(read[0], reference::mean(held), 1e-15)) << values.size();
+      ASSERT_EQ(read[1], reference::max(held)) << values.size();
+      ASSERT_TRUE(isClose(read[2], reference::deviation(held), 1e-9)) << values.size();
+    }
+    EXPECT_GT(glides, values.size() / 2);
   }
 }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <ostream>
 #include <vector>
 
 #include "support/random.hpp"
 #include "support/reference.hpp"
 #include "windrow/rolling/extremes.hpp"
+#include "windrow/rolling/quantiles.hpp"
 #include "windrow/rolling/sum.hpp"
 #include "windrow/rolling/variance.hpp"
 
@@ -26,6 +28,19 @@ struct Kernel {
 
 void PrintTo(const Kernel& kernel, std::ostream* out) { *out << kernel.name; }
 
+void rollMedian(const rolling::Rows& rows) {
+  rolling::SortedBlocks blocks(rows.count, rows.window);
+  blocks.sort(rows);
+  rolling::QuantileFilter(rows.window).run(rows, blocks, 0.5, Interpolation::kLower);
+}
+
+double lowerMedian(Values values) {
+  if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) return kNaN;
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  return sorted[(sorted.size() - 1) / 2];
+}
+
 constexpr auto kKernels = std::to_array<Kernel>({
     {"Sum", [](const rolling::Rows& rows) { rolling::sum(rows); }, reference::sum, 1e-15},
     {"Mean", [](const rolling::Rows& rows) { rolling::mean(rows); }, reference::mean, 1e-15},
@@ -33,6 +48,7 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"Max", [](const rolling::Rows& rows) { rolling::max(rows); }, reference::max, 0},
     {"Variance", [](const rolling::Rows& rows) { rolling::variance(rows); }, reference::variance, 1e-9},
     {"Std", [](const rolling::Rows& rows) { rolling::standardDeviation(rows); }, reference::deviation, 1e-9},
+    {"Median", rollMedian, lowerMedian, 0},
 });
 
 /// Every buffer has just the size that is promised, so that the sanitizer sees any step outside.

@@ -13,6 +13,7 @@
 #include "windrow/aggregations/hyper_log_log.hpp"
 #include "windrow/aggregations/quantile_sketch.hpp"
 #include "windrow/algorithms/sliding_distinct.hpp"
+#include "windrow/logarithm.hpp"
 
 namespace windrow::test {
 namespace {
@@ -160,6 +161,19 @@ TEST(SlidingDistinct, EqualsASketchOfWhatIsLeft) {
       ASSERT_EQ(sliding.estimate(), of(sketch, held)) << "precision " << precision << ", step " << step;
     }
   }
+}
+
+TEST(Logarithm, AndExponentialAgreeWithTheCLibrary) {
+  Random random(1);
+  for (int i = 0; i < 100'000; ++i) {
+    const double power = i % 2 == 0 ? random.between(-744, 709) : random.between(-1, 1);
+    const double x = std::exp(power);
+    ASSERT_NEAR(logarithm(x), std::log(x), 1e-12) << x;
+    ASSERT_NEAR(exponential(power), x, 1e-12 * x + std::numeric_limits<double>::denorm_min()) << power;
+  }
+  EXPECT_EQ(logarithm(1), 0);
+  EXPECT_EQ(exponential(1e9), kInfinity);
+  EXPECT_EQ(exponential(-1e9), 0);
 }
 
 }  // namespace

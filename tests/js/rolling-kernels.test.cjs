@@ -73,6 +73,38 @@ test.each([
   ['stepped', (i) => 0.1 * Math.floor(i / 250)],
 ])('%s values are right', (_, valueAt) => verify(column(20_000, valueAt), 100));
 
+// A look at each piece chooses between a quick kernel and a careful one, so these change character along the way.
+test.each([
+  ['both signs', (random) => random() - 0.5],
+  ['sizes too far apart for exact sums', (random) => 10 ** (random() * 60 - 30)],
+  ['zeros of both signs', (random) => random.pick([0, -0, 1, -1])],
+  ['subnormals', (random) => random.int(0, 1000) * Number.MIN_VALUE],
+  ['close clusters', (random) => random.pick([1, 1e6]) + random.int(0, 40) * 2 ** -30],
+  ['a few repeated values', (random) => random.int(1, 3)],
+])('a stretch of %s among ordinary values is right', (_, valueAt) => {
+  const random = seeded(1);
+  const values = column(30_000, (i) => (i > 9000 && i < 21_000 ? valueAt(random) : random()));
+  for (const size of [6, 500]) verify(values, size);
+});
+
+test('min and max tell the two zeros apart', () => {
+  expect(rolling([0, 0, -0, 0, 0, -0, -0, -0], { size: 2, stats: ['min', 'max'] })).toStrictEqual({
+    min: Float64Array.of(0, 0, -0, -0, 0, -0, -0, -0),
+    max: Float64Array.of(0, 0, 0, 0, 0, 0, -0, -0),
+  });
+});
+
+test.each(['linear', 'lower', 'higher', 'nearest', 'midpoint'])('%s quantiles are those of a window', (interpolation) => {
+  const values = column(3000, seeded(1));
+  for (const size of [1, 2, 10, 257]) {
+    const options = { size, stats: ['p0', 'p12.5', 'median', 'p99', 'p100'], interpolation };
+    const columns = rolling(values, options);
+    const window = new SlidingWindow(options);
+    const reads = Array.from(values, (value) => (window.push(value), window.read()));
+    for (const stat of options.stats) expect([...columns[stat]]).toEqual(reads.map((read) => read[stat]));
+  }
+});
+
 test('the input is left as it was, and may be a view into a larger buffer or of another type', () => {
   const whole = column(101, (i) => (i * 37) % 50);
   const values = whole.subarray(1);
