@@ -153,7 +153,7 @@ TEST(EventWindow, TakesInStagedValuesWithoutAllocating) {
 }
 
 TEST(Glider, FollowsAWindowThatIsReadAfterEveryPush) {
-  for (const std::size_t size : {4, 100, 1024, 4200}) {
+  for (const std::size_t size : {6, 100, 1024, 4200}) {
     Random random(size);
     Settings settings;
     for (const std::string_view name : {"mean", "max", "std"}) {

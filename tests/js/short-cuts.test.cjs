@@ -45,7 +45,7 @@ function drive(options, shape, { steps, checkEvery = 1 }) {
 }
 
 describe.each(STAT_LISTS.map((stats) => [stats.join(), stats]))('%s', (_, stats) => {
-  test.each([4, 37])('is right after every push into a window of %i', (size) => {
+  test.each([1, 3, 6, 37])('is right after every push into a window of %i', (size) => {
     for (const shape of [SHAPES['values of all sizes'], SHAPES['a few repeated values'], withOddities(0.4 / size)]) {
       drive({ stats, size }, shape, { steps: 1200 });
     }

@@ -51,12 +51,26 @@ void Roller::slideTo(Position row) {
   moveTo(head, std::max({head, tail, columns_.tail}));
 }
 
+/// `slideTo` for a window that ends with its row, where no column or count follows each value.
+[[gnu::always_inline]] inline void Roller::slidePlainlyTo(Position row) {
+  const Settings& settings = plan_.settings;
+  EventLog& log = columns_.log;
+  Position head = log.head();
+  if (settings.size > 0 && row - head >= settings.size) ++head;
+  if (settings.duration > 0) head = log.firstLaterThan(log.times[row] - settings.duration, head, row);
+  log.pop(static_cast<std::size_t>(head - log.head()));
+  columns_.tail = row + 1;
+}
+
 const double* Roller::roll(std::size_t rows) {
+  const Settings& settings = plan_.settings;
+  const bool isPlain = !settings.centered && !settings.closedLeft && settings.closedRight && !countsPairs_ &&
+                       !plan_.hasEagerColumns && columns_.log.isCompleteFrom(0);
   const auto wanted = plan_.wanted();
-  const double minCount = plan_.settings.minCount;
+  const double minCount = settings.minCount;
   for (std::size_t i = 0; i < rows; ++i, ++row_) {
     if (row_ == groupEnd_) startGroup();
-    slideTo(row_);
+    isPlain ? slidePlainlyTo(row_) : slideTo(row_);
     double* out = &results_[i];
     for (std::size_t column = 0; column < wanted.size(); ++column) {
       const Request& request = wanted[column];

@@ -32,6 +32,7 @@ class Roller {
   void moveTo(Position head, Position tail);
   void startGroup();
   void slideTo(Position row);
+  void slidePlainlyTo(Position row);
 
   Plan plan_;
   Columns columns_;

@@ -59,7 +59,7 @@ class Columns {
   }
 
   void evictOrdered(std::size_t count) {
-    if (!evictsSilently()) tellOfEviction(count);
+    if (!evictsSilently() && count > 0) tellOfEviction(count);
     log.pop(count);
   }
 

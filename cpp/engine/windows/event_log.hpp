@@ -55,6 +55,19 @@ class EventLog {
     ys.trim();
   }
 
+  /// The first position in [from, to) that is later than `time`, or else `to`.
+  [[gnu::always_inline]] Position firstLaterThan(double time, Position from, Position to) const {
+    // With irregular times, counting among four costs less than a branch that guesses wrong.
+    while (to - from >= 4 && times.runFrom(from) >= 4) {
+      const double* next = &times[from];
+      const auto passed = [&](std::size_t i) { return static_cast<unsigned>(next[i] <= time); };
+      if (passed(3) == 0) return from + passed(0) + passed(1) + passed(2);
+      from += 4;
+    }
+    while (from != to && times[from] <= time) ++from;
+    return from;
+  }
+
   /// Whether it is known that no value from this position on is missing.
   bool isCompleteFrom(Position from) const { return from >= completeFrom_; }
 

@@ -105,13 +105,10 @@ void EventWindow::expire() {
   if (shared_.plan.settings.duration == 0) return;
   columns.now = shared_.now;
   const double start = shared_.now - shared_.plan.settings.duration;
-  const EventLog& log = columns.log;
-  Position kept = log.head();
-  while (kept != columns.tail && log.times[kept] <= start) ++kept;
-  if (kept != log.head()) {
-    columns.evictOrdered(static_cast<std::size_t>(kept - log.head()));
-    columns.log.trim();
-  }
+  const Position head = columns.log.head();
+  const Position kept = columns.log.firstLaterThan(start, head, columns.tail);
+  columns.evictOrdered(static_cast<std::size_t>(kept - head));
+  if ((kept ^ head) >= ChunkedQueue<double>::kChunk) columns.log.trim();
   if (columns.late && columns.late->oldest().time <= start) columns.evictLate(SIZE_MAX, start);
 }
 

@@ -29,9 +29,7 @@ void Glider::attach(EventWindow& window) {
   perValue_ = 1 / std::max(count_, 1.0);
   perDegree_ = count_ > settings.ddof ? 1 / (count_ - settings.ddof) : kNaN;
   if (settings.size > 0 && window.columns.log.hasValuesOnly()) sorted_ = onlyEagerColumn(window.columns);
-  // In a shorter window, flips come too often for it to pay.
-  constexpr std::size_t kShortestWindow = 4;
-  if (window.canStage() && settings.size >= kShortestWindow) findTracks();
+  if (window.canStage() && settings.size > 0) findTracks();
 }
 
 void Glider::findTracks() {
@@ -88,6 +86,7 @@ double Glider::commitAndGet(const double* staged, std::size_t request) {
   // The short cut has been taken, and its result really is NaN.
   if (staged == next_ && end_ != nullptr) return kNaN;
   const bool isOne = staged != nullptr && commit(staged);
+  if (foldTinyWindow()) return statistic(kinds_[request]);
   const double result = window_->columns.read(window_->columns.plan.requests[request]);
   if (isOne && canGlide()) takeOff();
   return result;
@@ -95,8 +94,27 @@ double Glider::commitAndGet(const double* staged, std::size_t request) {
 
 void Glider::commitAndRead(const double* staged, double* out) {
   const bool isOne = staged != nullptr && commit(staged);
+  if (foldTinyWindow()) {
+    for (std::size_t i = 0; i < kindCount_; ++i) out[i] = statistic(kinds_[i]);
+    return;
+  }
   window_->read(window_->columns.plan.wanted(), out);
   if (isOne && canGlide()) takeOff();
+}
+
+/// Sets the tracks to the whole window, if it is tiny, full and in one piece.
+[[gnu::always_inline]] inline bool Glider::foldTinyWindow() {
+  if (kindCount_ == 0 || count_ > kTinyWindow) return false;
+  const ChunkedQueue<double>& log = window_->columns.log.values;
+  if (window_->columns.orderedReading().count != count_ || log.runFrom(log.head()) < log.size()) return false;
+  const std::span<const double> values(&log[log.head()], log.size());
+  forEachTrack([&]<class A>(Track<A>& track) {
+    static constexpr typename A::Aggregate kNothing = A::empty();
+    typename A::Aggregate all = A::unit(values[0]);
+    for (const double x : values.subspan(1)) append(A{}, all, x);
+    track.slide = {&kNothing, all};
+  });
+  return true;
 }
 
 [[gnu::noinline]] void Glider::takeOff() {

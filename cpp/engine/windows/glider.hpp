@@ -24,7 +24,7 @@ namespace windrow::engine {
 class Glider {
  public:
   void attach(EventWindow& window);
-  bool canGlide() const { return kindCount_ > 0; }
+  bool canGlide() const { return kindCount_ > 0 && count_ > kTinyWindow; }
   bool canSlideSorted() const { return sorted_ != nullptr; }
 
   std::span<double> openStage();
@@ -67,6 +67,9 @@ class Glider {
   bool slideSorted(double x);
 
  private:
+  /// Up to this size flips come too often for a glide to pay, and each read folds the values afresh.
+  static constexpr double kTinyWindow = 5;
+
   enum Kind : std::uint8_t { kCount, kSum, kMean, kMin, kMax, kVariance, kStd, kKinds };
 
   template <Aggregation A>
@@ -126,6 +129,7 @@ class Glider {
   /// Gives whether that was one value, as in the loop that can glide.
   bool commit(const double* staged);
   void takeOff();
+  bool foldTinyWindow();
 
   /// The first staged value that has not been taken in or glided over.
   const double* next_ = nullptr;

@@ -3,19 +3,19 @@ import { check, checked, heap, native, using } from '../engine/module.js';
 import { settingsFor } from '../engine/settings.js';
 import type { Numbers } from '../input/columns.js';
 import { anyHas, Trait } from '../stats/catalog.js';
-import { gather, type Groups } from './groups.js';
+import { gather, type Groups, ungroup } from './groups.js';
 import type { Job, Output } from './job.js';
 
-function rowNumbers(length: number, { rows }: Groups): Float64Array {
+function rowNumbers(length: number, { positions }: Groups): Float64Array {
   const numbers = new Float64Array(length);
-  for (let i = 0; i < length; i++) numbers[i] = rows ? rows[i] : i;
+  for (let row = 0; row < length; row++) numbers[positions ? positions[row] : row] = row;
   return numbers;
 }
 
 /** Slides a window along the rows, for every statistic and option. `times` must have been gathered. */
 export function rollByRows(job: Job, outputs: readonly Output[], groups: Groups, times: Numbers | undefined): void {
   const { length } = job.values.numbers;
-  const { rows, ends } = groups;
+  const { positions, ends } = groups;
   const needsTimes = job.fields.duration > 0 || anyHas(outputs, Trait.takesTimes);
   const input = {
     values: gather(job.values, groups),
@@ -35,10 +35,11 @@ export function rollByRows(job: Job, outputs: readonly Output[], groups: Groups,
       let at = checked(roller.roll(count)) >>> 3;
       const { f64 } = heap;
       for (const { results } of outputs) {
-        if (rows) for (let i = 0; i < count; i++) results[rows[from + i]] = f64[at + i];
-        else results.set(f64.subarray(at, at + count), from);
+        results.set(f64.subarray(at, at + count), from);
         at += stride;
       }
     }
   });
+  // Grouping made a copy of the values, which has now served.
+  if (positions) for (const { results } of outputs) ungroup(results, positions, input.values.numbers);
 }

@@ -40,6 +40,8 @@ export class Clock {
   runs = false;
   private isLive = false;
   private maxAhead = Infinity;
+  /** The limit on times, or -1 if none is plain. */
+  private plainLimit = -1;
   private readonly source: (() => number) | undefined;
   private monotonic = NaN;
 
@@ -63,6 +65,8 @@ export class Clock {
     this.isLive = followsTime && (clock === 'live' || (clock === undefined && this.state.turnedLive));
     this.runs = this.source !== undefined || this.isLive;
     this.maxAhead = followsTime ? (maxAhead ?? (this.runs ? defaultMaxAhead : Infinity)) : Infinity;
+    const isPlain = !this.runs && this.maxAhead === Infinity && this.config.statOptions.timeUnit === 'ms';
+    this.plainLimit = isPlain ? this.config.timeLimit : -1;
   }
 
   /** Reads the wall clock or the user's function. Only for a clock that `runs`. */
@@ -106,6 +110,12 @@ export class Clock {
     const time = Math.max(this.isLive ? state.reading : Date.now(), state.now);
     if (time <= this.config.timeLimit) return time;
     throw rangeError('WINDROW_INVALID_TIME', 'The step or partition is too short for the wall clock. Give a time.');
+  }
+
+  /** The time of an event where nothing need be parsed, read or weighed to know it; else NaN. */
+  plainTime(time: unknown): number {
+    if (time === undefined) return this.config.followsTime ? NaN : this.stamp();
+    return typeof time === 'number' && Math.abs(time) <= this.plainLimit ? time : NaN;
   }
 
   /** Whether an event at this time can be accepted with no further thought. */

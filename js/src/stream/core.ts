@@ -33,6 +33,8 @@ export class Core {
   glider = 0;
   glides = 0;
   slidesSorted = 0;
+  /** Whether a number can go straight into the module, with no stage, item or step to see to. */
+  takesPlainly: boolean;
   private handle: Stream | undefined;
   private readonly steps: Steps | undefined;
 
@@ -49,6 +51,7 @@ export class Core {
     this.handle = checked(native().makeStream(settingsFor(stats, config.statOptions, config.fields)));
     this.address = this.handle.address();
     this.canStage = this.handle.canStage();
+    this.takesPlainly = !this.canStage && !this.takesPairs && !this.items.isExact && !this.steps;
     if (config.className === 'SlidingWindow' && !config.fields.step && this.listIndex < 0) {
       this.glider = this.handle.glider();
       if (this.handle.canGlide()) this.glides = this.glider;
@@ -173,6 +176,7 @@ export class Core {
     this.handle.delete();
     this.handle = undefined;
     this.glider = this.glides = this.slidesSorted = 0;
+    this.takesPlainly = false;
     this.forgetAll();
   }
 

@@ -2,11 +2,11 @@ import type { Key } from '../input/key.js';
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
 import { Aggregator } from './aggregator.js';
-import { NO_Y, push, pushMany } from './push.js';
+import { NO_Y, push, pushMany, pushPlainly } from './push.js';
 
 export abstract class Keyed extends Aggregator {
   push(key: Key, value: Value, time?: Time): void {
-    push(this.core, key, value, NO_Y, time);
+    if (!pushPlainly(this.core, key, value, time)) push(this.core, key, value, NO_Y, time);
   }
 
   /** All of the events go in, or none does. */

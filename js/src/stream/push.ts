@@ -50,6 +50,23 @@ export function slideSorted({ slidesSorted }: Core, value: unknown): boolean {
   return perEvent._slideSorted(slidesSorted, value) !== 0;
 }
 
+/**
+ * `push` for a number, a known key and a clock that has nothing to decide. It is small enough to be inlined, so that
+ * the numbers are never boxed. Gives whether it took the event.
+ */
+export function pushPlainly(core: Core, key: Key, value: unknown, time: unknown): boolean {
+  const { clock, keys } = core;
+  if (!core.takesPlainly || typeof value !== 'number') return false;
+  const at = clock.plainTime(time);
+  const slot = keys === undefined ? 0 : keys.slotOf(key);
+  if (at !== at || slot === NO_SLOT) return false;
+  const outcome = perEvent._pushOne(core.address, slot, value, at, 0, 2);
+  if (outcome === 0) check();
+  clock.accept(at, time === undefined);
+  if (outcome === 2) core.releaseForgotten();
+  return true;
+}
+
 export function push(core: Core, key: unknown, value: unknown, y: unknown, time: unknown): void {
   core.alive();
   if (y === NO_Y && core.takesPairs) throw needsPairs('pushPair');

@@ -1,11 +1,11 @@
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
 import { Aggregator } from './aggregator.js';
-import { NO_Y, push, pushMany } from './push.js';
+import { NO_Y, push, pushMany, pushPlainly } from './push.js';
 
 export abstract class Unkeyed extends Aggregator {
   push(value: Value, time?: Time): void {
-    push(this.core, 0, value, NO_Y, time);
+    if (!pushPlainly(this.core, 0, value, time)) push(this.core, 0, value, NO_Y, time);
   }
 
   /** All of the events go in, or none does. */

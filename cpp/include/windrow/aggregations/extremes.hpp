@@ -17,7 +17,7 @@ struct Extreme {
   using Output = double;
   static constexpr bool kCommutative = true;
 
-  static double empty() { return kGreatest ? -kInfinity : kInfinity; }
+  static constexpr double empty() { return kGreatest ? -kInfinity : kInfinity; }
   static double unit(double x) { return x; }
   static double combine(double a, double b) { return kGreatest ? simd::maximum(a, b) : simd::minimum(a, b); }
   static double finalize(double a) { return a; }

@@ -52,7 +52,7 @@ struct Sum {
   using Output = double;
   static constexpr bool kCommutative = true;
 
-  static Aggregate empty() { return {}; }
+  static constexpr Aggregate empty() { return {}; }
   static Aggregate unit(double x) { return {x, 0}; }
   static Aggregate combine(Aggregate a, const Aggregate& b) {
     a.add(b);

@@ -36,7 +36,7 @@ struct Variance {
 
   double ddof = 1;
 
-  static Aggregate empty() { return {}; }
+  static constexpr Aggregate empty() { return {}; }
   static Aggregate unit(double x) { return {1, {x, 0}, ownDeviation(x)}; }
 
   static Aggregate combine(const Aggregate& a, const Aggregate& b) {

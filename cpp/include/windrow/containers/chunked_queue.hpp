@@ -7,7 +7,6 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace windrow {
 
@@ -20,6 +19,17 @@ template <class T>
 class ChunkedQueue {
  public:
   static constexpr std::size_t kChunk = 1024;
+
+  ChunkedQueue() = default;
+  ChunkedQueue(ChunkedQueue&& other) noexcept { swap(other); }
+  ChunkedQueue& operator=(ChunkedQueue&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  [[gnu::noinline]] ~ChunkedQueue() {
+    if (isRing() && chunks_) delete[] chunks_[0];
+    for (Position at = begin_; at != end_; at += kChunk) delete[] chunkAt(at);
+  }
 
   Position head() const { return head_; }
   Position tail() const { return tail_; }
@@ -70,15 +80,23 @@ class ChunkedQueue {
 
   /// Frees the emptied chunks, but for one that the next pushes would need again.
   void trim() {
-    for (; !isRing() && head_ >= begin_ + 2 * kChunk; begin_ += kChunk) chunkAt(begin_).reset();
+    for (; !isRing() && head_ >= begin_ + 2 * kChunk; begin_ += kChunk) delete[] chunkAt(begin_);
   }
 
  private:
-  using Chunk = std::unique_ptr<T[]>;
-
   bool isRing() const { return tableMask_ == 0; }
-  std::size_t ringCapacity() const { return chunks_.empty() ? 0 : slotMask_ + 1; }
-  Chunk& chunkAt(Position at) { return chunks_[(static_cast<std::size_t>(at) / kChunk) & tableMask_]; }
+  std::size_t ringCapacity() const { return chunks_ ? slotMask_ + 1 : 0; }
+  T*& chunkAt(Position at) { return chunks_[(static_cast<std::size_t>(at) / kChunk) & tableMask_]; }
+
+  void swap(ChunkedQueue& other) noexcept {
+    std::swap(chunks_, other.chunks_);
+    std::swap(tableMask_, other.tableMask_);
+    std::swap(slotMask_, other.slotMask_);
+    std::swap(head_, other.head_);
+    std::swap(tail_, other.tail_);
+    std::swap(begin_, other.begin_);
+    std::swap(end_, other.end_);
+  }
 
   [[gnu::noinline]] void grow(std::size_t more) {
     if (!isRing()) {
@@ -90,41 +108,39 @@ class ChunkedQueue {
     grown.tail_ = tail_;
     if (size() + more <= kChunk) {
       grown.slotMask_ = std::bit_ceil(std::max<std::size_t>(size() + more, 4)) - 1;
-      grown.chunks_.resize(1);
-      grown.chunks_[0].reset(new T[grown.slotMask_ + 1]);
+      grown.chunks_ = std::make_unique<T*[]>(1);
+      grown.chunks_[0] = new T[grown.slotMask_ + 1];
     } else {
       grown.slotMask_ = kChunk - 1;
       grown.begin_ = grown.end_ = head_ / kChunk * kChunk;
       while (grown.end_ < tail_ + more) grown.addChunk();
     }
     for (Position at = head_; at != tail_; ++at) grown[at] = std::move((*this)[at]);
-    *this = std::move(grown);
+    swap(grown);
   }
 
   void addChunk() {
-    Chunk chunk;
     if (head_ >= begin_ + kChunk && begin_ != end_) {
-      chunk = std::move(chunkAt(begin_));
+      chunkAt(end_) = chunkAt(begin_);
       begin_ += kChunk;
     } else {
-      if (end_ - begin_ == chunks_.size() * kChunk) growTable();
-      chunk.reset(new T[kChunk]);
+      if (isRing() || end_ - begin_ == (tableMask_ + 1) * kChunk) growTable();
+      chunkAt(end_) = new T[kChunk];
     }
-    chunkAt(end_) = std::move(chunk);
     end_ += kChunk;
   }
 
+  /// In two copies of the table side by side, every chunk is where the longer mask looks for it.
   void growTable() {
-    std::vector<Chunk> table(std::max<std::size_t>(4, 2 * chunks_.size()));
-    const std::size_t mask = table.size() - 1;
-    for (Position at = begin_; at != end_; at += kChunk) {
-      table[(static_cast<std::size_t>(at) / kChunk) & mask] = std::move(chunkAt(at));
-    }
-    chunks_.swap(table);
-    tableMask_ = mask;
+    const std::size_t half = isRing() ? 2 : tableMask_ + 1;
+    std::unique_ptr<T*[]> table(new T*[2 * half]);
+    if (!isRing()) std::copy_n(chunks_.get(), half, std::copy_n(chunks_.get(), half, table.get()));
+    chunks_ = std::move(table);
+    tableMask_ = 2 * half - 1;
   }
 
-  std::vector<Chunk> chunks_;
+  /// Plain pointers, so that the table grows at the speed of a copy. Those outside [begin_, end_) mean nothing.
+  std::unique_ptr<T*[]> chunks_;
   std::size_t tableMask_ = 0;
   std::size_t slotMask_ = 0;
   Position head_ = 0;
