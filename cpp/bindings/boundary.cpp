@@ -9,10 +9,12 @@ EM_JS(void, windrowOnBytes, (const std::byte* bytes, std::size_t count), { Modul
 
 namespace windrow::bindings {
 
+constinit Exchange exchange{};
+
 void sendBytes(std::span<const std::byte> bytes, void* /*context*/) { windrowOnBytes(bytes.data(), bytes.size()); }
 
 [[gnu::noinline]] void reportCurrentException() {
-  enum Failure { kOutOfMemory = 1, kTooManyEvents, kBadSnapshot };
+  enum Failure : std::uint8_t { kOutOfMemory = 1, kTooManyEvents, kBadSnapshot };
   try {
     throw;
   } catch (const engine::TooManyEvents&) {

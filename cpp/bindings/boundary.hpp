@@ -30,7 +30,7 @@ struct Exchange {
   }
 };
 
-inline Exchange exchange;
+extern constinit Exchange exchange;
 
 void sendBytes(std::span<const std::byte> bytes, void* context);
 /// Tells JavaScript of the exception in flight. It throws its own once the call has returned.

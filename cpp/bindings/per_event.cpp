@@ -6,7 +6,11 @@
 using windrow::bindings::doubleAt;
 using windrow::bindings::exchange;
 using windrow::bindings::guarded;
-using namespace windrow::engine;
+using windrow::engine::Event;
+using windrow::engine::Glider;
+using windrow::engine::Slot;
+using windrow::engine::Stream;
+using windrow::engine::valueOrMissing;
 
 extern "C" {
 

@@ -7,7 +7,9 @@
 namespace windrow::bindings {
 namespace {
 
-using namespace engine;
+using engine::Piece;
+using engine::Roller;
+using engine::Settings;
 
 Piece* makePiece(const Settings& settings, std::size_t arrayLength) {
   return guarded([&] { return new Piece(settings, arrayLength); });

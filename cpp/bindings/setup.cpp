@@ -6,7 +6,8 @@
 namespace windrow::bindings {
 namespace {
 
-using namespace engine;
+using engine::catalog;
+using engine::Settings;
 
 /// One instance serves every constructor, so that filling it in cannot run out of memory.
 Settings& blankSettings() {
@@ -29,7 +30,7 @@ EMSCRIPTEN_BINDINGS(setup) {
   // clang-format off
   function("batchSize", +[] { return Exchange::kBatch; });
   function("exchangeAddress", &exchangeAddress);
-  function("usedBytes", &heap::used);
+  function("usedBytes", &engine::heap::used);
   function("statisticCount", +[] { return catalog().size(); });
   function("statisticName", +[](std::size_t i) { return addressOf(catalog()[i].name); });
   function("statisticTraits", +[](std::size_t i) { return catalog()[i].traits; });
@@ -46,6 +47,7 @@ EMSCRIPTEN_BINDINGS(setup) {
       .property("precision", &Settings::precision)
       .property("size", &Settings::size)
       .property("duration", &Settings::duration)
+      .property("ticks", &Settings::ticks)
       .property("daba", &Settings::daba)
       .property("eventLimit", &Settings::eventLimit)
       .property("step", &Settings::step)

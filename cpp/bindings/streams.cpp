@@ -7,7 +7,12 @@
 namespace windrow::bindings {
 namespace {
 
-using namespace engine;
+using engine::Events;
+using engine::Reader;
+using engine::Settings;
+using engine::Slot;
+using engine::Stream;
+using engine::Writer;
 
 /// Memory for an argument that is too long for the exchange.
 struct Buffer {
@@ -103,7 +108,7 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("late", +[](Stream& s) { return s.shared().late; })
       .function("clear", +[](Stream& s) { guarded([&] { s.clear(); }); })
       .function("remove", +[](Stream& s, Slot slot) { s.remove(slot); })
-      .function("takeForgotten", +[](Stream& s) { return s.takeForgotten().value_or(kAllSlots) + 1; })
+      .function("takeForgotten", +[](Stream& s) { return s.takeForgotten().value_or(engine::kAllSlots) + 1; })
       .function("forgetsAt", +[](Stream& s, double newest, double time) { return s.forgetsAt(newest, time); })
       .function("merge", &merge)
       .function("load", &load)

@@ -68,7 +68,8 @@ void Stream::secure(double bytes, std::size_t slots) {
   constexpr double kLargestCourtesy = 4 << 20;
   // A sketch's buckets grow in number as they narrow.
   constexpr double kForMergingSketches = 512 << 10;
-  const double forSketches = plan().rows.hasSketches ? kForMergingSketches * std::max(1.0, 0.001 / settings().accuracy) : 0;
+  const double forSketches =
+      plan().rows.hasSketches ? kForMergingSketches * std::max(1.0, 0.001 / settings().accuracy) : 0;
   heap::secure(bytes + std::min(heldBytes_ / 8, kLargestCourtesy) + forSketches);
   if (slots > places_.size()) reservePlaces(slots);
 }

@@ -23,7 +23,7 @@ function checkAnswer({ asked, covered, count, sum, min, max }, events) {
 }
 
 test('the shop opens with 30 days of history, labelled as synthetic, in far less than its raw size', async (t) => {
-  const { page, shows, draws, text, number } = await openDashboard(t);
+  const { page, shows, draws, text } = await openDashboard(t);
   await shows('#answer-rows', /count/);
   await shows('#answer-title', 'The last 30 d');
   assert.equal(await page.isVisible('#synthetic'), true);

@@ -162,7 +162,7 @@ TEST(Glider, FollowsAWindowThatIsReadAfterEveryPush) {
     }
     settings.size = size;
     Stream stream(settings);
-    Glider& glider = stream.glider();
+    engine::Glider& glider = stream.glider();
     std::vector<double> values;
     std::span<double> stage;
     std::size_t glides = 0;

@@ -150,3 +150,23 @@ test.each([
     }
   }
 });
+
+test('huge values that cancel in turn do not overflow in a batch', () => {
+  const window = new SlidingWindow({ size: 8, stats: ['sum'] });
+  window.pushMany([1e308, -1e308, 1e308, -1e308, 0, 0, 0, 5]);
+  expect(window.get('sum')).toBe(5);
+});
+
+test.each([512, 32_768])('small terms survive between runs of %i that cancel', (run) => {
+  const cycle = [...Array(run).fill(1), ...Array(2 * run).fill(3.3e-15), ...Array(run).fill(-1)];
+  const [values, exact, options] = [
+    [...cycle, ...cycle, ...cycle],
+    2 * run * 3.3e-15,
+    { size: 4 * run, stats: ['sum'] },
+  ];
+  const window = new SlidingWindow(options);
+  for (const sums of [values.map((x) => (window.push(x), window.get('sum'))), rolling(values, options).sum]) {
+    const worst = sums.slice(cycle.length).reduce((most, sum) => Math.max(most, Math.abs(sum - exact)), 0);
+    expect(worst).toBeLessThanOrEqual(1e-25 + 1e-15 * exact);
+  }
+});

@@ -116,3 +116,18 @@ test('an array whose getter uses the module is still read correctly', () => {
   window.pushMany(values);
   expect([window.get('sum'), ...rolling(values, { stats: ['sum'], size: 3 }).sum]).toEqual([7, 1, 3, 7]);
 });
+
+test('a step that fell due during a refused push is delivered before a snapshot can lose it', () => {
+  let now = 0;
+  const ends = [];
+  const live = { clock: () => now, onStep: ({ to }) => ends.push(to) };
+  const window = new KeyedWindow({ duration: 200, step: 100, stats: ['sum'], maxKeys: 1, ...live });
+  window.push('a', 1);
+  now = 150;
+  expect(() => window.push('b', 1)).toBeRefused('LIMIT');
+  const restored = restore(window.snapshot(), live);
+  window.dispose();
+  now = 250;
+  restored.read('a');
+  expect(ends).toEqual([100, 200]);
+});

@@ -22,14 +22,12 @@ function* cascade(levelCount) {
 const ORIGIN = START + 123;
 const paper = (partitions) => new TiltedHistory({ partition: 10, retain: 10 * partitions, drawers: 2, origin: ORIGIN });
 const inPartitions = (history) =>
-  history
-    .layout()
-    .map(({ level, from, to, stats }) => ({
-      level,
-      from: (from - ORIGIN) / 10,
-      to: (to - ORIGIN) / 10,
-      sum: stats.sum,
-    }));
+  history.layout().map(({ level, from, to, stats }) => ({
+    level,
+    from: (from - ORIGIN) / 10,
+    to: (to - ORIGIN) / 10,
+    sum: stats.sum,
+  }));
 
 describe('with two drawers and an origin', () => {
   test('33 partitions give levels of 1, 2, 1, 1 and 1 drawers', () => {

@@ -175,3 +175,22 @@ describe('a key', () => {
     expect(window.keys()).toEqual([]);
   });
 });
+
+test.each([
+  ['us', '1s', 1e6, (ticks) => ticks],
+  ['us', '0.3ms', 300, (ticks) => 1.7e15 + ticks],
+  ['ns', '2.5ms', 2.5e6, BigInt],
+  ['s', '100ms', 1e5, (ticks) => ticks / 1e6],
+])('in %s, an event exactly %s old has left, and one a tick younger has not', (timeUnit, duration, span, spell) => {
+  const options = { duration, timeUnit, stats: ['count'] };
+  for (let first = 1; first < 3000; first += 7) {
+    const times = [first, first + 1, first + span].map(spell);
+    const [lone, keyed] = [new SlidingWindow(options), new KeyedWindow(options)];
+    for (const time of times) lone.push(1, time);
+    keyed.pushMany(['k', 'k', 'k'], [1, 1, 1], times);
+    const rolled = (closed) => rolling([1, 1, 1], { ...options, times, closed }).count[2];
+    const counts = [lone.get('count'), keyed.get('k', 'count'), rolled('right'), rolled('both')];
+    expect([first, ...counts]).toEqual([first, 2, 2, 2, 3]);
+    for (const window of [lone, keyed]) window.dispose();
+  }
+});

@@ -94,16 +94,19 @@ test('min and max tell the two zeros apart', () => {
   });
 });
 
-test.each(['linear', 'lower', 'higher', 'nearest', 'midpoint'])('%s quantiles are those of a window', (interpolation) => {
-  const values = column(3000, seeded(1));
-  for (const size of [1, 2, 10, 257]) {
-    const options = { size, stats: ['p0', 'p12.5', 'median', 'p99', 'p100'], interpolation };
-    const columns = rolling(values, options);
-    const window = new SlidingWindow(options);
-    const reads = Array.from(values, (value) => (window.push(value), window.read()));
-    for (const stat of options.stats) expect([...columns[stat]]).toEqual(reads.map((read) => read[stat]));
-  }
-});
+test.each(['linear', 'lower', 'higher', 'nearest', 'midpoint'])(
+  '%s quantiles are those of a window',
+  (interpolation) => {
+    const values = column(3000, seeded(1));
+    for (const size of [1, 2, 10, 257]) {
+      const options = { size, stats: ['p0', 'p12.5', 'median', 'p99', 'p100'], interpolation };
+      const columns = rolling(values, options);
+      const window = new SlidingWindow(options);
+      const reads = Array.from(values, (value) => (window.push(value), window.read()));
+      for (const stat of options.stats) expect([...columns[stat]]).toEqual(reads.map((read) => read[stat]));
+    }
+  },
+);
 
 test('the input is left as it was, and may be a view into a larger buffer or of another type', () => {
   const whole = column(101, (i) => (i * 37) % 50);

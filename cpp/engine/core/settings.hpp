@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 
 #include "windrow/aggregation.hpp"
@@ -20,22 +21,19 @@ struct Settings {
   std::array<Wanted, kMaxStatistics> wanted{};
   std::size_t wantedCount = 0;
 
-  bool keyed = false;
-  bool skipsNaN = false;
   double ddof = 1;
+  double accuracy = 0.01;
   /// A `windrow::Interpolation`.
   int interpolation = 0;
-  double accuracy = 0.01;
   int precision = 14;
 
   std::size_t size = 0;
-  double duration = 0;
-  bool daba = false;
   std::size_t eventLimit = 100'000'000;
-
+  double duration = 0;
   double step = 0;
   double grace = 0;
-  bool reportsSteps = false;
+  /// For times that came in another unit: how many of its finest ticks make a millisecond.
+  double ticks = 0;
 
   double partition = 0;
   double retain = 0;
@@ -43,10 +41,15 @@ struct Settings {
   double drawers = 32;
   double origin = kNaN;
 
+  double minCount = 0;
   bool centered = false;
   bool closedLeft = false;
   bool closedRight = true;
-  double minCount = 0;
+
+  bool keyed = false;
+  bool skipsNaN = false;
+  bool daba = false;
+  bool reportsSteps = false;
 
   void want(std::size_t statistic, double quantile) {
     if (wantedCount < wanted.size()) wanted[wantedCount++] = {statistic, quantile};
@@ -56,6 +59,20 @@ struct Settings {
   bool hasPanes() const { return step > 0; }
   bool keepsEvents() const { return !isHistory() && !hasPanes(); }
   bool followsTime() const { return duration > 0 || isHistory(); }
+
+  /// The latest time that is no longer in a window which ends at `now`.
+  double startFor(double now) const { return shifted(now, -duration); }
+  double shifted(double time, double by) const { return ticks == 0 ? time + by : shiftedInTicks(time, by); }
+
+ private:
+  /// Milliseconds hold a microsecond only roughly, and a sum of two could miss the time that it should equal.
+  [[gnu::noinline]] double shiftedInTicks(double time, double by) const {
+    const double wholeTime = std::rint(time * ticks);
+    const double wholeShift = std::rint(by * ticks);
+    const bool areWhole = wholeTime / ticks == time && wholeShift / ticks == by;
+    return areWhole && std::abs(wholeTime) + std::abs(wholeShift) < 0x1p53 ? (wholeTime + wholeShift) / ticks
+                                                                           : time + by;
+  }
 };
 
 }  // namespace windrow::engine

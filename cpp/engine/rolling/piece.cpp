@@ -26,7 +26,7 @@ void Piece::start(std::size_t count, bool isStart) {
 }
 
 Piece::Sorting& Piece::sorting() {
-  if (!sorting_) sorting_.reset(new Sorting{{capacity_, rows_.window}, rolling::QuantileFilter(rows_.window)});
+  if (!sorting_) sorting_ = std::make_unique<Sorting>(capacity_, rows_.window);
   return *sorting_;
 }
 

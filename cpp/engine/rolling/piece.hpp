@@ -29,6 +29,8 @@ class Piece {
   Statistic::Kernel lastKernel() const { return lastKernel_; }
 
   struct Sorting {
+    Sorting(std::size_t capacity, std::size_t window) : blocks(capacity, window), filter(window) {}
+
     rolling::SortedBlocks blocks;
     rolling::QuantileFilter filter;
   };

@@ -37,8 +37,8 @@ void Roller::slideTo(Position row) {
   }
   if (settings.duration > 0) {
     const double time = log.times[row];
-    const double end = settings.centered ? time + settings.duration / 2 : time;
-    const double start = time - (settings.centered ? settings.duration / 2 : settings.duration);
+    const double end = settings.centered ? settings.shifted(time, settings.duration / 2) : time;
+    const double start = settings.shifted(time, settings.centered ? -settings.duration / 2 : -settings.duration);
     while (head < row && (settings.closedLeft ? log.times[head] < start : log.times[head] <= start)) ++head;
     Position byTime = row + 1;
     if (settings.centered || !settings.closedRight) {
@@ -57,7 +57,7 @@ void Roller::slideTo(Position row) {
   EventLog& log = columns_.log;
   Position head = log.head();
   if (settings.size > 0 && row - head >= settings.size) ++head;
-  if (settings.duration > 0) head = log.firstLaterThan(log.times[row] - settings.duration, head, row);
+  if (settings.duration > 0) head = log.firstLaterThan(settings.startFor(log.times[row]), head, row);
   log.pop(static_cast<std::size_t>(head - log.head()));
   columns_.tail = row + 1;
 }

@@ -63,7 +63,8 @@ class StacksColumn final : public Column {
 
   double roomFor(std::size_t length, std::size_t more) const override {
     const std::size_t suffixes = length < Stacks::kShortWindow ? std::min(length + more, Stacks::kShortWindow) : 0;
-    return 4.0 * sizeof(typename A::Aggregate) * static_cast<double>(suffixes + more / Stacks::kBlock);
+    const std::size_t blocks = more / Stacks::kBlock;
+    return 4.0 * sizeof(typename A::Aggregate) * static_cast<double>(suffixes + blocks);
   }
 
  private:

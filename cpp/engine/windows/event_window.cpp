@@ -59,7 +59,7 @@ bool EventWindow::isPlain(const Event& event) const {
   const std::size_t length = columns.length();
   const bool fits = length == sizeLimit_ || (columns.isReservedFor(length + 1) && length < settings.eventLimit);
   const bool isInOrder =
-      settings.duration == 0 || (event.time >= newest() && event.time > shared_.now - settings.duration);
+      settings.duration == 0 || (event.time >= newest() && event.time > settings.startFor(shared_.now));
   return fits && isInOrder && columns.log.hasRoom() && !isMissing(event.value);
 }
 
@@ -88,7 +88,7 @@ double EventWindow::oldest() const {
 }
 
 bool EventWindow::isTooOld(double time) const {
-  return time <= shared_.now - shared_.plan.settings.duration || (columns.length() >= sizeLimit_ && time < oldest());
+  return time <= shared_.plan.settings.startFor(shared_.now) || (columns.length() >= sizeLimit_ && time < oldest());
 }
 
 void EventWindow::evictOverSize() {
@@ -104,7 +104,7 @@ void EventWindow::evictOverSize() {
 void EventWindow::expire() {
   if (shared_.plan.settings.duration == 0) return;
   columns.now = shared_.now;
-  const double start = shared_.now - shared_.plan.settings.duration;
+  const double start = shared_.plan.settings.startFor(shared_.now);
   const Position head = columns.log.head();
   const Position kept = columns.log.firstLaterThan(start, head, columns.tail);
   columns.evictOrdered(static_cast<std::size_t>(kept - head));

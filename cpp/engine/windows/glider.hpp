@@ -80,14 +80,22 @@ class Glider {
     [[gnu::always_inline]] Track& step(double x) {
       ++slide.suffix;
       if constexpr (std::is_same_v<A, Sum>) {
-        // A glide never outlasts a chunk of the log.
         slide.back.addLoosely(x);
-      } else if constexpr (std::is_same_v<A, Variance>) {
-        append(A{}, slide.back, x);
-      } else if (!(std::is_same_v<A, Max> ? x < slide.back : x > slide.back)) [[unlikely]] {
+        // The suffix's address counts the steps.
+        const std::uintptr_t steps = reinterpret_cast<std::uintptr_t>(slide.suffix) / sizeof(Sum::Aggregate);
+        if (steps % Sum::Aggregate::kLooseRun == 0) [[unlikely]] {
+          slide.back.foldError();
+        }
+      } else if (!isBeaten(x)) {
         append(A{}, slide.back, x);
       }
       return *this;
+    }
+    /// Most values leave an extreme as it is.
+    bool isBeaten(double x) const {
+      if constexpr (std::is_same_v<A, Max>) return x < slide.back;
+      if constexpr (std::is_same_v<A, Min>) return x > slide.back;
+      return false;
     }
     typename A::Aggregate aggregate() const { return A::combine(*slide.suffix, slide.back); }
   };
@@ -114,7 +122,9 @@ class Glider {
   }
 
   static double totalOf(const Track<Sum>& track) { return Sum::finalizeBoth(*track.slide.suffix, track.slide.back); }
-  double variance() const { return Variance::squaresOfBoth(*variance_.slide.suffix, variance_.slide.back, perValue_) * perDegree_; }
+  double variance() const {
+    return Variance::squaresOfBoth(*variance_.slide.suffix, variance_.slide.back, perValue_) * perDegree_;
+  }
 
   [[gnu::always_inline]] double statistic(Kind kind) const {
     if (kind >= kVariance) {

@@ -38,7 +38,7 @@ void KeyWindow::pushFew(const Event& event) {
   const bool isFull = settings().size > 0 && few_.size() == settings().size;
   auto at = few_.end();
   if (settings().duration > 0) {
-    if (event.time <= shared.now - settings().duration || (isFull && event.time < few_.front().time)) {
+    if (event.time <= settings().startFor(shared.now) || (isFull && event.time < few_.front().time)) {
       shared.late += 1;
       if (shared.plan.has(kHoldsLastValue)) before_.offer({event.value, event.time});
       return;
@@ -62,8 +62,9 @@ void KeyWindow::expire() {
   if (many_) {
     many_->expire();
   } else if (settings().duration > 0) {
+    const double start = settings().startFor(workspace_.shared.now);
     std::size_t count = 0;
-    while (count < few_.size() && few_[count].time <= workspace_.shared.now - settings().duration) ++count;
+    while (count < few_.size() && few_[count].time <= start) ++count;
     if (count > 0) evictFew(count);
   }
 }

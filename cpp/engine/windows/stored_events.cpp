@@ -32,7 +32,7 @@ void loadEvents(const Shared& shared, Reader& reader, ValueBefore& before, Serie
     const Event event{reader.f64(), plan.storesTimes ? reader.f64() : 0, plan.has(kTakesPairs) ? reader.f64() : 0};
     Reader::expect(std::isfinite(event.time));
     if (settings.duration > 0) {
-      Reader::expect(event.time >= previous && event.time <= shared.now && event.time > shared.now - settings.duration);
+      Reader::expect(event.time >= previous && event.time <= shared.now && event.time > settings.startFor(shared.now));
     }
     previous = event.time;
     window.push(Events::of(event));

@@ -6,9 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#if defined(__wasm_simd128__)
-#include <wasm_simd128.h>
-#elif defined(__SSE2__)
+#if defined(__SSE2__)
 #include <emmintrin.h>
 #endif
 
@@ -59,7 +57,7 @@ inline void store(double* to, F64x2 x) { std::memcpy(to, &x, sizeof x); }
 inline F64x2 lesser(F64x2 a, F64x2 b) { return __builtin_wasm_pmin_f64x2(a, b); }
 inline F64x2 greater(F64x2 a, F64x2 b) { return __builtin_wasm_pmax_f64x2(a, b); }
 inline F64x2 sqrt(F64x2 x) { return __builtin_wasm_sqrt_f64x2(x); }
-inline bool all(Mask mask) { return wasm_i64x2_all_true(__builtin_bit_cast(v128_t, mask)); }
+inline bool all(Mask mask) { return __builtin_wasm_all_true_i64x2(mask) != 0; }
 inline double minimum(double a, double b) { return __builtin_wasm_min_f64(a, b); }
 inline double maximum(double a, double b) { return __builtin_wasm_max_f64(a, b); }
 

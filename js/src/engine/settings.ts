@@ -4,6 +4,9 @@ import { LIMITS } from '../limits.js';
 import type { Requested } from '../stats/catalog.js';
 import { native } from './module.js';
 
+/** Seconds are read to the microsecond, and milliseconds as they are. */
+const TICKS = { ms: 0, s: 1e3, us: 1e3, ns: 1e6 };
+
 /** Fills in the module's one `Settings`, which is good until the next call. */
 export function settingsFor(
   stats: readonly Requested[],
@@ -17,6 +20,7 @@ export function settingsFor(
   settings.interpolation = INTERPOLATIONS.indexOf(options.interpolation);
   settings.accuracy = options.accuracy;
   settings.precision = options.precision;
+  settings.ticks = TICKS[options.timeUnit];
   settings.eventLimit = LIMITS.events;
   return Object.assign(settings, fields);
 }

@@ -13,6 +13,7 @@ export interface SettingsFields {
   precision: number;
   size: number;
   duration: number;
+  ticks: number;
   daba: boolean;
   eventLimit: number;
   step: number;

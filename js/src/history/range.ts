@@ -38,7 +38,10 @@ function rangeOf(options: Options): RangeAt {
     const last = parseDuration(options.last, 'last');
     return (now) => [now - last, Infinity];
   }
-  const [from, to] = [parseEnd(options.from, options.to === undefined ? NaN : -Infinity), parseEnd(options.to, Infinity)];
+  const [from, to] = [
+    parseEnd(options.from, options.to === undefined ? NaN : -Infinity),
+    parseEnd(options.to, Infinity),
+  ];
   if (from > to) throw invalid(`from (${from}) is after to (${to}).`);
   return () => [from, to];
 }

@@ -8,7 +8,7 @@ export function parseKey(input: unknown): Key {
     if (input.length <= LIMITS.keyLength) return input;
     throw rangeError('WINDROW_LIMIT', `A key has at most ${LIMITS.keyLength} characters; got ${input.length}.`);
   }
-  if (typeof input === 'number' && !Number.isNaN(input)) return input;
+  if (typeof input === 'number' && !Number.isNaN(input)) return input === 0 ? 0 : input;
   throw typeError('WINDROW_INVALID_KEY', `A key must be a string or a number; got ${show(input)}.`);
 }
 

@@ -19,7 +19,7 @@ function fromNumber(time: number, unit: TimeUnit): number {
 }
 
 function fromBigInt(time: bigint, unit: TimeUnit): number {
-  if (unit === 'ms' || unit === 's') return fromNumber(Number(time), unit);
+  if (unit === 'ms' || unit === 's' || Number.isSafeInteger(Number(time))) return fromNumber(Number(time), unit);
   const perMillisecond = unit === 'us' ? 1000n : 1_000_000n;
   return Number(time / perMillisecond) + Number(time % perMillisecond) / Number(perMillisecond);
 }

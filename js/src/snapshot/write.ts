@@ -5,6 +5,8 @@ import type { Header } from './header.js';
 
 /** It reads no clock, so it closes no step: the restored object will, when it catches up. */
 export function writeSnapshot(core: Core): Uint8Array<ArrayBuffer> {
+  // A refused call may have left steps that its clock closed, which a snapshot has no place for.
+  core.finish(undefined);
   const stream = core.flushed();
   if (core.items.isExact) core.sweepItems();
   const header: Header = {

@@ -8,7 +8,13 @@ const { join } = require('node:path');
 function inChild(script, { input = null, flags = [], env = {} } = {}) {
   const source = `Promise.resolve((${script})(require('windrow'), ${JSON.stringify(input)}))
     .then((result) => console.log(JSON.stringify(result)))`;
-  const options = { cwd: join(__dirname, '../../..'), env: { ...process.env, ...env }, encoding: 'utf8', input: source, stdio: 'pipe' };
+  const options = {
+    cwd: join(__dirname, '../../..'),
+    env: { ...process.env, ...env },
+    encoding: 'utf8',
+    input: source,
+    stdio: 'pipe',
+  };
   return JSON.parse(execFileSync(process.execPath, [...flags, '--input-type=commonjs'], options));
 }
 

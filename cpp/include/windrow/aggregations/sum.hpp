@@ -12,18 +12,24 @@ namespace windrow {
 /// A rounded sum and the rounding errors it has shed (Knuth's TwoSum), in a double or in each lane of a vector.
 template <class T>
 struct Compensated {
+  static constexpr std::size_t kLooseRun = 32;
+
   T rounded{};
   T error{};
 
   void add(T x) {
     addLoosely(x);
-    // The errors are themselves rounded as they add up, which must stay negligible over any number of values.
-    if (simd::any(simd::abs(error) * 0x1p49 > simd::abs(rounded))) [[unlikely]] {
+    keepErrorSmall();
+  }
+
+  /// The errors are themselves rounded as they add up, which must stay negligible over any number of values.
+  void keepErrorSmall() {
+    if (simd::any(simd::abs(error) * 0x1p50 > simd::abs(rounded))) [[unlikely]] {
       foldError();
     }
   }
 
-  /// For runs of up to a thousand values or so.
+  /// For up to `kLooseRun` values between two calls of `foldError`.
   void addLoosely(T x) {
     const T sum = rounded + x;
     const T taken = sum - rounded;
@@ -36,7 +42,6 @@ struct Compensated {
     add(other.rounded);
   }
 
- private:
   void foldError() {
     const T shed = simd::zeroIfNaN(error);
     error = T{};
@@ -69,27 +74,32 @@ struct Sum {
 
   static void append(Aggregate& into, double x) { into.add(x); }
 
-  /// Prepends a thousand values or so, newest first, and writes each suffix.
+  /// Prepends the values, newest first, and writes each suffix.
   static void prependAll(std::span<const double> values, Aggregate& suffix, Aggregate* out) {
     Aggregate running = suffix;
     for (std::size_t i = values.size(); i-- > 0;) {
       running.addLoosely(values[i]);
+      if (i % Aggregate::kLooseRun == 0) running.foldError();
       out[i] = running;
     }
-    running.add(0);
     suffix = running;
   }
 
   static void appendAll(Aggregate& into, std::span<const double> values) {
-    constexpr std::size_t kLooseRun = 1024;
+    Compensated<simd::F64x2> lanes;
     std::size_t i = 0;
     while (i + 2 <= values.size()) {
-      Compensated<simd::F64x2> lanes;
-      const std::size_t end = std::min(i + kLooseRun, values.size());
+      const std::size_t end = std::min(i + 2 * Aggregate::kLooseRun, values.size());
       for (; i + 2 <= end; i += 2) lanes.addLoosely(simd::load(&values[i]));
-      into.add(Aggregate{lanes.rounded[0], lanes.error[0]});
-      into.add(Aggregate{lanes.rounded[1], lanes.error[1]});
+      lanes.foldError();
     }
+    // Every other value can overflow where all of them, in order, would not.
+    if (!std::isfinite(lanes.rounded[0] + lanes.rounded[1]) && std::isfinite(into.rounded)) [[unlikely]] {
+      for (const double x : values) into.add(x);
+      return;
+    }
+    into.add(Aggregate{lanes.rounded[0], lanes.error[0]});
+    into.add(Aggregate{lanes.rounded[1], lanes.error[1]});
     if (i < values.size()) into.add(values[i]);
   }
 };

@@ -27,8 +27,11 @@ class ChunkedQueue {
     return *this;
   }
   [[gnu::noinline]] ~ChunkedQueue() {
-    if (isRing() && chunks_) delete[] chunks_[0];
-    for (Position at = begin_; at != end_; at += kChunk) delete[] chunkAt(at);
+    if (!isRing()) {
+      for (Position at = begin_; at != end_; at += kChunk) delete[] chunkAt(at);
+    } else if (chunks_) {
+      delete[] chunks_[0];
+    }
   }
 
   Position head() const { return head_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -244,12 +245,13 @@ class OrderStatistics {
   }
 
   std::pair<const double*, bool> locate(std::size_t rank) {
-    if (!finger_.covers(rank)) moveFinger(rank);
+    if (!finger_.covers(rank)) finger_ = fingerAt(rank);
+    assert(finger_.leaf != nullptr);
     const std::size_t at = rank - finger_.start;
     return {finger_.leaf->values() + at, at + 1 == finger_.leaf->size};
   }
 
-  [[gnu::noinline]] void moveFinger(std::size_t rank) {
+  [[gnu::noinline]] Finger fingerAt(std::size_t rank) const {
     Node* node = root_;
     std::size_t start = 0;
     for (int level = height_; level > 0; --level) {
@@ -258,7 +260,7 @@ class OrderStatistics {
       while (rank >= start + inner.counts[at]) start += inner.counts[at++];
       node = inner.children[at];
     }
-    finger_ = {static_cast<Leaf*>(node), start};
+    return {static_cast<Leaf*>(node), start};
   }
 
   /// Deals the elements of two neighbouring arrays again, so that the first has `keep`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 #include "windrow/aggregations/sum.hpp"
@@ -25,6 +26,30 @@ struct SumScan {
     all.error += prefix.error;
     all.addLoosely(prefix.rounded);
     return (all.rounded + simd::zeroIfNaN(all.error)) / divisor;
+  }
+};
+
+/// In a long window whose values can cancel, even the rounding of the errors matters, so that is kept too.
+struct LongSumScan : SumScan {
+  static constexpr std::size_t kShortestWindow = 4097;
+
+  struct Running {
+    Compensated<simd::F64x2> sum;
+    simd::F64x2 residue{};
+  };
+
+  static Running start(simd::F64x2 /*pivot*/) { return {}; }
+  static void add(Running& running, simd::F64x2 x) {
+    Compensated<simd::F64x2> step{running.sum.rounded, -simd::F64x2{}};
+    step.addLoosely(x);
+    Compensated<simd::F64x2> errors{running.sum.error, running.residue};
+    errors.addLoosely(step.error);
+    running = {{step.rounded, errors.rounded}, errors.error};
+    running.sum.keepErrorSmall();
+  }
+  static Suffix keep(const Running& running) { return {running.sum.rounded, running.sum.error + running.residue}; }
+  static simd::F64x2 finish(Suffix all, const Running& prefix, simd::F64x2 divisor) {
+    return SumScan::finish(all, keep(prefix), divisor);
   }
 };
 
@@ -69,6 +94,9 @@ template <bool kDivides>
 void total(const Rows& rows) {
   if (const double base = exactBase(rows); base != 0) {
     ExactSumScan<kDivides> scan{simd::both(base)};
+    scanBlocks(scan, rows);
+  } else if (rows.window >= LongSumScan::kShortestWindow && Survey(rows.values, rows.count).hasNegative()) {
+    LongSumScan scan{{kDivides}};
     scanBlocks(scan, rows);
   } else {
     SumScan scan{kDivides};

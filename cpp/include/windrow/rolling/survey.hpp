@@ -23,6 +23,7 @@ class Survey {
   }
 
   bool isFinite() const { return largestExponent() < kExponentOfInfinity; }
+  bool hasNegative() const { return leastOf(flippedSigns_) < kSign; }
   bool mayHaveNegativeZero() const { return leastOf(flippedSigns_) == 0; }
 
   /// As doubles store them, biased by 1023.
