@@ -30,7 +30,7 @@ struct Exchange {
   }
 };
 
-extern constinit Exchange exchange;
+extern constinit Exchange exchange;  // NOLINT(bugprone-dynamic-static-initializers): it is constinit.
 
 void sendBytes(std::span<const std::byte> bytes, void* context);
 /// Tells JavaScript of the exception in flight. It throws its own once the call has returned.

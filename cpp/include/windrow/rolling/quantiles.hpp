@@ -45,7 +45,7 @@ class QuantileFilter {
         cut.restore(newer.places[i]);
         cut.moveTo(at.rank);
         if (std::isnan(rows.values[row])) firstFreeOfNaN = row + window;
-        rows.results[row] = row < firstFreeOfNaN ? kNaN : cut.read(at);
+        if (first > 0 || rows.isStart) rows.results[row] = row < firstFreeOfNaN ? kNaN : cut.read(at);
       }
       cut.older = cut.newer;
       std::swap(older, newer);
