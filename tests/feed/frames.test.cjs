@@ -81,6 +81,15 @@ test.each([
   expect(errors[0].message).not.toMatch(/\n/);
 });
 
+test.each(['é', '€', '🌾'])('a frame with %s just fits a limit of its size in UTF-8', (character) => {
+  const frame = `{"v":"${character}"}`;
+  for (const spare of [0, -1]) {
+    const { ingest, values } = watch({ maxFrameBytes: Buffer.byteLength(frame) + spare });
+    ingest(frame);
+    expect(values).toEqual(spare === 0 ? [character] : []);
+  }
+});
+
 test('the size limit counts bytes, not characters', () => {
   const { ingest, values, errors } = watch({ maxFrameBytes: 12 });
   ingest('{"v":"abcd"}');

@@ -13,7 +13,13 @@ export function tagOf(input: unknown): unknown {
 export function exceeds(data: string | Uint8Array, limit: number): boolean {
   if (data.length > limit) return true;
   if (typeof data !== 'string' || data.length * 3 <= limit) return false;
-  return new TextEncoder().encode(data).length > limit;
+  let bytes = data.length;
+  for (let i = 0; i < data.length; i++) {
+    const unit = data.charCodeAt(i);
+    const isHalfOfFour = unit >= 0xd800 && unit <= 0xdfff;
+    if (unit >= 0x80) bytes += unit < 0x800 || isHalfOfFour ? 1 : 2;
+  }
+  return bytes > limit;
 }
 
 const decoders: Record<string, InstanceType<typeof TextDecoder> | undefined> = {};
@@ -23,12 +29,17 @@ function encodingOf(bytes: Uint8Array): string {
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
 }
 
+/** UTF-8 for Jest's jsdom environment, which has no TextDecoder. */
+function decodeWithoutDecoder(bytes: Uint8Array): string {
+  return decodeURIComponent(Array.from(bytes, (byte) => `%${byte.toString(16).padStart(2, '0')}`).join(''));
+}
+
 /** UTF-8, or UTF-16 with a byte-order mark. Anything else gives `undefined`: guessing could merge two keys. */
 export function decodeText(bytes: Uint8Array): string | undefined {
   const encoding = encodingOf(bytes);
-  const decoder = (decoders[encoding] ??= new TextDecoder(encoding, { fatal: true }));
   try {
-    return decoder.decode(bytes);
+    if (typeof TextDecoder === 'undefined') return decodeWithoutDecoder(bytes);
+    return (decoders[encoding] ??= new TextDecoder(encoding, { fatal: true })).decode(bytes);
   } catch {
     return undefined;
   }

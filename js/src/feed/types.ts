@@ -73,7 +73,10 @@ export type Message = string | number | object;
 export type FeedStatus = 'connecting' | 'open' | 'reconnecting' | 'closed';
 
 /** A function is asked again at each attempt, for a fresh token or cursor. */
-export type Address = string | URL | (() => string | URL | Promise<string | URL>);
+export type Address = Href | (() => Href | Promise<Href>);
+
+/** Text or a `URL`, in words that need neither the DOM's types nor Node's. */
+type Href = string | { readonly href: string };
 
 export interface ConnectOptions<Row = JsonObject, Frame = JsonObject> extends IngesterOptions<Row, Frame> {
   /** Sent each time the socket opens: a message, a list of them, or a function that gives either. */
