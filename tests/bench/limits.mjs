@@ -1,10 +1,11 @@
+import { SlidingWindow } from 'windrow';
 import { checkAgreement, race } from './harness/race.mjs';
 import { timeRatio } from './harness/rows.mjs';
 import { nativeRolling } from './native/rolling.mjs';
 import { windrowRolling } from './work/arrays.mjs';
 import { LENGTH, randomValues, SIZE } from './work/data.mjs';
 import { lastValues, spotCheck } from './work/recompute.mjs';
-import { accumulatorStream, checkFullWindows, windrowStream } from './work/streams.mjs';
+import { accumulatorStream, checkFullWindows, fourStats, windrowStream } from './work/streams.mjs';
 import { twoStackMax, twoStackMean } from './work/two-stacks.mjs';
 
 async function againstCopy() {
@@ -37,6 +38,19 @@ async function againstHandWritten(makeOurs, stat, makeAccumulator) {
   return timeRatio(ours, peer);
 }
 
+/** As in an application, where the code that builds results has seen other lists of statistics. */
+async function amongOtherLists() {
+  for (const stats of [['mean'], ['max', 'min'], ['count', 'sum', 'p99'], ['std', 'mean', 'min', 'sum']]) {
+    const window = new SlidingWindow({ stats, size: SIZE });
+    for (const value of randomValues(10 * SIZE)) {
+      window.push(value);
+      window.read();
+    }
+  }
+  const { ours, peer } = await fourStats(1);
+  return timeRatio(ours, peer);
+}
+
 /** @type {import('./harness/rows.mjs').Section} */
 export default {
   title: 'The limits: time for each value, window of 1,000 (below 1×, windrow is the slower)',
@@ -53,5 +67,6 @@ export default {
         measure: () => againstHandWritten(makeOurs, stat, makeAccumulator),
       })),
     ),
+    { name: 'push + read of four, among other lists (stdlib)', measure: amongOtherLists },
   ],
 };

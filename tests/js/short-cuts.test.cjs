@@ -1,6 +1,7 @@
 // A full window that is read after every push takes short cuts. These runs get onto them, and are interrupted by
 // everything else that a caller can do.
 const { KeyedWindow, restore, SlidingWindow } = require('windrow');
+const { inChild } = require('./support/child.cjs');
 const { range, SHAPES, withOddities } = require('./support/data.cjs');
 require('./support/matchers.cjs');
 const { seeded } = require('./support/random.cjs');
@@ -109,4 +110,17 @@ test('a key with a window of its own reads as a lone window does', () => {
     lone.push(value);
     expect(keyed.read('a')).toEqualToRounding(lone.read());
   }
+});
+
+test('results keep their names and order however often, and however many, lists are read', () => {
+  const answers = { std: 1, max: 3, count: 3, mean: 2, min: 1, sum: 6, first: 1, last: 3 };
+  const entries = Object.entries(answers);
+  const lists = [1, 2, 3, 6].flatMap((length) => [entries.slice(0, length), entries.slice(-length)]);
+  const readOften = (windrow, input) =>
+    input.map((list) => {
+      const window = new windrow.SlidingWindow({ stats: list.map(([stat]) => stat), size: 3 });
+      window.pushMany([1, 2, 3]);
+      return [...new Set(Array.from({ length: 5000 }, () => JSON.stringify(window.read())))];
+    });
+  expect(inChild(readOften, { input: lists })).toEqual(lists.map((list) => [JSON.stringify(Object.fromEntries(list))]));
 });

@@ -1,16 +1,24 @@
 import { exchange, heap } from '../engine/module.js';
 import { rangeError, show } from '../errors.js';
 import type { Requested } from '../stats/catalog.js';
+import { claimWriter, type Fields, fieldsOf, type Writer } from './result-writers.js';
+
+/** Quick writers are few, so they go to lists that are read often. */
+const USES_BEFORE_CLAIM = 2000;
 
 /** Knows where each statistic is in the module's output, and makes the plain objects that callers get. */
 export class ResultShape {
   readonly names: readonly string[];
   private readonly first: string;
+  private readonly fields: Fields;
+  private writer: Writer | undefined;
+  private uses = 0;
 
   constructor(stats: readonly Requested[]) {
     // Property names are interned, so these compare with the caller's literals by address.
     this.names = Object.keys(Object.fromEntries(stats.map(({ name }) => [name, 0])));
     this.first = this.names[0];
+    this.fields = fieldsOf(this.names);
   }
 
   indexOf(stat: unknown): number {
@@ -33,15 +41,19 @@ export class ResultShape {
   }
 
   from(numbers: Float64Array, at: number): Record<string, unknown> {
-    const { names } = this;
-    const { length } = names;
+    const { names, writer } = this;
+    if (writer === undefined) return this.fromSlowly(numbers, at);
     const results: Record<string, unknown> = {};
-    // A store that always sees the same name is several times quicker than one in a loop.
-    results[names[0]] = numbers[at];
-    if (length > 1) results[names[1]] = numbers[at + 1];
-    if (length > 2) results[names[2]] = numbers[at + 2];
-    if (length > 3) results[names[3]] = numbers[at + 3];
-    for (let i = 4; i < length; i++) results[names[i]] = numbers[at + i];
+    writer(results, this.fields, numbers, at);
+    for (let i = 4; i < names.length; i++) results[names[i]] = numbers[at + i];
+    return results;
+  }
+
+  private fromSlowly(numbers: Float64Array, at: number): Record<string, unknown> {
+    const { names } = this;
+    if (++this.uses === USES_BEFORE_CLAIM) this.writer = claimWriter(this.fields);
+    const results: Record<string, unknown> = {};
+    for (let i = 0; i < names.length; i++) results[names[i]] = numbers[at + i];
     return results;
   }
 }

@@ -65,7 +65,7 @@ function accumulateFour([sum, mean, max, std], values, every, out) {
   return out;
 }
 
-function fourStats(every) {
+export function fourStats(every) {
   const stats = ['sum', 'mean', 'max', 'std'];
   const values = randomValues();
   const window = new SlidingWindow({ stats, size: SIZE });
