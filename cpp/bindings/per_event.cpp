@@ -18,6 +18,10 @@ EMSCRIPTEN_KEEPALIVE double tryGet(Glider* glider, std::size_t cursor, std::size
   return glider->tryGet(doubleAt(cursor), request);
 }
 
+EMSCRIPTEN_KEEPALIVE double tryGetMax(Glider* glider, std::size_t cursor) {
+  return glider->tryGetMax(doubleAt(cursor));
+}
+
 EMSCRIPTEN_KEEPALIVE bool tryRead(Glider* glider, std::size_t cursor) {
   return glider->tryRead(doubleAt(cursor), exchange.results.data());
 }

@@ -41,6 +41,10 @@ export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
 
   get<Name extends S>(stat: Name): Result<Name> {
     const { core } = this;
+    if (core.glidesMaxAlone !== 0 && stat === 'max') {
+      const result = perEvent._tryGetMax(core.glidesMaxAlone, core.stage.cursor);
+      if (result === result) return result as Result<Name>;
+    }
     if (core.glides !== 0) {
       const result = perEvent._tryGet(core.glides, core.stage.cursor, core.shape.indexOf(stat));
       if (result === result) return result as Result<Name>;

@@ -34,11 +34,15 @@ class Glider {
   [[gnu::always_inline]] double tryGet(const double* staged, std::size_t request) {
     // Every branch taken counts here, so a lone statistic gets a straight line.
     if (isOneStep(staged)) [[likely]] {
-      if (lone_ == kMax) return max_.step(*next_++).aggregate();
       if (lone_ == kMean) return totalOf(sum_.step(*next_++)) / count_;
       if (lone_ == kMin) return min_.step(*next_++).aggregate();
     }
     return glide(staged) ? statistic(kinds_[request]) : kNaN;
+  }
+
+  /// `tryGet`, if the maximum is all that is wanted. It is so little work that even choosing it would show.
+  [[gnu::always_inline]] double tryGetMax(const double* staged) {
+    return isOneStep(staged) ? max_.step(*next_++).aggregate() : kNaN;
   }
 
   [[gnu::always_inline]] bool tryRead(const double* staged, double* out) {

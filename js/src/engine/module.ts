@@ -11,6 +11,7 @@ export const exchange = { size: 0, values: 0, times: 0, ys: 0, slots: 0, results
 
 const PER_EVENT = [
   '_tryGet',
+  '_tryGetMax',
   '_tryRead',
   '_commitAndGet',
   '_commitAndRead',

@@ -100,6 +100,7 @@ export interface Module {
   makePiece(settings: Settings, arrayLength: number): Piece;
   makeRoller(settings: Settings): Roller;
   _tryGet: (glider: number, cursor: number, request: number) => number;
+  _tryGetMax: (glider: number, cursor: number) => number;
   _tryRead: (glider: number, cursor: number) => number;
   _commitAndGet: (glider: number, cursor: number, request: number) => number;
   _commitAndRead: (glider: number, cursor: number) => void;

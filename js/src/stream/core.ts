@@ -32,6 +32,7 @@ export class Core {
   /** The address of its glider (cpp/engine/windows/glider.hpp), and again for each short cut that it has; else 0. */
   glider = 0;
   glides = 0;
+  glidesMaxAlone = 0;
   slidesSorted = 0;
   /** Whether a number can go straight into the module, with no stage, item or step to see to. */
   takesPlainly: boolean;
@@ -55,6 +56,7 @@ export class Core {
     if (config.className === 'SlidingWindow' && !config.fields.step && this.listIndex < 0) {
       this.glider = this.handle.glider();
       if (this.handle.canGlide()) this.glides = this.glider;
+      if (this.shape.names.join() === 'max') this.glidesMaxAlone = this.glides;
       if (this.handle.canSlideSorted()) this.slidesSorted = this.glider;
     }
     (undisposed ??= new FinalizationRegistry((stream) => stream.delete())).register(this, this.handle, this);
@@ -175,7 +177,7 @@ export class Core {
     undisposed?.unregister(this);
     this.handle.delete();
     this.handle = undefined;
-    this.glider = this.glides = this.slidesSorted = 0;
+    this.glider = this.glides = this.glidesMaxAlone = this.slidesSorted = 0;
     this.takesPlainly = false;
     this.forgetAll();
   }
