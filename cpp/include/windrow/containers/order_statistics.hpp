@@ -14,7 +14,7 @@
 namespace windrow {
 
 /// A sorted multiset of doubles other than NaN, with insert, erase and select by rank in O(log n): a B+ tree that
-/// counts its subtrees. Nodes are padded with infinity and worked on whole, so no branch depends on a value.
+/// counts its subtrees. Nodes are padded with infinity and worked on whole, so few branches depend on a value.
 class OrderStatistics {
  public:
   OrderStatistics() = default;
