@@ -25,13 +25,6 @@ struct Recomputed {
   double (*of)(Values);
 };
 
-double lowerMedian(Values values) {
-  std::vector<double> all(values.begin(), values.end());
-  const auto middle = all.begin() + (std::ssize(all) - 1) / 2;
-  std::nth_element(all.begin(), middle, all.end());
-  return *middle;
-}
-
 /// The first four need no times and no column that follows each event, so their values can be staged.
 constexpr auto kRecomputed = std::to_array<Recomputed>({
     {"count", reference::count},
@@ -40,7 +33,7 @@ constexpr auto kRecomputed = std::to_array<Recomputed>({
     {"variance", reference::variance},
     {"first", [](Values values) { return values.front(); }},
     {"last", [](Values values) { return values.back(); }},
-    {"p", lowerMedian},
+    {"p", reference::lowerMedian},
     {"distinct", [](Values values) { return static_cast<double>(std::set(values.begin(), values.end()).size()); }},
 });
 

@@ -34,13 +34,6 @@ void rollMedian(const rolling::Rows& rows) {
   rolling::QuantileFilter(rows.window).run(rows, blocks, 0.5, Interpolation::kLower);
 }
 
-double lowerMedian(Values values) {
-  if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) return kNaN;
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  return sorted[(sorted.size() - 1) / 2];
-}
-
 constexpr auto kKernels = std::to_array<Kernel>({
     {"Sum", [](const rolling::Rows& rows) { rolling::sum(rows); }, reference::sum, 1e-15},
     {"Mean", [](const rolling::Rows& rows) { rolling::mean(rows); }, reference::mean, 1e-15},
@@ -48,7 +41,7 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"Max", [](const rolling::Rows& rows) { rolling::max(rows); }, reference::max, 0},
     {"Variance", [](const rolling::Rows& rows) { rolling::variance(rows); }, reference::variance, 1e-9},
     {"Std", [](const rolling::Rows& rows) { rolling::standardDeviation(rows); }, reference::deviation, 1e-9},
-    {"Median", rollMedian, lowerMedian, 0},
+    {"Median", rollMedian, reference::lowerMedian, 0},
 });
 
 /// Every buffer has just the size that is promised, so that the sanitizer sees any step outside.

@@ -83,8 +83,8 @@ void Glider::close(const double* staged) {
 }
 
 double Glider::commitAndGet(const double* staged, std::size_t request) {
-  // The short cut has been taken, and its result really is NaN.
-  if (staged == next_ && end_ != nullptr) return kNaN;
+  // A result that really is NaN brings the caller here, and need not end the glide.
+  if (isGlidingAt(staged)) return statistic(kinds_[request]);
   const bool isOne = staged != nullptr && commit(staged);
   if (foldTinyWindow()) return statistic(kinds_[request]);
   const double result = window_->columns.read(window_->columns.plan.requests[request]);

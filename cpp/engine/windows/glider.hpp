@@ -114,11 +114,12 @@ class Glider {
     if (has(kVariance)) visit(variance_);
   }
 
+  bool isGlidingAt(const double* staged) const { return staged == next_ && end_ != nullptr; }
   bool isOneStep(const double* staged) const { return next_ < end_ && staged == next_ + 1; }
 
   [[gnu::always_inline]] bool glide(const double* staged) {
     if (!isOneStep(staged)) [[unlikely]] {
-      return staged == next_ && end_ != nullptr;
+      return isGlidingAt(staged);
     }
     const double x = *next_++;
     forEachTrack([x](auto& track) { track.step(x); });

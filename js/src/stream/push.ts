@@ -12,6 +12,12 @@ import { pushBatch } from './push-batch.js';
 /** Stands for the `y` of a call that has none. */
 export const NO_Y: unique symbol = Symbol();
 
+// The gaps that `pushOne` takes and the outcomes that it gives (cpp/bindings/per_event.cpp).
+const VALUE_MISSING = 1;
+const Y_MISSING = 2;
+const NOT_TAKEN = 0;
+const KEYS_FORGOTTEN = 2;
+
 function needsPairs(call: string): Error {
   return typeError('WINDROW_INVALID_ARGUMENT', `The stats include statistics of pairs, which need a y. Use ${call}.`);
 }
@@ -33,15 +39,17 @@ export function pushParsed(core: Core, key: Key, value: number | null, y: number
     return;
   }
   const at = isStamped ? clock.stamp() : time;
-  const gaps = (value === null ? 1 : 0) | (y === null ? 2 : 0);
+  const gaps = (value === null ? VALUE_MISSING : 0) | (y === null ? Y_MISSING : 0);
   let outcome: number;
-  while ((outcome = perEvent._pushOne(core.address, newKeys?.nextSlot ?? slot, value ?? 0, at, y ?? 0, gaps)) === 0) {
+  while (
+    (outcome = perEvent._pushOne(core.address, newKeys?.nextSlot ?? slot, value ?? 0, at, y ?? 0, gaps)) === NOT_TAKEN
+  ) {
     check();
     core.closeSteps(at);
   }
   newKeys?.add(key);
   clock.accept(at, isStamped);
-  if (outcome === 2) core.releaseForgotten();
+  if (outcome === KEYS_FORGOTTEN) core.releaseForgotten();
 }
 
 /** The short cut for a full window of quantiles. Gives whether it took the value. */
@@ -60,10 +68,10 @@ export function pushPlainly(core: Core, key: Key, value: unknown, time: unknown)
   const at = clock.plainTime(time);
   const slot = keys === undefined ? 0 : keys.slotOf(key);
   if (at !== at || slot === NO_SLOT) return false;
-  const outcome = perEvent._pushOne(core.address, slot, value, at, 0, 2);
-  if (outcome === 0) check();
+  const outcome = perEvent._pushOne(core.address, slot, value, at, 0, Y_MISSING);
+  if (outcome === NOT_TAKEN) check();
   clock.accept(at, time === undefined);
-  if (outcome === 2) core.releaseForgotten();
+  if (outcome === KEYS_FORGOTTEN) core.releaseForgotten();
   return true;
 }
 

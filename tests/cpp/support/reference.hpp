@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <vector>
 
 #include "windrow/aggregation.hpp"
 
@@ -39,6 +40,14 @@ inline bool hasNaN(Values xs) {
 }
 inline double min(Values xs) { return hasNaN(xs) ? kNaN : *std::min_element(xs.begin(), xs.end()); }
 inline double max(Values xs) { return hasNaN(xs) ? kNaN : *std::max_element(xs.begin(), xs.end()); }
+
+inline double lowerMedian(Values xs) {
+  if (hasNaN(xs)) return kNaN;
+  std::vector<double> all(xs.begin(), xs.end());
+  const auto middle = all.begin() + (std::ssize(all) - 1) / 2;
+  std::nth_element(all.begin(), middle, all.end());
+  return *middle;
+}
 
 /// The sum of (x - mean)^power * (y - mean). The first values are taken off first, which is exact for 1e9 + noise.
 inline double comoment(Values xs, Values ys, int power = 1) {

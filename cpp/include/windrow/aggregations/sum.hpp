@@ -38,8 +38,13 @@ struct Compensated {
   }
 
   void add(const Compensated& other) {
+    addLoosely(other);
+    keepErrorSmall();
+  }
+
+  void addLoosely(const Compensated& other) {
     error += other.error;
-    add(other.rounded);
+    addLoosely(other.rounded);
   }
 
   void foldError() {
@@ -67,8 +72,7 @@ struct Sum {
   static double finalize(const Aggregate& a) { return std::isnan(a.error) ? a.rounded : a.rounded + a.error; }
   /// `finalize(combine(a, b))`, for less.
   static double finalizeBoth(Aggregate a, const Aggregate& b) {
-    a.error += b.error;
-    a.addLoosely(b.rounded);
+    a.addLoosely(b);
     return finalize(a);
   }
 

@@ -23,8 +23,7 @@ struct SumScan {
   simd::F64x2 sized(double count) const { return simd::both(divides ? count : 1); }
 
   static simd::F64x2 finish(Suffix all, const Running& prefix, simd::F64x2 divisor) {
-    all.error += prefix.error;
-    all.addLoosely(prefix.rounded);
+    all.addLoosely(prefix);
     return (all.rounded + simd::zeroIfNaN(all.error)) / divisor;
   }
 };
@@ -40,6 +39,7 @@ struct LongSumScan : SumScan {
 
   static Running start(simd::F64x2 /*pivot*/) { return {}; }
   static void add(Running& running, simd::F64x2 x) {
+    // Adding to -0 changes nothing, so the compiler drops that addition.
     Compensated<simd::F64x2> step{running.sum.rounded, -simd::F64x2{}};
     step.addLoosely(x);
     Compensated<simd::F64x2> errors{running.sum.error, running.residue};
