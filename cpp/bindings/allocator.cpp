@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "engine/core/heap.hpp"
+#include "engine/base/heap.hpp"
 
 namespace {
 

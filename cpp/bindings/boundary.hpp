@@ -6,8 +6,8 @@
 #include <new>
 #include <type_traits>
 
-#include "engine/core/ingest.hpp"
-#include "engine/reports.hpp"
+#include "engine/base/ingest.hpp"
+#include "engine/stream/reports.hpp"
 
 /// What crosses to and from JavaScript other than arguments. js/src/engine/module.ts is the other side.
 namespace windrow::bindings {

@@ -41,5 +41,5 @@ endfunction()
 
 optimize_for_size(
   bindings/boundary.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
-  engine/core/plan.cpp engine/history/bounds.cpp engine/history/history_view.cpp engine/reports.cpp
-  engine/windows/stored_events.cpp)
+  engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_view.cpp engine/stream/reports.cpp
+  engine/series/stored_events.cpp)

@@ -1,7 +1,7 @@
 #include <emscripten/bind.h>
 
 #include "bindings/boundary.hpp"
-#include "engine/rolling/piece.hpp"
+#include "engine/kernels/piece.hpp"
 #include "engine/rolling/roller.hpp"
 
 namespace windrow::bindings {

@@ -1,7 +1,7 @@
 #include <emscripten/bind.h>
 
 #include "bindings/boundary.hpp"
-#include "engine/core/heap.hpp"
+#include "engine/base/heap.hpp"
 
 namespace windrow::bindings {
 namespace {

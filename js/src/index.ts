@@ -1,11 +1,11 @@
 export { CustomWindow } from './custom/custom-window.js';
 export { memoryUsage } from './engine/module.js';
-export { KeyedHistory } from './keyed-history.js';
-export { KeyedWindow } from './keyed-window.js';
+export { KeyedHistory } from './history/keyed-history.js';
+export { KeyedWindow } from './window/keyed-window.js';
 export { rolling } from './rolling/rolling.js';
-export { SlidingWindow } from './sliding-window.js';
-export { restore } from './snapshot/restore.js';
-export { TiltedHistory } from './tilted-history.js';
+export { SlidingWindow } from './window/sliding-window.js';
+export { restore } from './restore.js';
+export { TiltedHistory } from './history/tilted-history.js';
 
 export type { ClockOption } from './config/config.js';
 export type { HistoryOptions, KeyedHistoryOptions } from './config/history.js';
@@ -20,7 +20,7 @@ export type { Key } from './input/key.js';
 export type { Time, TimeUnit } from './input/time.js';
 export type { Value } from './input/value.js';
 export type { RollingOptions } from './rolling/rolling.js';
-export type { RestoreOptions } from './snapshot/restore.js';
+export type { RestoreOptions } from './restore.js';
 export type { Frequent, MergeableStat, NumericStat, Results, Stat } from './stats/types.js';
 export type { Dropped } from './stream/aggregator.js';
 export type { Ranked } from './stream/top.js';

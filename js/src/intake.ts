@@ -11,7 +11,7 @@ export const INTAKE: unique symbol = Symbol.for('windrow.intake');
 export interface IntakeBatch {
   length: number;
   /** Read only by a `keyed` target. */
-  keys: Key[];
+  keys: (Key | Readonly<Record<string, Key>>)[];
   /** From `parseItem` if the target takes `items`, else from `parseValue`. */
   values: (number | string | null)[];
   /** Read only by a target that takes `pairs`. */
@@ -20,8 +20,13 @@ export interface IntakeBatch {
   times: (number | undefined)[];
 }
 
+/** Called for an event that is dropped or held aside. What it gives is called if and when the event is dropped. */
+export type DropWatcher = (index: number) => (reason: 'late' | 'ahead') => void;
+
 export interface Intake {
   readonly keyed: boolean;
+  /** If it has these, each key is an object with a field for each. */
+  readonly dimensions?: readonly string[];
   readonly pairs: boolean;
   readonly items: boolean;
   readonly timeUnit: TimeUnit;
@@ -31,5 +36,5 @@ export interface Intake {
    * Pushes every event that the target can take, and reports each of the others to `onRefused`.
    * It throws only what `onStep` throws, once the whole batch is in.
    */
-  push(batch: IntakeBatch, onRefused: (index: number, error: unknown) => void): void;
+  push(batch: IntakeBatch, onRefused: (index: number, error: unknown) => void, watchDrop?: DropWatcher): void;
 }

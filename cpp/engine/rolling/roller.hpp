@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/windows/columns.hpp"
+#include "engine/state/columns.hpp"
 
 namespace windrow::engine {
 

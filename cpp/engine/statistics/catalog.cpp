@@ -1,6 +1,6 @@
 #include <array>
 
-#include "engine/rolling/kernels.hpp"
+#include "engine/kernels/kernels.hpp"
 #include "engine/statistics/approximate_distinct.hpp"
 #include "engine/statistics/approximate_quantiles.hpp"
 #include "engine/statistics/counted.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/windows/columns.hpp"
+#include "engine/state/columns.hpp"
 #include "windrow/aggregations/sum.hpp"
 
 /// Statistics that use the count which every window and row keeps, so that their aggregates need none of their own.

@@ -7,7 +7,7 @@
 #include <new>
 #include <type_traits>
 
-#include "engine/windows/columns.hpp"
+#include "engine/state/columns.hpp"
 #include "windrow/algorithms/daba_lite.hpp"
 #include "windrow/algorithms/lazy_two_stacks.hpp"
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <new>
 
-#include "engine/core/statistic.hpp"
+#include "engine/state/statistic.hpp"
 
 namespace windrow::engine {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engine/windows/columns.hpp"
+#include "engine/state/columns.hpp"
 
 namespace windrow::engine {
 

@@ -1,7 +1,7 @@
 import type { Column, Numbers } from '../input/columns.js';
 import { exchange, heap } from './module.js';
 
-/** The halves of `kMissingBits` (cpp/engine/core/events.hpp). An engine may change a NaN that passes as a number. */
+/** The halves of `kMissingBits` (cpp/engine/base/events.hpp). An engine may change a NaN that passes as a number. */
 const MISSING_LOW = 0x57524f57;
 const MISSING_HIGH = 0x7ff80000;
 

@@ -3,7 +3,7 @@ import type { MergeableStat, Results } from '../stats/types.js';
 import type { Core } from '../stream/core.js';
 import { parseRange, parseSeriesOptions } from './range.js';
 
-/** In the order of `Bounds` in cpp/engine/history/bounds.hpp. */
+/** In the order of `Bounds` in cpp/engine/series/bounds.hpp. */
 const BOUNDED = ['count', 'sum', 'min', 'max'] as const;
 
 export interface Answer<S extends MergeableStat> {

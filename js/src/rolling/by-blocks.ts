@@ -1,5 +1,5 @@
 import { check, heap, native, using } from '../engine/module.js';
-import { settingsFor } from '../engine/settings.js';
+import { settingsFor } from '../config/settings.js';
 import type { Job, Output } from './job.js';
 
 /** Past this, the kernels' scratch memory outweighs their speed. */

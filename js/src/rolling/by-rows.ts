@@ -1,6 +1,6 @@
 import { sendRows } from '../engine/exchange.js';
 import { check, checked, heap, native, using } from '../engine/module.js';
-import { settingsFor } from '../engine/settings.js';
+import { settingsFor } from '../config/settings.js';
 import type { Numbers } from '../input/columns.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { gather, type Groups, ungroup } from './groups.js';

@@ -3,7 +3,7 @@ import type { Options } from '../input/options.js';
 import { LIMITS } from '../limits.js';
 import type { Item } from '../stats/items.js';
 import type { StreamEvent } from '../stream/batch.js';
-import type { ClockState } from '../stream/clock.js';
+import type { ClockState } from '../clock/clock.js';
 import { damaged } from './envelope.js';
 
 export interface Header {

@@ -3,7 +3,7 @@ import { rangeError, show, typeError } from '../errors.js';
 import { nearest } from '../input/suggest.js';
 import { LIMITS } from '../limits.js';
 
-/** The bits of `Trait` in cpp/engine/core/statistic.hpp. */
+/** The bits of `Trait` in cpp/engine/state/statistic.hpp. */
 export const Trait = {
   merges: 1 << 0,
   takesItems: 1 << 1,

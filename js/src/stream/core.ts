@@ -1,13 +1,13 @@
 import type { Config } from '../config/config.js';
 import { check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
-import { settingsFor } from '../engine/settings.js';
+import { settingsFor } from '../config/settings.js';
 import { typeError } from '../errors.js';
 import type { Stream } from '../generated/module.js';
 import { type Key, parseKey } from '../input/key.js';
 import { parseTime } from '../input/time.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { Items } from '../stats/items.js';
-import { Clock } from './clock.js';
+import { Clock } from '../clock/clock.js';
 import { Keys, NO_SLOT } from './keys.js';
 import { ResultShape } from './results.js';
 import { Stage } from './stage.js';
@@ -29,7 +29,7 @@ export class Core {
   readonly listIndex: number;
   /** Of the module's stream, for the per-event calls. */
   readonly address: number;
-  /** The address of its glider (cpp/engine/windows/glider.hpp), and again for each short cut that it has; else 0. */
+  /** The address of its glider (cpp/engine/series/glider.hpp), and again for each short cut that it has; else 0. */
   glider = 0;
   glides = 0;
   glidesMaxAlone = 0;

@@ -25,7 +25,7 @@ function pushEach(core: Core, batch: IntakeBatch, onRefused: (index: number, err
       if (items.needsSweep) core.sweepItems();
       const time = batch.times[i] === undefined ? NaN : parseTime(batch.times[i], 'ms', config.timeLimit);
       const y = core.takesPairs ? batch.ys[i] : null;
-      pushParsed(core, core.keys ? batch.keys[i] : 0, items.parse(batch.values[i]), y, time);
+      pushParsed(core, core.keys ? (batch.keys[i] as never) : 0, items.parse(batch.values[i]), y, time);
     } catch (error) {
       onRefused(i, error);
     }

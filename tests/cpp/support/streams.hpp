@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/reports.hpp"
-#include "engine/stream.hpp"
+#include "engine/stream/reports.hpp"
+#include "engine/stream/stream.hpp"
 #include "random.hpp"
 
 /// Drives the engine as the TypeScript side does, for the tests and the fuzzer.
