@@ -92,4 +92,9 @@ struct Std : Variance {
   double finalize(const Aggregate& a) const { return std::sqrt(Variance::finalize(a)); }
 };
 
+/// The standard error of the mean: the standard deviation over the root of the count.
+struct Sem : Variance {
+  double finalize(const Aggregate& a) const { return std::sqrt(Variance::finalize(a) / a.count); }
+};
+
 }  // namespace windrow
