@@ -1,6 +1,6 @@
 // Shortcuts for the spellings that feeds use. Each gives exactly what the general parser would, and leaves the rest to it.
 import { parseTime, type TimeUnit } from '../input/time.js';
-import { parseValue } from '../input/value.js';
+import { parseDecimal } from '../input/value.js';
 
 const ZERO = 0x30;
 const POINT = 0x2e;
@@ -8,7 +8,7 @@ const MINUS = 0x2d;
 const POWERS_OF_TEN = Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
 
 export function scanValue(input: unknown): number | null {
-  if (typeof input !== 'string' || input.length >= POWERS_OF_TEN.length) return parseValue(input);
+  if (typeof input !== 'string' || input.length >= POWERS_OF_TEN.length) return parseDecimal(input);
   const start = input.charCodeAt(0) === MINUS ? 1 : 0;
   let digits = 0;
   let point = -1;
@@ -16,9 +16,9 @@ export function scanValue(input: unknown): number | null {
     const code = input.charCodeAt(i);
     if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
     else if (code === POINT && point < 0 && i > start) point = i;
-    else return parseValue(input);
+    else return parseDecimal(input);
   }
-  if (input.length === start || digits > Number.MAX_SAFE_INTEGER) return parseValue(input);
+  if (input.length === start || digits > Number.MAX_SAFE_INTEGER) return parseDecimal(input);
   // Both sides are exact, so the one division rounds correctly.
   const size = point < 0 ? digits : digits / POWERS_OF_TEN[input.length - point - 1];
   return start ? -size : size;

@@ -1,6 +1,7 @@
 import { atIndex, rangeError, show, typeError } from '../errors.js';
+import type { WallClock } from './date-text.js';
 import { type Key, parseKey } from './key.js';
-import { parseTime, type TimeUnit } from './time.js';
+import { int64sToMilliseconds, parseTime, type TimeUnit, toMilliseconds } from './time.js';
 
 /** Any typed array of numbers. It may be the caller's own, so it is never written to. */
 export type Numbers = Float64Array;
@@ -74,12 +75,38 @@ export function firstOutOfOrder(numbers: Numbers, from = 0, to = numbers.length)
   return i;
 }
 
-export function parseTimes(input: ArrayLike<unknown>, unit: TimeUnit, limit: number, optional: boolean): Times {
+/** `undefined` unless the input is a typed array. */
+function typedTimes(input: ArrayLike<unknown>, unit: TimeUnit): Numbers | undefined {
+  if (!isNumbers(input)) return typedArrayKind(input) ? int64sToMilliseconds(input as BigInt64Array, unit) : undefined;
+  if (unit === 'ms') return input;
+  const numbers = new Float64Array(input.length);
+  for (let i = 0; i < numbers.length; i++) numbers[i] = toMilliseconds(input[i], unit);
+  return numbers;
+}
+
+function allWithin(numbers: Numbers, limit: number, ordered: boolean): boolean {
+  const { length } = numbers;
+  if (ordered) return length === 0 || (numbers[0] >= -limit && numbers[length - 1] <= limit);
+  let i = 0;
+  while (i < length && Math.abs(numbers[i]) <= limit) i++;
+  return i === length;
+}
+
+/** Text with no zone of its own is read in `zone`, or else in UTC. */
+export function parseTimes(
+  input: ArrayLike<unknown>,
+  unit: TimeUnit,
+  limit: number,
+  optional: boolean,
+  zone?: WallClock,
+): Times {
   const { length } = input;
-  if (unit === 'ms' && isNumbers(input) && firstOutOfOrder(input) === length) {
-    if (length === 0 || (input[0] >= -limit && input[length - 1] <= limit)) return { numbers: input, ordered: true };
+  const typed = typedTimes(input, unit);
+  if (typed) {
+    const ordered = firstOutOfOrder(typed) === length;
+    if (allWithin(typed, limit, ordered)) return { numbers: typed, ordered };
   }
-  const parse = (time: unknown): number => (time === undefined && optional ? NaN : parseTime(time, unit, limit));
+  const parse = (time: unknown): number => (time === undefined && optional ? NaN : parseTime(time, unit, limit, zone));
   const { numbers } = parseColumn(input, 'times', parse, true);
   return { numbers, ordered: firstOutOfOrder(numbers) === length };
 }

@@ -1,7 +1,7 @@
 import { rangeError, show, typeError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 
-/** Milliseconds, or text such as `'250ms'`, `'1.5s'`, `'5 min'`, `'1h30m'`, `'7d'` or `'2w'`. */
+/** Milliseconds, or text such as `'250ms'`, `'1.5s'`, `'5 min'`, `'1h30m'`, `'7d'`, `'2w'` or `'PT5M'`. */
 export type Duration = number | string;
 
 const UNITS: readonly (readonly [RegExp, number])[] = [
@@ -13,9 +13,24 @@ const UNITS: readonly (readonly [RegExp, number])[] = [
   [/^(w|wks?|weeks?)$/i, 604_800_000],
 ];
 const CALENDAR_UNIT = /^(mos?|months?|y|yrs?|years?)$/i;
+/** In pandas these are month starts. Nobody means them so beyond a year. */
+const PANDAS_MONTHS = /^(?:[1-9]|1[0-2])MS$/;
+const ISO = /^(-?)P((?:[\d.,]+[YMWD])*)(?:T((?:[\d.,]+[HMS])+))?$/i;
+
+/** Rewrites ISO 8601 in our own units: its `M` is months before the `T`, and minutes after it. */
+function withoutIso(text: string): string {
+  const [iso, sign, date, time = ''] = ISO.exec(text) ?? [];
+  return iso ? `${sign}${date.toUpperCase()}${time.toLowerCase()}`.replaceAll(',', '.') : text;
+}
 
 function fromText(input: string, name: string): number {
-  const text = input.trim();
+  const text = withoutIso(input.trim());
+  if (PANDAS_MONTHS.test(text)) {
+    throw rangeError(
+      'WINDROW_INVALID_DURATION',
+      `${name} cannot be ${show(input)}, which is months in pandas. Write '${text.toLowerCase()}' for milliseconds, or use days, like '30d'.`,
+    );
+  }
   const term = /(\d+|(?=\.\d))(?:\.(\d+))?\s*([a-z]+)\s*/iy;
   const negative = text.startsWith('-');
   term.lastIndex = negative ? 1 : 0;

@@ -1,5 +1,5 @@
 import { rangeError, show, typeError } from '../errors.js';
-import { nearest } from './suggest.js';
+import { didYouMean } from './suggest.js';
 
 export type Options = Readonly<Record<string, unknown>>;
 
@@ -10,10 +10,8 @@ export function checkOptions(input: unknown, known: readonly string[], owner: st
   }
   for (const name of Object.keys(input)) {
     if (known.includes(name)) continue;
-    throw typeError(
-      'WINDROW_UNKNOWN_OPTION',
-      `${owner} has no option ${show(name)}. Did you mean '${nearest(name, known)}'?`,
-    );
+    const advice = didYouMean(name, known) || ` It takes ${known.join(', ')}.`;
+    throw typeError('WINDROW_UNKNOWN_OPTION', `${owner} has no option ${show(name)}.${advice}`);
   }
   return input as Options;
 }

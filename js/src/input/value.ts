@@ -1,25 +1,36 @@
 import { show, typeError } from '../errors.js';
 
-/** A number, a bigint or decimal text. `null`, `undefined` and blank text are missing. */
+/** A number, a bigint, or text of a decimal, `NaN` or `Infinity`. `null`, `undefined` and blank text are missing. */
 export type Value = number | bigint | string | null | undefined;
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
+const NOT_FINITE = /^([+-]?)(?:(nan)|inf|infinity)$/i;
+
+function fromText(input: string, takesNonFinite: boolean): number | null {
+  if (DECIMAL.test(input)) return Number(input);
+  const text = input.trim().replaceAll('\u2212', '-');
+  if (DECIMAL.test(text)) return Number(text);
+  if (text === '') return null;
+  const word = takesNonFinite && NOT_FINITE.exec(text);
+  if (word) return word[2] ? NaN : Number(`${word[1]}Infinity`);
+  throw typeError(
+    'WINDROW_INVALID_VALUE',
+    `${show(input)} is not a decimal number. Write it like "1234.5" or "1e3", or pass null for a missing value.`,
+  );
+}
 
 /** The number that a value stands for, or `null` if it is missing. */
 export function parseValue(input: unknown): number | null {
   if (typeof input === 'number') return input;
-  if (typeof input === 'string') {
-    const text = input.trim();
-    if (DECIMAL.test(text)) return Number(text);
-    if (text === '') return null;
-    throw typeError(
-      'WINDROW_INVALID_VALUE',
-      `${show(input)} is not a decimal number. Write it like "1234.5" or "1e3", or pass null for a missing value.`,
-    );
-  }
+  if (typeof input === 'string') return fromText(input, true);
   if (input === null || input === undefined) return null;
   if (typeof input === 'bigint') return Number(input);
   throw typeError('WINDROW_INVALID_VALUE', `A value must be a number, a bigint, text or null; got ${show(input)}.`);
+}
+
+/** As `parseValue`, but it refuses the words for NaN and infinity, so that one sender cannot spoil a feed's sums. */
+export function parseDecimal(input: unknown): number | null {
+  return typeof input === 'string' ? fromText(input, false) : parseValue(input);
 }
 
 /** As `parseValue`, for statistics that only count: text stays text. */

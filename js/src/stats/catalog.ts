@@ -1,6 +1,6 @@
 import { bytesAt, native } from '../engine/module.js';
 import { rangeError, show, typeError } from '../errors.js';
-import { nearest } from '../input/suggest.js';
+import { didYouMean } from '../input/suggest.js';
 import { LIMITS } from '../limits.js';
 
 /** The bits of `Trait` in cpp/engine/state/statistic.hpp. */
@@ -44,7 +44,7 @@ function unknownStat(name: string): Error {
   const range = percent && percent !== example ? ' Percentiles run from 0 to 100.' : '';
   return rangeError(
     'WINDROW_UNKNOWN_STAT',
-    `There is no statistic ${show(name)}. Did you mean '${nearest(name, [...names, 'median', 'p50'])}'?${range}`,
+    `There is no statistic ${show(name)}.${didYouMean(name, [...names, 'median', 'p50', 'approxP50'])}${range}`,
   );
 }
 
