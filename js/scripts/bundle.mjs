@@ -1,65 +1,141 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { ScriptError } from './commands.mjs';
+import { CORE, ENTRY_POINTS } from './entry-points.mjs';
 import { fromRoot, root, writeAtomically } from './files.mjs';
-import { compressibleModule, minified } from './shrink.mjs';
+import { patch } from './patch.mjs';
+import { compressibleText, minified } from './shrink.mjs';
+import { MODULE } from './stamp.mjs';
 
-/** esbuild turns each top-level `const` into a `var`, which engines must load and check again on every push. */
-const HOT_CONSTANTS = /^var (?=(heap|exchange|perEvent|NO_Y) = )/gm;
+const EMBEDDED_WASM = /base64Decode\("([^"]+)"\)/;
+const CORE_SOURCE = fromRoot('js/src', `${CORE.source}.ts`);
+
+/**
+ * Bundles other text in place of some files.
+ * @param {Record<string, string>} texts By path.
+ * @returns {esbuild.Plugin}
+ */
+const substituting = (texts) => ({
+  name: 'substituting',
+  setup(build) {
+    build.onLoad({ filter: /./ }, ({ path: file }) => {
+      return file in texts ? { contents: texts[file], resolveDir: fromRoot('js/scripts') } : undefined;
+    });
+  },
+});
+
+/** @type {esbuild.Plugin} */
+const sharingTheCore = {
+  name: 'sharing-the-core',
+  setup(build) {
+    build.onResolve({ filter: /^\..*index\.js$/ }, ({ resolveDir, path: file }) => {
+      const isCore = path.resolve(resolveDir, file.replace(/js$/, 'ts')) === CORE_SOURCE;
+      return isCore ? { path: 'windrow', external: true } : undefined;
+    });
+    build.onLoad({ filter: /generated.module\.js$/ }, () => ({
+      errors: [{ text: 'This would be a second copy of the module. Reach the core through js/src/index.ts.' }],
+    }));
+  },
+};
+
+/**
+ * esbuild turns each top-level `const` into a `var`, which engines must load and check again on every push. This
+ * turns back all that are never assigned to.
+ * @param {string} code
+ */
+async function withConstants(code) {
+  const lines = patch(code, /^var (?=[\w$]+ = )/gm, () => 'const ').split('\n');
+  const { warnings } = await esbuild.transform(lines.join('\n'), { logLevel: 'silent' });
+  for (const { id, notes } of warnings) {
+    const declared = id === 'assign-to-constant' && notes[0].location?.line;
+    if (declared) lines[declared - 1] = lines[declared - 1].replace(/^const /, 'var ');
+  }
+  return lines.join('\n');
+}
 
 /**
  * The code of an entry point, and the names that it exports if it is an ES module.
- * @param {string} entry
+ * @param {string} source
  * @param {esbuild.Format} format
+ * @param {esbuild.Plugin} plugin
  */
-async function bundle(entry, format) {
+async function bundle(source, format, plugin) {
   const { outputFiles, metafile } = await esbuild
     .build({
       absWorkingDir: root,
-      entryPoints: [`js/src/${entry}`],
+      entryPoints: [`js/src/${source}.ts`],
       format,
       platform: 'neutral',
       target: 'es2022',
       packages: 'external',
+      external: ['*.wasm'],
       bundle: true,
       write: false,
       metafile: true,
-      plugins: [compressibleModule],
+      plugins: [plugin],
     })
     .catch(() => {
       // esbuild has printed the cause.
-      throw new ScriptError(`Could not bundle js/src/${entry}.`);
+      throw new ScriptError(`Could not bundle js/src/${source}.ts.`);
     });
-  const code = outputFiles[0].text.replace(HOT_CONSTANTS, 'const ');
-  return { code, names: Object.values(metafile.outputs)[0].exports };
+  return { code: outputFiles[0].text, names: Object.values(metafile.outputs)[0].exports };
 }
 
 /**
- * Node.js imports the CommonJS file through this, so that `import` and `require` share one instance and one memory.
- * @param {string} file
- * @param {string[]} names
+ * The files of one entry point, by name.
+ * @param {import('./entry-points.mjs').EntryPoint} entryPoint
+ * @param {esbuild.Plugin} plugin
+ * @param {(code: string, names: string[]) => string | Promise<string>} finish
  */
-const wrapperOf = (file, names) => `import api from './${file}';\n\nexport const { ${names.join(', ')} } = api;\n`;
+async function filesOf({ name, source, nodeSource }, plugin, finish = (code) => code) {
+  const { code, names } = await bundle(source, 'esm', plugin);
+  /** @param {string} from */
+  const commonJs = async (from) => finish((await bundle(from, 'cjs', plugin)).code, names);
+  const portable = nodeSource ? `${name}.browser` : name;
+  return {
+    [`${portable}.js`]: await finish(code, names),
+    [`${portable}.cjs`]: await commonJs(source),
+    ...(nodeSource && { [`${name}.cjs`]: await commonJs(nodeSource) }),
+    // Node.js imports the CommonJS file through this, so that `import` and `require` share one instance.
+    [`${name}.node.js`]: `import api from './${name}.cjs';\n\nexport const { ${names.join(', ')} } = api;\n`,
+  };
+}
+
+/** @param {boolean} minify */
+async function coreFiles(minify) {
+  const glue = fs.readFileSync(MODULE, 'utf8');
+  const wasm = Buffer.from(EMBEDDED_WASM.exec(glue)?.[1] ?? '', 'base64');
+  /** @type {(code: string, names: string[]) => Promise<string>} */
+  const finish = async (code, names) => (minify ? minified(await withConstants(code), names) : withConstants(code));
+
+  const compressible = () => `import { decode as decodeModule } from './byte-text.mjs';
+    ${patch(glue, EMBEDDED_WASM, () => `decodeModule(${compressibleText(wasm)})`)}`;
+  const embedding = substituting({ [MODULE]: minify ? compressible() : glue });
+
+  // workerd compiles no bytes inside a handler, but gives an imported .wasm file already compiled.
+  const withoutBytes = patch(glue, EMBEDDED_WASM, () => 'new Uint8Array()');
+  const importing = substituting({
+    [MODULE]: `import compiled from './windrow.wasm';
+      ${patch(withoutBytes, /new WebAssembly\.Module\(binary\)/, () => 'compiled')}`,
+    [fromRoot('js/src/engine/support.ts')]: 'export function checkSupport() {}',
+  });
+  const workerd = await bundle(CORE.source, 'esm', importing);
+
+  return {
+    ...(await filesOf(CORE, embedding, finish)),
+    'windrow.workerd.js': await withConstants(workerd.code),
+    'windrow.wasm': wasm,
+  };
+}
 
 /**
- * Writes the JavaScript of both entry points.
+ * Writes the JavaScript of every entry point.
  * @param {{ minify: boolean }} options
  */
 export async function bundleEntryPoints({ minify }) {
-  const [core, coreCjs, feed, feedCjs, nodeFeed] = await Promise.all([
-    bundle('index.ts', 'esm'),
-    bundle('index.ts', 'cjs'),
-    bundle('feed/index.ts', 'esm'),
-    bundle('feed/index.ts', 'cjs'),
-    bundle('feed/node.ts', 'cjs'),
-  ]);
-  const files = {
-    'windrow.js': minify ? await minified(core.code, core.names) : core.code,
-    'windrow.cjs': minify ? await minified(coreCjs.code, core.names) : coreCjs.code,
-    'windrow.node.js': wrapperOf('windrow.cjs', core.names),
-    'feed.browser.js': feed.code,
-    'feed.browser.cjs': feedCjs.code,
-    'feed.cjs': nodeFeed.code,
-    'feed.node.js': wrapperOf('feed.cjs', feed.names),
-  };
-  for (const [name, code] of Object.entries(files)) writeAtomically(fromRoot('dist', name), code);
+  const built = ENTRY_POINTS.map((entry) => (entry === CORE ? coreFiles(minify) : filesOf(entry, sharingTheCore)));
+  for (const files of await Promise.all(built)) {
+    for (const [name, contents] of Object.entries(files)) writeAtomically(fromRoot('dist', name), contents);
+  }
 }

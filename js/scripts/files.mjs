@@ -35,10 +35,10 @@ export function readIfPresent(file) {
 /**
  * Whoever reads the file meanwhile gets the old text or the new, never a part.
  * @param {string} file
- * @param {string} text
+ * @param {string | Buffer} text
  */
 export function writeAtomically(file, text) {
-  if (readIfPresent(file) === text) return;
+  if (fs.existsSync(file) && fs.readFileSync(file).equals(Buffer.from(text))) return;
   const draft = fromRoot('build', `draft-${process.pid}`);
   for (const written of [draft, file]) fs.mkdirSync(path.dirname(written), { recursive: true });
   fs.writeFileSync(draft, text);

@@ -1,5 +1,25 @@
+import fs from 'node:fs';
+import { run } from './commands.mjs';
 import { installDependencies } from './dependencies.mjs';
+import { ENTRY_POINTS } from './entry-points.mjs';
+import { filesUnder, fromRoot, writeAtomically } from './files.mjs';
 import { compileModule } from './module.mjs';
+
+/** Type errors are left to `npm run lint`. */
+function writeDeclarations() {
+  fs.rmSync(fromRoot('dist/types'), { recursive: true, force: true });
+  const flags = '--noEmit false --noCheck --declaration --emitDeclarationOnly --rootDir js/src --outDir dist/types';
+  run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'js', ...flags.split(' ')]);
+  // tsc does not copy the declarations that it is given.
+  for (const file of filesUnder('js/src').filter((name) => name.endsWith('.d.ts'))) {
+    fs.cpSync(fromRoot(file), fromRoot(file.replace('js/src', 'dist/types')));
+  }
+  // One set of declarations serves `require` and `import`, so a class is the same type through either.
+  writeAtomically(fromRoot('dist/types/package.json'), '{ "type": "commonjs" }\n');
+  for (const { name, source } of ENTRY_POINTS) {
+    writeAtomically(fromRoot('dist', `${name}.d.ts`), `export * from './types/${source}.js';\n`);
+  }
+}
 
 /**
  * Builds dist/, installing what it lacks.
@@ -9,7 +29,7 @@ import { compileModule } from './module.mjs';
 export async function buildPackage({ compile = 'stale', draft = false } = {}) {
   await installDependencies();
   if (compile !== 'never') await compileModule({ always: compile === 'always' });
-  // These two import packages that may have been installed only just now.
+  // This imports packages that may have been installed only just now.
   await (await import('./bundle.mjs')).bundleEntryPoints({ minify: !draft });
-  if (!draft) (await import('./declarations.mjs')).writeDeclarations();
+  if (!draft) writeDeclarations();
 }

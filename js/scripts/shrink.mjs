@@ -1,47 +1,18 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { minify } from 'terser';
 import { decode, encode } from './byte-text.mjs';
-import { fromRoot } from './files.mjs';
 import { alikeTogether, piecesOf } from './pieces.mjs';
-import { MODULE } from './stamp.mjs';
 
 /**
- * embind registers converters for these types whether or not a binding uses them, and none does. One that did would
- * throw "Cannot call ... due to unbound types", in every build.
+ * The arguments from which `decode` in byte-text.mjs gives the module back, as source code.
+ * @param {Buffer} wasm
  */
-const UNUSED_CONVERTERS = /(?<=:)__embind_register_(bigint|emval|memory_view|std_string|std_wstring)\b/g;
-
-/** @param {string} base64 */
-function callToDecode(base64) {
-  const wasm = Buffer.from(base64, 'base64');
+export function compressibleText(wasm) {
   const pieces = piecesOf(wasm);
   const encoded = encode(pieces, alikeTogether(pieces));
   assert.ok(wasm.equals(decode(...encoded)), 'The module does not survive its encoding.');
-  return `decodeModule(${JSON.stringify(encoded).slice(1, -1)})`;
+  return JSON.stringify(encoded).slice(1, -1);
 }
-
-/** @type {string | undefined} */
-let smallerModule;
-
-/**
- * Swaps the base64 in the generated module for text that compresses better, and leaves out glue that nothing uses.
- * @type {import('esbuild').Plugin}
- */
-export const compressibleModule = {
-  name: 'compressible-module',
-  setup(build) {
-    build.onLoad({ filter: /generated.module\.js$/ }, () => {
-      smallerModule ??= fs
-        .readFileSync(MODULE, 'utf8')
-        .replace(UNUSED_CONVERTERS, '()=>{}')
-        .replace(/for\(var base64ReverseLookup=.*?base64ReverseLookup\[47\]=63;/, '')
-        .replace(/base64Decode\("([^"]+)"\)/, (_, base64) => callToDecode(base64));
-      const contents = `import { decode as decodeModule } from './byte-text.mjs';\n${smallerModule}`;
-      return { contents, resolveDir: fromRoot('js/scripts') };
-    });
-  },
-};
 
 /**
  * @param {string} code

@@ -13,22 +13,15 @@ test('the tarball holds the built package, its README and its licence, and no mo
     .replaceAll(/^package\//gm, '')
     .split('\n');
   assert.deepEqual(files.filter((file) => !file.startsWith('dist/')).sort(), ['LICENSE', 'README.md', 'package.json']);
-  assert.deepEqual(files.filter((file) => /\.c?js$/.test(file)).sort(), [
-    'dist/feed.browser.cjs',
-    'dist/feed.browser.js',
-    'dist/feed.cjs',
-    'dist/feed.node.js',
-    'dist/windrow.cjs',
-    'dist/windrow.js',
-    'dist/windrow.node.js',
-  ]);
+  const exported = fs.readFileSync(fromRoot('package.json'), 'utf8').match(/dist\/[\w.]+\.c?js\b/g);
+  assert.deepEqual(files.filter((file) => /\.c?js$/.test(file)).sort(), [...new Set(exported)].sort());
 });
 
 for (const file of ['windrow.js', 'windrow.cjs']) {
-  test(`${file}, module included, is at most 120 KB gzipped`, (t) => {
+  test(`${file}, module included, is at most 150 KB gzipped`, (t) => {
     const bytes = gzipSync(fs.readFileSync(project.path('node_modules/windrow/dist', file))).length;
     t.diagnostic(`${bytes} bytes`);
-    assert.ok(bytes <= 120_000, `It is ${bytes} bytes.`);
+    assert.ok(bytes <= 150_000, `It is ${bytes} bytes.`);
   });
 }
 

@@ -1,0 +1,19 @@
+/**
+ * @typedef {object} EntryPoint
+ * @property {string} name What its files in dist/ are called. Each also has a place in package.json's `exports`.
+ * @property {string} source Under js/src, with no extension.
+ * @property {string} [nodeSource] Takes the place of `source` in Node.js.
+ */
+
+/** @type {EntryPoint} */
+export const CORE = { name: 'windrow', source: 'index' };
+
+/**
+ * Beside the core, an import of js/src/index.ts becomes an import of 'windrow', so there is one module and one memory.
+ * @type {EntryPoint[]}
+ */
+export const ENTRY_POINTS = [
+  CORE,
+  // Only Node.js needs ws.
+  { name: 'feed', source: 'feed/index', nodeSource: 'feed/node' },
+];
