@@ -1,0 +1,37 @@
+// Where this build differs from the release on purpose, and how the scenarios stay clear of each. The rules hold
+// for any part of a scenario too, so that shrinking cannot stray into them.
+
+/**
+ * The live clock weighs an event against the wall clock as well as the stream. The two builds agree if events stay so
+ * near the wall clock that none is ever ahead, or so far past it that it has no say.
+ */
+export const NEAR_WALL = { before: 700, after: 200, leastMaxAhead: 1000 };
+export const FAR_PAST_WALL = 3_600_000;
+
+/** The statistics that a scenario with these traits must leave out. */
+export function correctedStats({ isHistory, keyed, pops, lateShare, missingShare, timing }) {
+  // A history's rate counts no time after `now`.
+  if (isHistory) return ['rate'];
+  // The release is wrong after a pop; and with keys, after a late event or with only missing values.
+  const isFaulty = keyed ? lateShare > 0 || missingShare > 0 || timing !== 'event' : pops;
+  return isFaulty ? ['timeWeightedMean'] : [];
+}
+
+/** Whether a scenario must leave out this call. */
+export function isCorrected({ name, args }, options) {
+  // Keys that a merge expires do not count toward maxKeys.
+  if (name === 'merge') return options.maxKeys !== undefined;
+  // A series starts at the history's origin if the epoch's grid would cut partitions.
+  if (name === 'series') return args.at(-1).every !== undefined && (options.origin ?? 0) % options.partition !== 0;
+  return false;
+}
+
+/** Between keys, the release breaks ties of first and last by where it happens to store them. */
+export function withoutCorrected({ name }, result) {
+  return name === 'queryAll' ? { ...result, stats: { ...result.stats, first: undefined, last: undefined } } : result;
+}
+
+// The rest need no rule, since no scenario has them:
+// - lengths given as text, under which a time in the wrong unit is refused;
+// - a batch that mixes absent times with times far from the wall clock, which is refused;
+// - the spellings that only this build reads, such as 'NaN'; and pop(-1), whose code has changed.
