@@ -15,6 +15,7 @@ const OPTIONS = {
 };
 
 const MISSING = /^(n\/?a|nan|null)$/i;
+const GROUPED_BY_POINTS = /^[+\u2212-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/;
 
 /** @param {string} name */
 const normalize = (name) => name.replaceAll('"', '').trim().toLowerCase();
@@ -36,6 +37,35 @@ async function findHeader(file, wanted) {
   throw new Error(`There is no header with the columns "${wanted.join('" and "')}". Set --time and --value.`);
 }
 
+/**
+ * The header's names, of which each that is wanted must be there just once.
+ * @param {string[]} header
+ * @param {string[]} wanted
+ */
+function columnsOf(header, wanted) {
+  const names = header.map(normalize);
+  const twin = wanted.find((name) => names.indexOf(normalize(name)) !== names.lastIndexOf(normalize(name)));
+  if (twin) throw new Error(`The header has two columns named "${twin}". Rename one.`);
+  return names;
+}
+
+/**
+ * Gives the cell with a decimal point. windrow reads the rest: a blank is missing, and what could be misread is refused.
+ * @param {string} cell
+ * @param {boolean} decimalComma
+ */
+function valueOf(cell, decimalComma) {
+  if (MISSING.test(cell)) return '';
+  if (decimalComma) {
+    if (GROUPED_BY_POINTS.test(cell) || !cell.includes('.')) return cell.replaceAll('.', '').replace(',', '.');
+    throw new Error(
+      `"${cell}" has a point that does not mark thousands. For decimal points, leave out --decimal-comma.`,
+    );
+  }
+  if (!/\d,\d/.test(cell)) return cell;
+  throw new Error(`"${cell}" is not a decimal number. Set --decimal-comma, or remove the thousands separators.`);
+}
+
 async function main() {
   const { values: options, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
   if (positionals.length !== 1) throw new Error(`Usage: ${USAGE}`);
@@ -44,6 +74,9 @@ async function main() {
     timeUnit: options['time-unit'],
     stats: ['count', 'mean', 'max'],
   });
+  // A window of one event gives that event's time in milliseconds, however it was spelled.
+  const lastRow = new SlidingWindow({ size: 1, timeUnit: options['time-unit'], stats: ['timeOfMax'] });
+  let newest = -Infinity;
 
   /** @param {Record<string, string>} row */
   function summarize(row) {
@@ -52,18 +85,20 @@ async function main() {
     if (!options['time-unit'] && /^[+-]?[\d.]+$/.test(time)) {
       throw new Error(`The time ${time} has no unit. Set --time-unit to s, ms, us or ns, or write ISO 8601 dates.`);
     }
-    let value = row[normalize(options.value)].replace(MISSING, '');
-    if (options['decimal-comma']) value = value.replace(/\.(?=\d{3}\b)/g, '').replace(',', '.');
-    // windrow reads the text itself: a blank is a missing value, and what could be misread is refused.
-    window.push(value, time);
-    if (window.dropped.late > 0) throw new Error(`${time} is older than the window. Sort the file, oldest first.`);
+    lastRow.push(0, time);
+    // Such a row's results would include later values, and those already printed would lack this one.
+    if (lastRow.get('timeOfMax') < newest)
+      throw new Error(`${time} is before the row above. Sort the file, oldest first.`);
+    newest = lastRow.get('timeOfMax');
+    window.push(valueOf(row[normalize(options.value)], options['decimal-comma']), time);
     const { count, mean, max } = window.read();
-    return `${[time, count, mean, max].join(',')}\n`;
+    return `${[time.includes(',') ? `"${time}"` : time, count, mean, max].join(',')}\n`;
   }
 
+  const wanted = [options.time, options.value];
   const parser = parse({
-    ...(await findHeader(positionals[0], [options.time, options.value])),
-    columns: (names) => names.map(normalize),
+    ...(await findHeader(positionals[0], wanted)),
+    columns: (header) => columnsOf(header, wanted),
     record_delimiter: ['\r\n', '\n', '\r'],
     bom: true,
     trim: true,

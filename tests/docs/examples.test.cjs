@@ -92,6 +92,18 @@ describe('the CSV script', () => {
     ]);
   });
 
+  test('with decimal commas, takes a point only between thousands', () => {
+    const read = (cell) => summarize(`timestamp;value\n2024-03-01;${cell}\n`, '--decimal-comma');
+    expect(read('-1.234.567,5')).toContain(',1,-1234567.5,');
+    for (const cell of ['0.125', '1234.567', '1.5']) expect(() => read(cell)).toThrow(/line 2: .*leave out/);
+  });
+
+  test('quotes a time that has a comma', () => {
+    expect(summarize('timestamp,value\n"Fri, 01 Mar 2024 10:00 GMT",2\n')).toContain(
+      '"Fri, 01 Mar 2024 10:00 GMT",1,2,2',
+    );
+  });
+
   test('reads Unix seconds once it is told the unit', () => {
     const printed = summarize('timestamp,value\n1709287200,1\n1709290800,3\n', '--time-unit', 's');
     expect(printed).toBe('time,count,mean,max\n1709287200,1,1,1\n1709290800,1,3,3\n');
@@ -105,6 +117,9 @@ describe('the CSV script', () => {
     [PLAIN.replace('2024-03-01 10:00', '45352.4167'), /line 2: .*has no unit/],
     [PLAIN.replace('value', 'price'), /no header with the columns "timestamp" and "value"/],
     [`${PLAIN}2024-03-01 09:00,7\n`, /line 6: .*Sort/],
+    [PLAIN.replace('4.5', '"1,5"'), /line 4: .*--decimal-comma/],
+    [['timestamp,value', ...ROWS.slice(1).toReversed()].join('\n'), /line 3: .*Sort/],
+    ['timestamp,value,Value\n2024-03-01,1,2\n', /two columns named "value"/],
   ])('names the cause of refusal %#', (contents, message) => {
     expect(() => summarize(contents)).toThrow(message);
   });

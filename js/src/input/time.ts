@@ -51,9 +51,10 @@ function fromText(input: string, unit: TimeUnit, zone: WallClock | undefined): n
   }
   const time = parseDateText(text, zone);
   if (time === undefined) {
+    const fault = /^\d\d?[/.-]\d\d?[/.-]\d/.test(text) ? 'that shows which part is the month' : 'in a known spelling';
     throw typeError(
       'WINDROW_INVALID_TIME',
-      `${show(input)} is not a time in a known spelling. Write it like "2014-02-01 10:30" or "1 Feb 2014 10:30", with any zone as an offset like "+01:00".`,
+      `${show(input)} is not a time ${fault}. Write it like "2014-02-01 10:30" or "1 Feb 2014 10:30", with any zone as an offset like "+01:00".`,
     );
   }
   if (Number.isNaN(time)) throw rangeError('WINDROW_INVALID_TIME', `There is no such date or time as ${show(input)}.`);
