@@ -1,7 +1,11 @@
-import { atIndex, rangeError, show, typeError } from '../errors.js';
+import { atIndex, isWindrowError, rangeError, show, typeError } from '../errors.js';
+import { type ArrowVector, elementsOf, isArrowVector, isInMilliseconds } from './arrow.js';
 import type { WallClock } from './date-text.js';
 import { type Key, parseKey } from './key.js';
 import { int64sToMilliseconds, parseTime, type TimeUnit, toMilliseconds } from './time.js';
+
+/** An array, a typed array or an Arrow vector. */
+export type ColumnOf<Element> = ArrayLike<Element> | ArrowVector;
 
 /** Any typed array of numbers. It may be the caller's own, so it is never written to. */
 export type Numbers = Float64Array;
@@ -23,12 +27,35 @@ function isNumbers(input: unknown): input is Numbers {
   return typedArrayKind(input)?.startsWith('Big') === false;
 }
 
-/** `length` is that of the values, which every other array must match. */
+const ROWS_ADVICE = ' A window or history takes rows of objects, or an Arrow table, through pushRows.';
+
+const names = new WeakMap<object, string>();
+
+/** Makes errors call a column that windrow made after what it was made from. */
+export function nameColumn(column: ArrayLike<unknown>, name: string): ArrayLike<unknown> {
+  names.set(column, name);
+  return column;
+}
+
+/** Says in the error which element of a column caused it. */
+export function atElement(error: unknown, column: ArrayLike<unknown>, name: string, index: number): unknown {
+  const source = names.get(column);
+  const isRow = index === 0 && Object.prototype.toString.call(column[0]) === '[object Object]';
+  if (isRow && !source && isWindrowError(error) && error.code === 'WINDROW_INVALID_VALUE') error.message += ROWS_ADVICE;
+  return atIndex(error, source ?? name, index);
+}
+
+/** Gives an array or a typed array. `length` is that of the values, which every other column must match. */
 export function checkArray(input: unknown, name: string, length?: number): ArrayLike<unknown> {
-  if (!Array.isArray(input) && !typedArrayKind(input)) {
-    throw typeError('WINDROW_INVALID_ARGUMENT', `${name} must be an array or a typed array; got ${show(input)}.`);
+  const isArray = Array.isArray(input) || typedArrayKind(input) !== undefined;
+  if (!isArray && !isArrowVector(input)) {
+    const advice = length === undefined && typeof input !== 'number' ? ROWS_ADVICE : '';
+    throw typeError(
+      'WINDROW_INVALID_ARGUMENT',
+      `${name} must be an array, a typed array or an Arrow vector; got ${show(input)}.${advice}`,
+    );
   }
-  const array = input as ArrayLike<unknown>;
+  const array = isArray ? (input as ArrayLike<unknown>) : elementsOf(input as ArrowVector);
   if (length === undefined || array.length === length) return array;
   throw rangeError(
     'WINDROW_INVALID_ARGUMENT',
@@ -55,7 +82,7 @@ export function parseColumn(
       else (missing ??= new Uint8Array(numbers.length))[i] = 1;
     }
   } catch (error) {
-    throw atIndex(error, name, i);
+    throw atElement(error, input, name, i);
   }
   return { numbers, missing };
 }
@@ -95,12 +122,13 @@ function allWithin(numbers: Numbers, limit: number, ordered: boolean): boolean {
 /** Text with no zone of its own is read in `zone`, or else in UTC. */
 export function parseTimes(
   input: ArrayLike<unknown>,
-  unit: TimeUnit,
+  givenUnit: TimeUnit,
   limit: number,
   optional: boolean,
   zone?: WallClock,
 ): Times {
   const { length } = input;
+  const unit = isInMilliseconds(input) ? 'ms' : givenUnit;
   const typed = typedTimes(input, unit);
   if (typed) {
     const ordered = firstOutOfOrder(typed) === length;
@@ -117,7 +145,7 @@ export function parseKeys(input: ArrayLike<unknown>, name: string): Key[] {
   try {
     for (; i < keys.length; i++) keys[i] = parseKey(input[i]);
   } catch (error) {
-    throw atIndex(error, name, i);
+    throw atElement(error, input, name, i);
   }
   return keys;
 }

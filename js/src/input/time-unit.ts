@@ -1,4 +1,6 @@
 import { rangeError, show } from '../errors.js';
+import { isInMilliseconds } from './arrow.js';
+import { atElement } from './columns.js';
 import { parseDateText } from './date-text.js';
 import { DIGITS, TIME_UNITS, type TimeUnit, toMilliseconds } from './time.js';
 
@@ -19,7 +21,7 @@ function checkNotDate(digits: string): void {
 
 /**
  * Refuses the first time of a stream if it is far from the present in `unit`, and near it in another.
- * Only for objects whose lengths were given as text: with plain numbers, time may be counted in anything.
+ * For a batch, use `checkFirstOfTimes`. Only for objects whose lengths were given as text: with plain numbers, time may be counted in anything.
  */
 export function checkFirstTime(input: unknown, unit: TimeUnit, isUnitExplicit: boolean): void {
   if (typeof input === 'string') {
@@ -37,4 +39,16 @@ export function checkFirstTime(input: unknown, unit: TimeUnit, isUnitExplicit: b
     'WINDROW_TIME_UNIT',
     `The time ${show(input)} is ${isTooSmall ? 'in 1970' : 'far in the future'} when read as '${unit}', and on ${date} when read as '${fitting}'. Set timeUnit: '${fitting}'.`,
   );
+}
+
+/** As `checkFirstTime`, for what `checkArray` gave. Arrow's timestamps have their own unit, and always pass. */
+export function checkFirstOfTimes(times: ArrayLike<unknown>, unit: TimeUnit, isUnitExplicit: boolean): void {
+  if (isInMilliseconds(times)) return;
+  let first = 0;
+  while (first < times.length && times[first] === undefined) first++;
+  try {
+    checkFirstTime(times[first], unit, isUnitExplicit);
+  } catch (error) {
+    throw atElement(error, times, 'times', first);
+  }
 }

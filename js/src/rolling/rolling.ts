@@ -1,4 +1,5 @@
 import type { CommonOptions, Interpolation } from '../config/stat-options.js';
+import type { ColumnOf } from '../input/columns.js';
 import type { Duration } from '../input/duration.js';
 import type { Key } from '../input/key.js';
 import type { Time } from '../input/time.js';
@@ -16,11 +17,11 @@ export interface RollingOptions<S extends NumericStat = NumericStat> extends Com
   size?: number;
   /** Each window has the rows in `(time - duration, time]`, up to its own. It needs `times`. */
   duration?: Duration;
-  times?: ArrayLike<Time>;
+  times?: ColumnOf<Time>;
   /** The other side of each pair. */
-  y?: ArrayLike<Value>;
+  y?: ColumnOf<Value>;
   /** A key for each row. A window has only the rows of its own key. */
-  by?: ArrayLike<Key>;
+  by?: ColumnOf<Key>;
   /** A window with fewer values gives NaN. Default 0. */
   minCount?: number;
   /** Puts each row in the middle of its window, not at its end. */
@@ -35,7 +36,7 @@ export interface RollingOptions<S extends NumericStat = NumericStat> extends Com
 
 /** A column for each statistic, whose row i is what a SlidingWindow would read after row i. */
 export function rolling<S extends NumericStat>(
-  values: ArrayLike<Value>,
+  values: ColumnOf<Value>,
   options: RollingOptions<S>,
 ): { [Name in S]: Float64Array } {
   const job = parseJob(values, options);

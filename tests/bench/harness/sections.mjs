@@ -8,6 +8,7 @@ export const SECTIONS = [
   'time',
   'latency',
   'sketches',
+  'tables',
   'feed',
 ];
 
