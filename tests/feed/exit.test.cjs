@@ -1,9 +1,8 @@
-const { execFile } = require('node:child_process');
-const { promisify } = require('node:util');
+const { outputOf } = require('./support/child.cjs');
 const { serve, serveTcp } = require('./support/server.cjs');
 
 /** Every timer is set far beyond the time that the process is given, so one left running fails the test. */
-async function closeWhen(url, status) {
+function closeWhen(url, status) {
   const script = `
     const feed = require('windrow/feed').connect(process.argv[1], {
       into: [{ push() {} }],
@@ -12,12 +11,7 @@ async function closeWhen(url, status) {
     });
     if (process.argv[2] === 'at once') feed.close();
     process.on('exit', () => console.log(feed.status));`;
-  const { stdout, stderr } = await promisify(execFile)(
-    process.execPath,
-    ['--input-type=commonjs', '-e', script, url, status],
-    { cwd: __dirname, timeout: 20_000 },
-  );
-  return stdout + stderr;
+  return outputOf(script, { args: [url, status] });
 }
 
 test.each([
@@ -28,4 +22,50 @@ test.each([
   ['while waiting to reconnect', () => serve(({ socket }) => socket.terminate()), 'reconnecting'],
 ])('close lets the process exit %s', async (_, start, status) => {
   expect(await closeWhen((await start()).url, status)).toBe('closed\n');
+});
+
+test('an idle timeout while the socket is closing leaves no timer behind', async () => {
+  const { url } = await serve(({ request, socket, number }) => {
+    if (number > 1) return;
+    socket.close();
+    request.socket.pause();
+  });
+  const script = `
+    const feed = require('windrow/feed').connect(process.argv[1], {
+      into: [{ push() {} }], ping: { message: 'ping', every: '1h' }, idleTimeout: 100, backoff: { min: 1 },
+      onStatus: () => feed.counters.reconnects > 0 && feed.close(),
+    });
+    process.on('exit', () => console.log(feed.status));`;
+  expect(await outputOf(script, { args: [url] })).toBe('closed\n');
+});
+
+test('no rejection from a function of the user ends the process, and each is heard', async () => {
+  const { url } = await serve(({ send }) => send({ v: 1 }, {}));
+  const script = `
+    const { connect } = require('windrow/feed');
+    const heard = (reason, options, address = process.argv[1]) => new Promise((resolve) => {
+      const onError = (error) => {
+        if (error !== reason && !('cause' in error && error.cause === reason)) return;
+        feed.close();
+        resolve();
+        return Promise.reject('from onError');
+      };
+      const feed = connect(address, { value: 'v', into: [{ push() {} }], onError, ...options });
+    });
+    const logged = new Set();
+    console.error = (error) => logged.add(error);
+    const names = 'subscribe onSkip onStatus onMessage onRawFrame filter parse records value time id'.split(' ');
+    const all = [new Error('mine'), 'text', undefined, null].flatMap((reason) => {
+      const reject = () => Promise.reject(reason);
+      return [
+        ...names.map((name) => heard(reason, { [name]: reject })),
+        heard(reason, { subscribe: reject() }),
+        heard(reason, { ping: { message: reject, every: 5 } }),
+        heard(reason, { into: [{ push: reject }] }),
+        heard(reason, { into: [{ target: { push() {} }, filter: reject }] }),
+        heard(reason, {}, reject),
+      ];
+    });
+    Promise.all(all).then(() => setTimeout(() => console.log(all.length, [...logged])));`;
+  expect(await outputOf(script, { args: [url] })).toBe("64 [ 'from onError' ]\n");
 });

@@ -93,12 +93,16 @@ const FEEDS = {
   },
   'Bluesky Jetstream v2': {
     speak({ send, socket }, T) {
-      const commit = (seq, operation) => ({ $type: 'message', payload: { seq, operation, time: iso(T) } });
+      const commit = (seq, cid, operation = 'create', written = T) => ({
+        $type: 'message',
+        payload: { seq, cid, operation, time: iso(T), record: cid && { createdAt: iso(written) } },
+      });
       socket.on('message', () => socket.terminate());
       socket.ping();
       socket.once('pong', () => {
-        send(commit(1, 'create'), commit(2, 'delete'), commit(1, 'create'), commit(3, 'create'));
-        send({ $type: 'error', error: 'ConsumerTooSlow' });
+        send(commit(1, 'a'), commit(2, undefined, 'delete'), commit(3, 'old', 'create', T - 1e10));
+        // From another server, which has its own numbers.
+        send(commit(7, 'a'), commit(1, 'b'));
       });
     },
     counters: { frames: 5, events: 2, skipped: 3 },
@@ -127,20 +131,49 @@ test('every recipe has a server', () => {
   expect([...recipes.keys()]).toEqual(Object.keys(FEEDS));
 });
 
-test.each(Object.entries(FEEDS))('the recipe for %s', async (name, { speak, counters, check }) => {
-  const now = Date.now();
-  const { url } = await serve((client) => speak(client, now));
+/** Runs a recipe against the server at `url`. What it logs joins `errors`. */
+function run(name, url) {
   let running;
   const connect = (address, options) => {
     const { pathname, search } = new URL(address);
     running = { options, ...open(url + pathname + search, options) };
+    return running.feed;
   };
-  const scope = { KeyedWindow, SlidingWindow, connect, token: 'test-token', host: 'example.test' };
+  const console = { error: (error) => running.errors.push(error) };
+  const scope = { KeyedWindow, SlidingWindow, connect, console, token: 'test-token', host: 'example.test' };
   const program = `${codeOf(intro)}${recipes.get(name)} return { trades, posts, sensors };`;
   const targets = new Function(...Object.keys(scope), program)(...Object.values(scope));
+  return { ...targets, ...running };
+}
 
+test.each(Object.entries(FEEDS))('the recipe for %s', async (name, { speak, counters, check }) => {
+  const now = Date.now();
+  const running = run(name, (await serve((client) => speak(client, now))).url);
   await until(() => running.feed.counters.frames >= counters.frames);
   expect(running.errors).toEqual([]);
   expect(running.feed.counters).toEqual({ invalid: 0, reconnects: 0, ...counters });
-  await check({ ...targets, ...running });
+  await check(running);
+});
+
+test.each([
+  ['Coinbase Exchange', { type: 'error', message: 'no such thing' }, 'open'],
+  ['Kraken', { method: 'subscribe', success: false, error: 'no such thing' }, 'open'],
+  ['Bybit', { op: 'subscribe', success: false, ret_msg: 'no such thing' }, 'open'],
+  ['Finnhub', { type: 'error', msg: 'no such thing' }, 'open'],
+  ['Bluesky Jetstream v2', { $type: 'error', error: 'no such thing' }, 'open'],
+  ['Home Assistant', { type: 'result', success: false, error: { message: 'no such thing' } }, 'open'],
+  ['Home Assistant', { type: 'auth_invalid', message: 'no such thing' }, 'closed'],
+])('the recipe for %s reports %j, and is then %s', async (name, refusal, status) => {
+  const { feed, errors } = run(name, (await serve(({ send }) => send(refusal))).url);
+  await until(() => feed.counters.frames > 0);
+  expect([feed.status, errors.map(({ message }) => message)]).toEqual([
+    status,
+    [expect.stringMatching(/: no such thing$/)],
+  ]);
+});
+
+test('the recipe for Finnhub stops on a bad token', async () => {
+  const { feed, errors } = run('Finnhub', (await serve(undefined, { verifyClient: () => false })).url);
+  await until(() => errors.length > 0);
+  expect([feed.status, errors[0].status]).toEqual(['closed', 401]);
 });

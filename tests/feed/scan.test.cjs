@@ -1,4 +1,4 @@
-// The feed has shortcuts for common text. They must agree with a plain push, to the last bit and the last refusal.
+// The feed has a shortcut for common times. What it reads must agree with a plain push, to the last bit and the last refusal.
 const fc = require('fast-check');
 const { SlidingWindow } = require('windrow');
 const { ingester } = require('windrow/feed');

@@ -20,6 +20,9 @@ export function checkSupport(): void {
   try {
     new WebAssembly.Module(Uint8Array.from(HEADER));
   } catch (cause) {
+    if ((globalThis.navigator as Navigator | undefined)?.userAgent === 'Cloudflare-Workers') {
+      throw unsupported("Workers compile no WebAssembly in a handler. Bundle with the 'workerd' condition.", cause);
+    }
     throw unsupported(
       "WebAssembly may not be compiled here. Add 'wasm-unsafe-eval' to script-src in the Content-Security-Policy.",
       cause,

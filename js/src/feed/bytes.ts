@@ -12,14 +12,7 @@ export function tagOf(input: unknown): unknown {
 /** Whether the data takes more than `limit` bytes, with text as UTF-8. */
 export function exceeds(data: string | Uint8Array, limit: number): boolean {
   if (data.length > limit) return true;
-  if (typeof data !== 'string' || data.length * 3 <= limit) return false;
-  let bytes = data.length;
-  for (let i = 0; i < data.length; i++) {
-    const unit = data.charCodeAt(i);
-    const isHalfOfFour = unit >= 0xd800 && unit <= 0xdfff;
-    if (unit >= 0x80) bytes += unit < 0x800 || isHalfOfFour ? 1 : 2;
-  }
-  return bytes > limit;
+  return typeof data === 'string' && data.length * 3 > limit && new Blob([data]).size > limit;
 }
 
 const decoders: Record<string, InstanceType<typeof TextDecoder> | undefined> = {};
@@ -45,13 +38,7 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   }
 }
 
-export function splitLines(bytes: Uint8Array): Uint8Array[] {
-  const lines: Uint8Array[] = [];
-  for (let start = 0; start < bytes.length;) {
-    const newline = bytes.indexOf(0x0a, start);
-    const end = newline < 0 ? bytes.length : newline;
-    lines.push(bytes.subarray(start, end));
-    start = end + 1;
-  }
-  return lines;
+/** As `decodeText`, with U+FFFD for what cannot be read. */
+export function decodeDamagedText(bytes: Uint8Array): string {
+  return typeof TextDecoder === 'undefined' ? '\ufffd' : new TextDecoder(encodingOf(bytes)).decode(bytes);
 }

@@ -1,4 +1,4 @@
-import { show, typeError } from '../errors.js';
+import { isWindrowError, show, typeError } from '../errors.js';
 
 export type Reader = (source: unknown) => unknown;
 
@@ -38,4 +38,10 @@ export function fieldReader(field: unknown, name: string): Reader | undefined {
     'WINDROW_INVALID_OPTION',
     `${name} must be a path like 'data.price' or a function; got ${show(field)}.`,
   );
+}
+
+/** Says in the error which field caused it. */
+export function inField(error: unknown, field: string): unknown {
+  if (isWindrowError(error)) error.message = `${field}: ${error.message}`;
+  return error;
 }

@@ -7,5 +7,8 @@ export function ingester<Row = Record<string, unknown>, Frame = Record<string, u
   options: IngesterOptions<Row, Frame>,
 ): Ingester {
   const pipeline = new Pipeline(checkOptions(options, PIPELINE_OPTIONS, 'ingester'));
-  return Object.assign((frame: unknown) => pipeline.ingest(frame), { counters: pipeline.counters });
+  return Object.assign((frame: unknown) => pipeline.ingest(frame), {
+    counters: pipeline.counters,
+    countersByTarget: pipeline.countersByTarget,
+  });
 }

@@ -1,6 +1,8 @@
 // The entry point for Node.js. It is the only file that imports ws, so browsers and their bundlers never meet it.
+import type { IncomingMessage } from 'node:http';
 import WebSocket from 'ws';
-import { openFeed, type SocketClassFactory } from './connection.js';
+import type { Socket } from './attempt.js';
+import { openFeed, type Platform } from './connection.js';
 import type { connect as connectAnywhere } from './index.js';
 
 export { ingester } from './ingester.js';
@@ -9,17 +11,44 @@ export { ingester } from './ingester.js';
 const BUFFERED_PAST_LIMIT = 4;
 /** How long a stalled server may keep a closed socket, and so the process, alive. */
 const CLOSE_TIMEOUT = 250;
+/** The same, while it has yet to read what the user sent. */
+const DELIVERY_TIMEOUT = 10_000;
 const TCP_KEEP_ALIVE = 30_000;
+const LAST_PING = 'closing';
 
-const nodeSocket: SocketClassFactory = ({ headers, maxFrameBytes }) => {
+function refusalOf({ statusCode: status, headers }: IncomingMessage): Error {
+  const asked = headers['retry-after'] ?? '';
+  const retryAfter = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Math.max(0, Date.parse(asked) - Date.now());
+  return Object.assign(new Error(`Unexpected server response: ${status}`), { status, retryAfter });
+}
+
+class NodeSocket extends WebSocket {
+  constructor(address: string, protocols: string[] | undefined, options: WebSocket.ClientOptions) {
+    super(address, protocols, options);
+    // Finds a peer that vanished, even on a feed that is rightly quiet. Bun's stand-in for ws has no socket.
+    this.once('upgrade', ({ socket }: Partial<IncomingMessage>) => socket?.setKeepAlive(true, TCP_KEEP_ALIVE));
+    this.once('unexpected-response', (_, response) => this.emit('error', refusalOf(response)));
+  }
+
+  /** A server reads in order, so its answer to a ping vouches for everything before. */
+  delivered(): Promise<boolean> {
+    return new Promise((resolve) => {
+      const settle = (isDelivered: boolean): void => {
+        clearTimeout(timer);
+        resolve(isDelivered);
+      };
+      const timer = setTimeout(settle, DELIVERY_TIMEOUT, false);
+      this.on('pong', (data) => String(data) === LAST_PING && settle(true));
+      // 1006 is a connection that broke. With any other code the server chose to leave.
+      this.once('close', (code) => settle(code !== 1006));
+      this.ping(LAST_PING);
+    });
+  }
+}
+
+const node: Platform = ({ headers, maxFrameBytes }) => {
   const options = { headers, maxPayload: maxFrameBytes * BUFFERED_PAST_LIMIT, closeTimeout: CLOSE_TIMEOUT };
-  return class extends WebSocket {
-    constructor(address: string, protocols?: string[]) {
-      super(address, protocols, options);
-      // Finds a peer that vanished, even on a feed that is rightly quiet.
-      this.once('upgrade', (response) => response.socket.setKeepAlive(true, TCP_KEEP_ALIVE));
-    }
-  };
+  return (address, protocols) => new NodeSocket(address, protocols, options) as unknown as Socket;
 };
 
-export const connect: typeof connectAnywhere = (address, options) => openFeed(address, options, nodeSocket);
+export const connect: typeof connectAnywhere = (address, options) => openFeed(address, options, node);

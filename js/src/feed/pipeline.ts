@@ -1,13 +1,14 @@
 import { rangeError, show, typeError, type WindrowError } from '../errors.js';
-import { checkFunction, parseChoice, parseInteger, type Options } from '../input/options.js';
-import { TIME_UNITS } from '../input/time.js';
+import { parseInteger, type Options } from '../input/options.js';
 import { asBytes, exceeds, tagOf } from './bytes.js';
+import { answeringAtOnce, asError, guard, log, optionalFunction, watchPromise } from './callbacks.js';
 import { Delivery } from './delivery.js';
 import { fieldReader, pathSteps, type Reader } from './field.js';
 import { readJson, type DocumentSink } from './json.js';
+import { planRoutes } from './plan.js';
 import { parseId, RecentIds } from './recent-ids.js';
-import { planRoutes, type Filter, type Route } from './route.js';
-import type { IngesterOptions, SkipReason } from './types.js';
+import type { Filter, Route } from './route.js';
+import type { IngesterOptions, SkipReason, TargetCounters } from './types.js';
 
 export const PIPELINE_OPTIONS = [
   'into',
@@ -28,15 +29,8 @@ export const PIPELINE_OPTIONS = [
 
 /** Records in a batch. A larger frame goes in several. */
 const BATCH = 4096;
-
-export function optionalFunction<T>(options: Options, name: string): T | undefined {
-  return options[name] === undefined ? undefined : (checkFunction(options[name], name) as T);
-}
-
-export function asError(thrown: unknown): Error {
-  if (typeof thrown === 'object' && thrown !== null && 'message' in thrown) return thrown as Error;
-  return typeError('WINDROW_INVALID_FRAME', `A callback threw ${show(thrown)}.`);
-}
+/** If none of this many events has an id, the path is taken to be wrong. */
+const EVENTS_TO_FIND_AN_ID = 100;
 
 function isObject(input: unknown): boolean {
   return typeof input === 'object' && input !== null && !Array.isArray(input);
@@ -58,33 +52,37 @@ export class Pipeline implements DocumentSink {
   private readonly idScope: Reader | undefined;
   private readonly ids: RecentIds;
   private readonly parse: IngesterOptions['parse'];
-  private readonly onError: IngesterOptions['onError'];
-  private readonly onSkip: IngesterOptions['onSkip'];
+  private readonly onError: ((error: Error, source?: unknown) => unknown) | undefined;
+  private readonly onSkip: ((reason: SkipReason, source: unknown, target?: unknown) => unknown) | undefined;
+  private readonly idPath: unknown;
+  private hasSeenId = false;
+  private eventsWithoutId = 0;
 
-  /** The records in the batches, by number, and those of them already counted as invalid. */
+  /** The records in the batches, by number, and those of them already counted as invalid or as skipped. */
   private readonly batched: unknown[] = [];
   private batchedCount = 0;
   private readonly blamed = new Set<number>();
+  private readonly valueless = new Set<number>();
 
   private busy = false;
   private readonly waiting: unknown[] = [];
   private thrown: { error: unknown } | undefined;
 
-  constructor(options: Options) {
-    for (const name of ['key', 'value', 'y', 'time']) fieldReader(options[name], name);
-    const { records, timeUnit, maxIds = 100_000, maxFrameBytes = 16 * 2 ** 20 } = options;
-    this.routes = planRoutes(
-      options,
-      timeUnit === undefined ? undefined : parseChoice(timeUnit, 'timeUnit', TIME_UNITS),
-    );
-    this.delivery = new Delivery(this.routes, (error) => this.throwLater(error));
+  constructor(input: Options) {
+    const atOnce = answeringAtOnce(this.callbackFailed);
+    const options = atOnce(input, ['records', 'id', 'parse']);
+    const { records, maxIds = 100_000, maxFrameBytes = 16 * 2 ** 20 } = options;
+    const plan = planRoutes(options, atOnce, this.callbackFailed);
+    this.routes = plan.routes;
+    this.filter = plan.filter;
+    this.idScope = plan.idScope;
+    this.delivery = new Delivery(this.routes, this.batched, this.dropped, this.throwLater);
     this.records = fieldReader(records, 'records');
     // Some feeds send positional frames, like [channel, [trades]].
     const positional = typeof records === 'string' && /^\d+$/.test(pathSteps(records)[0]);
     this.isListOfFrames = typeof records === 'function' ? (array) => array.every(isObject) : () => !positional;
-    this.filter = optionalFunction(options, 'filter');
     this.id = fieldReader(options.id, 'id');
-    this.idScope = fieldReader(options.key ?? this.routes.find(({ reading }) => reading.key)?.reading.key, 'key');
+    this.idPath = options.id;
     this.ids = new RecentIds(parseInteger(maxIds, 'maxIds', 1, 10_000_000));
     this.maxFrameBytes = parseInteger(maxFrameBytes, 'maxFrameBytes', 1, 2 ** 28);
     this.parse = optionalFunction(options, 'parse');
@@ -93,8 +91,25 @@ export class Pipeline implements DocumentSink {
   }
 
   preferLiveClocks(): void {
-    for (const route of this.routes) for (const intake of route.intakes) intake.preferLiveClock();
+    for (const route of this.routes) for (const { intake } of route.outlets) intake.preferLiveClock();
   }
+
+  readonly countersByTarget = (): TargetCounters[] => {
+    const all: TargetCounters[] = [];
+    for (const route of this.routes) for (const outlet of route.outlets) all[outlet.index] = route.countersOf(outlet);
+    return all;
+  };
+
+  /** Tells `onError` of something that no caller is waiting for. */
+  report(error: Error): void {
+    guard(() => this.onError?.call(undefined, error), log);
+  }
+
+  /** A callback that fails on an odd frame must not take the socket or the process down. */
+  readonly callbackFailed = (error: unknown): void => {
+    if (this.onError) this.report(asError(error));
+    else log(error);
+  };
 
   /** Throws only what `onStep`, `onError` or `onSkip` threw, once the whole frame is in. */
   ingest(data: unknown): void {
@@ -125,8 +140,12 @@ export class Pipeline implements DocumentSink {
 
   unreadable(error: unknown, source: unknown): void {
     this.counters.invalid++;
+    this.tell(error, source);
+  }
+
+  private tell(error: unknown, source: unknown): void {
     try {
-      this.onError?.call(undefined, asError(error), source);
+      watchPromise(this.onError?.call(undefined, asError(error), source), log);
     } catch (thrown) {
       this.throwLater(thrown);
     }
@@ -178,69 +197,100 @@ export class Pipeline implements DocumentSink {
   private record(record: unknown, frame: unknown): void {
     if (record === undefined || record === null) return this.skip('no-value', record);
     const { routes, filter } = this;
-    let staged = false;
+    let [isStaged, hasValue] = [false, false];
     let reason: SkipReason = 'filtered';
     let failure: { error: unknown } | undefined;
     try {
       if (filter && !filter(record, frame)) return this.skip(reason, record);
-      for (let i = 0; i < routes.length; i++) {
-        try {
-          const passedOver = routes[i].stage(record, frame);
-          if (passedOver === undefined) staged = true;
-          else if (passedOver === 'no-value') reason = passedOver;
-        } catch (error) {
-          failure ??= { error };
-        }
-      }
-      if (staged && this.isRepeat(record)) return this.skip('duplicate', record);
     } catch (error) {
       return this.unreadable(error, record);
     }
+    for (let i = 0; i < routes.length; i++) {
+      try {
+        const passedOver = routes[i].stage(record, frame);
+        isStaged ||= routes[i].staged;
+        if (passedOver === undefined) hasValue = true;
+        else if (passedOver === 'no-value') reason = passedOver;
+      } catch (error) {
+        failure ??= { error };
+      }
+    }
+    const id = isStaged ? this.checkId(record) : 'new';
+    if (id === 'refused') return;
     if (failure) this.unreadable(failure.error, record);
-    if (staged) this.commit(record, failure !== undefined);
-    else if (!failure) this.skip(reason, record);
-  }
+    else if (!hasValue) this.skip(reason, record);
+    if (!isStaged) return;
 
-  private isRepeat(record: unknown): boolean {
-    const { id, idScope } = this;
-    const found = id && parseId(id(record));
-    if (found === undefined) return false;
-    const scope = idScope?.(record);
-    return !this.ids.add(typeof scope === 'object' ? undefined : scope, found);
-  }
-
-  private commit(record: unknown, blamed: boolean): void {
-    const { routes } = this;
     const origin = this.batchedCount++;
     this.batched[origin] = record;
-    if (blamed) this.blamed.add(origin);
-    for (let i = 0; i < routes.length; i++) if (routes[i].staged) routes[i].commit(origin);
+    if (failure) this.blamed.add(origin);
+    if (!hasValue) this.valueless.add(origin);
+    for (let i = 0; i < routes.length; i++) if (routes[i].staged) routes[i].commit(origin, id === 'absent');
     if (this.batchedCount === BATCH) this.flush();
   }
 
+  /** A record that is refused has been counted and reported. */
+  private checkId(record: unknown): 'new' | 'absent' | 'refused' {
+    const { id, idScope } = this;
+    if (!id) return 'new';
+    try {
+      const found = parseId(id(record));
+      if (found === undefined) return this.lacksId(record);
+      this.hasSeenId = true;
+      if (this.ids.add(idScope?.(record), found)) return 'new';
+    } catch (error) {
+      for (const route of this.routes) route.discard('invalid');
+      this.unreadable(error, record);
+      return 'refused';
+    }
+    for (const route of this.routes) route.discard('duplicate');
+    this.skip('duplicate', record);
+    return 'refused';
+  }
+
+  private lacksId(record: unknown): 'absent' {
+    if (!this.hasSeenId && ++this.eventsWithoutId === EVENTS_TO_FIND_AN_ID) {
+      const where = typeof this.idPath === 'string' ? ` at ${show(this.idPath)}` : '';
+      const message = `None of the first ${EVENTS_TO_FIND_AN_ID} events has an id${where}, so a replay would count twice.`;
+      this.tell(typeError('WINDROW_INVALID_OPTION', message), record);
+    }
+    return 'absent';
+  }
+
   private flush(): void {
-    this.counters.events += this.batchedCount;
+    this.counters.events += this.batchedCount - this.valueless.size;
     this.batchedCount = 0;
     const refusals = this.delivery.run();
     if (refusals) {
       for (const { origin, error, lost } of refusals) {
-        if (lost) this.counters.events--;
+        if (lost && !this.valueless.has(origin)) this.counters.events--;
         if (!this.blamed.has(origin)) this.unreadable(error, this.batched[origin]);
       }
     }
     if (this.blamed.size > 0) this.blamed.clear();
+    if (this.valueless.size > 0) this.valueless.clear();
   }
 
   private skip(reason: SkipReason, source: unknown): void {
     this.counters.skipped++;
     try {
-      this.onSkip?.call(undefined, reason, source);
+      watchPromise(this.onSkip?.call(undefined, reason, source), this.callbackFailed);
     } catch (thrown) {
       this.throwLater(thrown);
     }
   }
 
-  private throwLater(error: unknown): void {
+  /** A target may drop an event during a read, where what `onSkip` throws has no frame's caller to go to. */
+  private readonly dropped = (reason: SkipReason, record: unknown, target: unknown): void => {
+    const { onSkip } = this;
+    if (!onSkip) return;
+    guard(
+      () => onSkip(reason, record, target),
+      (error) => (this.busy ? this.throwLater(error) : this.callbackFailed(error)),
+    );
+  };
+
+  private readonly throwLater = (error: unknown): void => {
     this.thrown ??= { error };
-  }
+  };
 }

@@ -1,18 +1,12 @@
-import { rangeError, show, typeError } from '../errors.js';
+import { show, typeError } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { checkExact } from './keys.js';
 
 type Id = string | number | bigint;
 
 /** `undefined` for a record that has no id. */
 export function parseId(input: unknown): Id | undefined {
-  if (typeof input === 'number') {
-    if (Math.abs(input) <= Number.MAX_SAFE_INTEGER) return input;
-    // Neighbouring ids round to one number, and new events would pass for repeats.
-    throw rangeError(
-      'WINDROW_INVALID_KEY',
-      `The id ${show(input)} is too large for a number to hold exactly. Use an id that is text, or leave id unset.`,
-    );
-  }
+  if (typeof input === 'number') return checkExact(input, 'id');
   if (input === undefined || input === null || input === '') return undefined;
   if (typeof input === 'bigint' || (typeof input === 'string' && input.length <= LIMITS.keyLength)) return input;
   throw typeError(

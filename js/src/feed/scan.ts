@@ -1,34 +1,16 @@
-// Shortcuts for the spellings that feeds use. Each gives exactly what the general parser would, and leaves the rest to it.
+// A shortcut for the times that feeds send. It gives exactly what the general parser would, and leaves the rest to it.
+import type { WallClock } from '../input/date-text.js';
 import { parseTime, type TimeUnit } from '../input/time.js';
-import { parseDecimal } from '../input/value.js';
 
 const ZERO = 0x30;
 const POINT = 0x2e;
-const MINUS = 0x2d;
-const POWERS_OF_TEN = Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
-
-export function scanValue(input: unknown): number | null {
-  if (typeof input !== 'string' || input.length >= POWERS_OF_TEN.length) return parseDecimal(input);
-  const start = input.charCodeAt(0) === MINUS ? 1 : 0;
-  let digits = 0;
-  let point = -1;
-  for (let i = start; i < input.length; i++) {
-    const code = input.charCodeAt(i);
-    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
-    else if (code === POINT && point < 0 && i > start) point = i;
-    else return parseDecimal(input);
-  }
-  if (input.length === start || digits > Number.MAX_SAFE_INTEGER) return parseDecimal(input);
-  // Both sides are exact, so the one division rounds correctly.
-  const size = point < 0 ? digits : digits / POWERS_OF_TEN[input.length - point - 1];
-  return start ? -size : size;
-}
 
 /** Splits ISO 8601 text around its seconds. */
 const AROUND_SECONDS = /^(\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):\d\d:)\d\d(?:\.\d+)?(Z|[+-]\d\d:\d\d|)$/;
 const SECONDS_AT = 17;
 const FRACTION_AT = 20;
 const LONGEST_FRACTION = 12;
+const POWERS_OF_TEN = Array.from({ length: LONGEST_FRACTION + 1 }, (_, i) => Number(`1e${i}`));
 
 /** Reads a stream's times. Most fall in the same minute as the one before, and then only the seconds need reading. */
 export class TimeScanner {
@@ -36,17 +18,20 @@ export class TimeScanner {
   private zoneText = '';
   private minute = NaN;
 
-  constructor(private readonly unit: TimeUnit) {}
+  constructor(
+    private readonly unit: TimeUnit,
+    private readonly zone: WallClock | undefined,
+  ) {}
 
   scan(input: unknown): number {
     if (typeof input !== 'string') return parseTime(input, this.unit);
     const quick = this.inSameMinute(input);
     if (!Number.isNaN(quick)) return quick;
-    const time = parseTime(input, this.unit);
+    const time = parseTime(input, this.unit, undefined, this.zone);
     const parts = AROUND_SECONDS.exec(input);
     if (parts) {
       [, this.minuteText, this.zoneText] = parts;
-      this.minute = parseTime(`${this.minuteText}00${this.zoneText}`);
+      this.minute = parseTime(`${this.minuteText}00${this.zoneText}`, 'ms', undefined, this.zone);
     }
     return time;
   }

@@ -1,7 +1,8 @@
 import { rangeError, show, typeError } from '../errors.js';
 import { parseDuration } from '../input/duration.js';
 import { checkOptions, type Options } from '../input/options.js';
-import { asBytes } from './bytes.js';
+import { asBytes, tagOf } from './bytes.js';
+import { isPromise, watchPromise } from './callbacks.js';
 
 export const SOCKET_OPTIONS = [
   'subscribe',
@@ -16,12 +17,14 @@ export const SOCKET_OPTIONS = [
   'onStatus',
 ];
 
-export type Wire = string | Uint8Array;
+export type Wire = string | Uint8Array | Blob;
+
+export type Later<T> = T | PromiseLike<T>;
 
 export interface SocketOptions {
   address: () => Promise<string>;
-  subscriptions: () => Wire[];
-  ping: { message: () => Wire; every: number } | undefined;
+  subscriptions: () => Later<Wire[]>;
+  ping: { messages: () => Later<Wire[]>; every: number } | undefined;
   idleTimeout: number | undefined;
   connectTimeout: number;
   backoff: { min: number; max: number };
@@ -30,8 +33,9 @@ export interface SocketOptions {
 }
 
 /** A timer set for longer fires at once. */
-const LONGEST_TIMER = 2 ** 31 - 1;
+export const LONGEST_TIMER = 2 ** 31 - 1;
 const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
 
 function parseDelay(input: unknown, name: string): number {
   const delay = parseDuration(input, name);
@@ -56,8 +60,14 @@ function parseAddress(input: unknown): string {
   throw typeError('WINDROW_INVALID_ARGUMENT', `A feed's address is like 'wss://example.com/trades'; got ${shown}.`);
 }
 
+function isBlob(input: unknown): input is Blob {
+  const tag = tagOf(input);
+  return tag === 'Blob' || tag === 'File';
+}
+
 export function toWire(message: unknown, name: string): Wire {
-  if (typeof message === 'string') return message;
+  if (typeof message === 'string' || isBlob(message)) return message;
+  if (isPromise(message)) throw typeError('WINDROW_INVALID_ARGUMENT', `${name} cannot be a Promise. Await it first.`);
   let cause = show(message);
   try {
     const wire = asBytes(message) ?? (JSON.stringify(message ?? undefined) as string | undefined);
@@ -68,21 +78,37 @@ export function toWire(message: unknown, name: string): Wire {
   throw typeError('WINDROW_INVALID_OPTION', `${name} must be text, bytes or something JSON can hold; got ${cause}.`);
 }
 
+/** Waits only if a message is a promise or a Blob. `listOf` gives the messages that an answer stands for. */
+function toWires(input: unknown, name: string, listOf: (input: unknown) => unknown[]): Later<Wire[]> {
+  if (isPromise(input)) return Promise.resolve(input).then((given) => toWires(given, name, listOf));
+  const messages = listOf(input);
+  if (!messages.some((message) => isPromise(message) || isBlob(message))) {
+    return messages.map((message) => toWire(message, name));
+  }
+  return Promise.all(
+    messages.map(async (pending) => {
+      const message: unknown = await pending;
+      return toWire(isBlob(message) ? await message.arrayBuffer() : message, name);
+    }),
+  );
+}
+
 /** A function is called at each use. Anything else is checked now. */
 function eachTime<T>(input: unknown, parse: (input: unknown) => T): () => T {
   if (typeof input === 'function') return () => parse((input as () => unknown)());
-  parse(input);
+  // A rejection is reported when the message is needed.
+  watchPromise(parse(input), () => {});
   return () => parse(input);
 }
 
-function parseSubscriptions(input: unknown): Wire[] {
-  if (input === undefined) return [];
-  return (Array.isArray(input) ? input : [input]).map((message) => toWire(message, 'subscribe'));
+function parseSubscriptions(input: unknown): Later<Wire[]> {
+  return toWires(input, 'subscribe', (given) => (given === undefined ? [] : [given].flat()));
 }
 
 function parsePing(input: unknown): SocketOptions['ping'] {
   const { message, every } = checkOptions(input, ['message', 'every'], 'ping');
-  return { message: eachTime(message, (made) => toWire(made, 'ping.message')), every: parseDelay(every, 'ping.every') };
+  const messages = eachTime(message, (made) => toWires(made, 'ping.message', (given) => [given]));
+  return { messages, every: parseDelay(every, 'ping.every') };
 }
 
 function parseBackoff(input: unknown): SocketOptions['backoff'] {
@@ -102,10 +128,26 @@ function parseProtocols(input: unknown): string[] {
 
 function parseHeaders(input: unknown): Record<string, string> {
   const plain = Object.prototype.toString.call(input) === '[object Object]';
-  if (plain && Object.values(input as object).every((value) => typeof value === 'string')) {
-    return { ...(input as Record<string, string>) };
+  if (!plain || !Object.values(input as object).every((value) => typeof value === 'string')) {
+    throw typeError('WINDROW_INVALID_OPTION', "headers must be a plain object of text, like { authorization: '...' }.");
   }
-  throw typeError('WINDROW_INVALID_OPTION', "headers must be a plain object of text, like { authorization: '...' }.");
+  const headers = { ...(input as Record<string, string>) };
+  // The messages leave out the values, where tokens go.
+  for (const [name, value] of Object.entries(headers)) {
+    if (!HTTP_TOKEN.test(name)) {
+      throw typeError(
+        'WINDROW_INVALID_OPTION',
+        `A header cannot be named ${show(name.replace(/([:\s]).+/s, '$1...'))}.`,
+      );
+    }
+    if (!HEADER_VALUE.test(value)) {
+      throw typeError(
+        'WINDROW_INVALID_OPTION',
+        `The header ${show(name)} has a line break, a control character or text beyond Latin-1, which HTTP cannot send.`,
+      );
+    }
+  }
+  return headers;
 }
 
 export function parseSocketOptions(address: unknown, options: Options): SocketOptions {

@@ -12,8 +12,11 @@ export interface Target {
 }
 
 export interface Mapping<Row = JsonObject, Frame = JsonObject> {
-  /** For keyed targets. It also scopes `id`. */
-  key?: Field<Row>;
+  /**
+   * For keyed targets. It also scopes `id`. With `dimensions` it is a field for each of them, or the field of an object
+   * that has them; by default the record has them.
+   */
+  key?: Field<Row> | Readonly<Record<string, Field<Row>>>;
   /** Without it, each record counts as 1. */
   value?: Field<Row>;
   /** For the statistics of pairs. */
@@ -27,7 +30,19 @@ export interface MappedTarget<Row = JsonObject, Frame = JsonObject> extends Mapp
   target: Target;
 }
 
-export type SkipReason = 'no-records' | 'filtered' | 'no-value' | 'duplicate';
+/** With `'late'` and `'ahead'`, a target dropped an event that it had taken. */
+export type SkipReason = 'no-records' | 'filtered' | 'no-value' | 'duplicate' | 'late' | 'ahead';
+
+/** What an error with the code `WINDROW_CONNECTION` may also have. */
+export interface ConnectionDetails {
+  /** With which the server closed the socket. */
+  closeCode?: number;
+  closeReason?: string;
+  /** The HTTP status of a refused handshake. Node.js only: browsers hide it. */
+  status?: number;
+  /** Milliseconds that the server asked the feed to wait, by `Retry-After`. Node.js only. */
+  retryAfter?: number;
+}
 
 export interface IngesterOptions<Row = JsonObject, Frame = JsonObject> extends Mapping<Row, Frame> {
   into: Target | MappedTarget<Row, Frame> | readonly (Target | MappedTarget<Row, Frame>)[];
@@ -46,8 +61,9 @@ export interface IngesterOptions<Row = JsonObject, Frame = JsonObject> extends M
   /** Replaces the JSON reader. It gets text as text and bytes as bytes. */
   parse?(data: string | Uint8Array): unknown;
   /** `source` is the record or frame that could not be read, if there is one. */
-  onError?: (error: Error & { code?: string }, source?: unknown) => void;
-  onSkip?: (reason: SkipReason, source: unknown) => void;
+  onError?: (error: Error & { code?: string } & ConnectionDetails, source?: unknown) => void;
+  /** It also hears of each event that a target drops, and then `target` says which. */
+  onSkip?: (reason: SkipReason, source: unknown, target?: Target) => void;
 }
 
 export interface Counters {
@@ -61,10 +77,22 @@ export interface Counters {
   readonly reconnects: number;
 }
 
+/** What became of the records that passed the feed's `filter`, in one target. */
+export interface TargetCounters {
+  readonly events: number;
+  readonly invalid: number;
+  /** Events in which `id` found nothing. */
+  readonly withoutId: number;
+  /** Those that are late or ahead are in `events` too. */
+  readonly skipped: Readonly<Record<Exclude<SkipReason, 'no-records'>, number>>;
+}
+
 /** Takes one frame: text, bytes or a parsed object. Its events are in the targets when the call returns. */
 export interface Ingester {
   (frame: unknown): void;
   readonly counters: Counters;
+  /** The counts so far, for each entry of `into`. */
+  countersByTarget(): TargetCounters[];
 }
 
 /** Text and bytes are sent as they are, and anything else as JSON. */
@@ -79,18 +107,18 @@ export type Address = Href | (() => Href | Promise<Href>);
 type Href = string | { readonly href: string };
 
 export interface ConnectOptions<Row = JsonObject, Frame = JsonObject> extends IngesterOptions<Row, Frame> {
-  /** Sent each time the socket opens: a message, a list of them, or a function that gives either. */
+  /** Sent each time the socket opens: a message, a list of them, or a function, plain or async, that gives either. */
   subscribe?: Message | readonly Message[] | (() => Message | readonly Message[]);
-  /** A keep-alive for servers that want one. `message` may be a function that gives it. */
+  /** A keep-alive for servers that want one. `message` may be a function, plain or async, that gives it. */
   ping?: { message: Message | (() => Message); every: Duration };
   /** Reconnects when no frame has come for this long. Off by default. */
   idleTimeout?: Duration;
-  /** Gives up an attempt that has not opened in this time (10 s). */
+  /** Gives up an attempt that has not found its address, opened and subscribed in this time (10 s). */
   connectTimeout?: Duration;
   /** The wait between attempts doubles from `min` (250 ms) to `max` (30 s), less up to a quarter at random. */
   backoff?: { min?: Duration; max?: Duration };
   protocols?: string | readonly string[];
-  /** Sent with the handshake. Node.js only: browsers allow none. */
+  /** Sent with the handshake. Node.js, Deno and Bun only: browsers allow none. */
   headers?: Readonly<Record<string, string>>;
   /** Sees each frame as it came, before it is parsed. */
   onRawFrame?: (data: string | Uint8Array) => void;
@@ -101,9 +129,11 @@ export interface ConnectOptions<Row = JsonObject, Frame = JsonObject> extends In
 
 export interface Feed {
   readonly counters: Counters;
+  /** The counts so far, for each entry of `into`. */
+  countersByTarget(): TargetCounters[];
   readonly status: FeedStatus;
   /** False, with nothing sent or queued, unless the socket is open. */
   send(message: Message): boolean;
-  /** For good. No frame is read afterwards, and nothing is left to keep the process alive. */
+  /** For good. No frame is read afterwards, and once what `send` accepted is out, nothing keeps the process alive. */
   close(): void;
 }

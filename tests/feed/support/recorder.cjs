@@ -29,4 +29,16 @@ function watch(options = {}) {
   return { ingest, counters: ingest.counters, values: target.values, times: target.times, errors, skips };
 }
 
-module.exports = { recorder, watch };
+/** A target whose intake has the `traits` given, and keeps a copy of each batch. */
+function intakeRecorder(traits, onPush = () => {}) {
+  const batches = [];
+  const push = (batch, ...callbacks) => {
+    const cut = (name) => [name, batch[name].slice(0, batch.length)];
+    batches.push({ ...batch, ...Object.fromEntries(['keys', 'values', 'times'].map(cut)) });
+    onPush(batch, ...callbacks);
+  };
+  const intake = { keyed: false, pairs: false, items: false, timeUnit: 'ms', push, ...traits };
+  return { batches, push() {}, [Symbol.for('windrow.intake')]: intake };
+}
+
+module.exports = { intakeRecorder, recorder, watch };

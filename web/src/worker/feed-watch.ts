@@ -3,7 +3,7 @@ import type { FeedView, Reason } from '../protocol';
 
 const PREVIEW_LENGTH = 600;
 
-const SKIPPED: Record<SkipReason, string> = {
+const SKIPPED: Record<Exclude<SkipReason, 'late' | 'ahead'>, string> = {
   'no-records': 'No records in the frame (an acknowledgment or a heartbeat)',
   filtered: 'Filtered out',
   'no-value': 'No value in the record',
@@ -24,7 +24,8 @@ export class FeedWatch {
 
   readonly callbacks: Pick<ConnectOptions, 'onRawFrame' | 'onSkip' | 'onError'> = {
     onRawFrame: (frame) => (this.lastFrame = frame),
-    onSkip: (reason) => this.tally(reason, 'skipped', SKIPPED[reason]),
+    // A window counts its own drops.
+    onSkip: (reason) => reason === 'late' || reason === 'ahead' || this.tally(reason, 'skipped', SKIPPED[reason]),
     // Messages quote the bad input, so they are grouped by code and the latest stands for the rest.
     onError: ({ code = '', message }) =>
       code === 'WINDROW_CONNECTION' ? (this.trouble = message) : this.tally(code, 'invalid', message),

@@ -1,0 +1,61 @@
+import type { WallClock } from '../input/date-text.js';
+import type { TimeUnit } from '../input/time.js';
+import { INTAKE, type Intake, type IntakeBatch } from '../intake.js';
+import { watchPromise, type OnFailure } from './callbacks.js';
+
+export interface FeedBatch extends IntakeBatch {
+  /** The unit that the times were read in, if the feed has its own. */
+  timeUnit?: TimeUnit;
+  /** The first event's time, as its record spelled it. */
+  firstTime?: unknown;
+}
+
+export interface FeedIntake extends Intake {
+  /** Where text with no zone of its own is read. */
+  readonly zone?: WallClock;
+  /** Whether a missing value means something to it, as under `staleAfter`. */
+  readonly holdsValues?: boolean;
+  /** Whether it takes `items` without telling one from another. */
+  readonly onlyCounts?: boolean;
+}
+
+export interface Pushable {
+  push(value: unknown, time?: number): unknown;
+  readonly [INTAKE]?: FeedIntake;
+}
+
+export function isTarget(input: unknown): input is Pushable {
+  return typeof (input as Partial<Pushable> | null | undefined)?.push === 'function' && !Array.isArray(input);
+}
+
+/** For an object that has only a `push`. */
+export function customIntake(target: Pushable, onRejected: OnFailure): FeedIntake {
+  return {
+    keyed: false,
+    pairs: false,
+    items: false,
+    timeUnit: 'ms',
+    preferLiveClock() {},
+    push({ length, values, times }, onRefused) {
+      for (let i = 0; i < length; i++) {
+        try {
+          watchPromise(target.push(values[i], times[i]), onRejected);
+        } catch (error) {
+          onRefused(i, error);
+        }
+      }
+    },
+  };
+}
+
+/** One entry of `into`, with the counts that are its alone. */
+export class Outlet {
+  refused = 0;
+  readonly dropped = { late: 0, ahead: 0 };
+
+  constructor(
+    readonly index: number,
+    readonly target: Pushable,
+    readonly intake: FeedIntake,
+  ) {}
+}
