@@ -197,7 +197,8 @@ export class Pipeline implements DocumentSink {
   private record(record: unknown, frame: unknown): void {
     if (record === undefined || record === null) return this.skip('no-value', record);
     const { routes, filter } = this;
-    let [isStaged, hasValue] = [false, false];
+    let isStaged = false;
+    let hasValue = false;
     let reason: SkipReason = 'filtered';
     let failure: { error: unknown } | undefined;
     try {
