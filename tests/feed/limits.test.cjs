@@ -38,6 +38,12 @@ test('the words for NaN and infinity are invalid as values, and text as items', 
   expect([sum.get('sum'), distinct.get('distinct'), counters.invalid]).toEqual([2, 4, 3]);
 });
 
+test.each(['0x1f', '0b1', '0o7', ' 0x1f', '\u00a00x1f', '+Infinity', '1_000', '-', '.'])('%j is no decimal', (v) => {
+  const { ingest, errors } = watch({ into: new SlidingWindow({ size: 1, stats: ['sum'] }) });
+  ingest({ v });
+  expect(errors.map(({ code }) => code)).toEqual(['WINDROW_INVALID_VALUE']);
+});
+
 describe('bad lines', () => {
   test('past the cap end the frame, and onError gets the rest', () => {
     const onError = jest.fn();

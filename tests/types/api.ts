@@ -88,5 +88,7 @@ typeOf(memoryUsage()).is<{ used: number; reserved: number }>(true);
 const feed = connect('wss://example.test', { key: 's', value: 'p', into: [window, keyed, history, keyedHistory] });
 typeOf(feed.counters.events).is<number>(true);
 ingester({ into: [{ target: keyed, key: 'product' }] })('{}');
+typeOf(feed.countersByTarget()[0].skipped.late).is<number>(true);
+ingester({ into: keyed, key: { route: 'request.path', status: (record) => record.code } });
 // @ts-expect-error only what has push can be fed
 ingester({ into: 'window' });

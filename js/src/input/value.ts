@@ -5,9 +5,14 @@ export type Value = number | bigint | string | null | undefined;
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 const NOT_FINITE = /^([+-]?)(?:(nan)|inf|infinity)$/i;
+const SPACE = 0x20;
+const NINE = 0x39;
 
 function fromText(input: string, takesNonFinite: boolean): number | null {
-  if (DECIMAL.test(input)) return Number(input);
+  // All else that `Number` takes starts with a blank, or has a letter first or second: '', 'Infinity', '0x1f'.
+  const first = input.charCodeAt(0);
+  const number = first > SPACE && first <= NINE && !(input.charCodeAt(1) > NINE) ? Number(input) : NaN;
+  if (!Number.isNaN(number)) return number;
   const text = input.trim().replaceAll('\u2212', '-');
   if (DECIMAL.test(text)) return Number(text);
   if (text === '') return null;
