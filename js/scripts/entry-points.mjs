@@ -16,4 +16,5 @@ export const ENTRY_POINTS = [
   CORE,
   // Only Node.js needs ws.
   { name: 'feed', source: 'feed/index', nodeSource: 'feed/node' },
+  { name: 'prometheus', source: 'prometheus/index' },
 ];

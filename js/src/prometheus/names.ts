@@ -1,0 +1,39 @@
+import { rangeError, show } from '../errors.js';
+
+/** Tells apart series whose labels would otherwise be the same. */
+export const TWIN = 'twin';
+
+/** promtool keeps `_count`, `_sum` and `_histogram` for metrics that are not gauges. */
+const SUFFIXES: Readonly<Record<string, string>> = { count: 'values', sum: 'summed', histogram: 'histograms' };
+
+/** Prometheus's labels for its histograms and summaries. */
+const RESERVED_LABELS = ['le', 'quantile', TWIN];
+
+function snakeCase(name: string): string {
+  return name
+    .replaceAll(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replaceAll(/\P{ASCII}/gu, (character) => `_u${character.codePointAt(0)?.toString(16)}_`)
+    .replaceAll(/[\W_]+/g, '_')
+    .replaceAll(/^_|_$/g, '')
+    .toLowerCase();
+}
+
+export function metricName(name: string, stat: string): string {
+  return `${name}_${SUFFIXES[stat] ?? snakeCase(stat)}`;
+}
+
+/** A valid label for each dimension. `taken` are the labels that statistics add. */
+export function labelNames(dimensions: readonly string[], taken: readonly string[]): string[] {
+  const labels = dimensions
+    .map(snakeCase)
+    .map((label) => (/^[a-z]/.test(label) && ![...RESERVED_LABELS, ...taken].includes(label) ? label : `key_${label}`));
+  labels.forEach((label, i) => {
+    const first = labels.indexOf(label);
+    if (first === i) return;
+    throw rangeError(
+      'WINDROW_INVALID_OPTION',
+      `The dimensions ${show(dimensions[first])} and ${show(dimensions[i])} would both be the label ${label}. Rename one.`,
+    );
+  });
+  return labels;
+}
