@@ -1,4 +1,4 @@
-// Formatters, linters and the type checker. `js` or `cpp` as an argument runs one half.
+// Formatters, linters, the type checker and the order of the layers. `js` or `cpp` as an argument runs one half.
 import { execFile } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
@@ -17,6 +17,8 @@ const runTool = (script, ...args) => run(process.execPath, [`node_modules/${scri
 async function lintJavaScript() {
   // The dashboard is checked against the package's declarations.
   await buildPackage({ compile: 'never' });
+  // This imports a package that may have been installed only just now.
+  (await import('./layers.mjs')).checkLayers();
   runTool('prettier/bin/prettier.cjs', '--check', '.');
   runTool('eslint/bin/eslint.js', '-c', '.config/eslint.config.mjs', '--max-warnings', '0');
   for (const project of ['js', 'js/scripts', 'web']) runTool('typescript/bin/tsc', '-p', project);
