@@ -1,12 +1,38 @@
 const { memoryUsage, restore, rolling, SlidingWindow, TiltedHistory } = require('windrow');
 const { inChild } = require('./support/child.cjs');
-require('./support/matchers.cjs');
+const { thrownBy } = require('./support/matchers.cjs');
 const { KINDS, observe } = require('./support/objects.cjs');
 const { pushBatch, pushOne } = require('./support/push.cjs');
 const { seeded } = require('./support/random.cjs');
 
-const MEMBERS =
-  'push pushMany pushPair pushPairs pop advance get read keys delete top query queryAll series layout merge clear snapshot length';
+/** A call of each member that a live object would take, after the key if there is one. */
+const KEYED_CALLS = {
+  push: [1],
+  pushPair: [1, 1],
+  get: ['count'],
+  read: [],
+  delete: [],
+  query: [],
+  series: [],
+  layout: [],
+};
+const OTHER_CALLS = { pop: [0], advance: [0], keys: [], top: ['count'], queryAll: [], clear: [], snapshot: [] };
+
+function usesOf(target, { keyed, create, options }) {
+  const [key, keys] = keyed ? [['a'], [['a']]] : [[], []];
+  const calls = [
+    ...Object.entries(KEYED_CALLS).map(([member, args]) => [member, [...key, ...args]]),
+    ...Object.entries(OTHER_CALLS),
+    ['pushMany', [...keys, [1]]],
+    ['pushPairs', [...keys, [1], [1]]],
+    ['pushRows', [[{ x: 1 }], { value: 'x', y: 'x', ...(keyed && { key: 'x' }) }]],
+    ['merge', [create()]],
+  ];
+  return [
+    ...calls.map(([member, args]) => [member, () => target[member](...args)]),
+    ...['length', 'dropped'].map((member) => [member, () => target[member]]),
+  ].filter(([member]) => member in target && !(member === 'pop' && options.step));
+}
 
 describe.each(KINDS)('$name', (kind) => {
   const { stats } = kind.options;
@@ -22,8 +48,8 @@ describe.each(KINDS)('$name', (kind) => {
     expect(() => pushOne(target, stats, events[0])).toBeRefused('DISPOSED');
     expect(() => pushBatch(target, stats, events)).toBeRefused('DISPOSED');
     expect(() => observe(target)).toBeRefused('DISPOSED');
-    for (const member of MEMBERS.split(' ').filter((name) => name in target)) {
-      expect(() => target[member]('count', 1, 1)).toBeRefused('.+');
+    for (const [member, use] of usesOf(target, kind)) {
+      expect([member, thrownBy(use)?.code]).toEqual([member, 'WINDROW_DISPOSED']);
     }
     expect(observe(heir)).toEqual(observe(twin));
   });
@@ -39,7 +65,7 @@ describe.each(KINDS)('$name', (kind) => {
     }
     const settled = useOnce();
     for (let i = 0; i < 10; i++) useOnce();
-    expect(useOnce()).toBeLessThanOrEqual(settled + 256);
+    expect(useOnce()).toBe(settled);
   });
 });
 
@@ -72,7 +98,7 @@ test('Symbol.dispose frees an object, and garbage collection frees those that we
     const disposed = memoryUsage().used - before;
     create();
     const alive = memoryUsage().used - before;
-    for (let i = 0; i < 100 && memoryUsage().used - before > 10_000; i++) {
+    for (let i = 0; i < 100 && memoryUsage().used - before > 0; i++) {
       await new Promise((resolve) => setTimeout(resolve, 10));
       globalThis.gc();
     }
@@ -80,7 +106,7 @@ test('Symbol.dispose frees an object, and garbage collection frees those that we
   }
   const { disposed, alive, collected } = inChild(script, { flags: ['--expose-gc'] });
   expect(alive).toBeGreaterThan(1e6);
-  expect(Math.max(disposed, collected)).toBeLessThan(10_000);
+  expect({ disposed, collected }).toEqual({ disposed: 0, collected: 0 });
 });
 
 test('results and staged pushes survive the growth of memory', () => {

@@ -47,16 +47,13 @@ test('a key of the greatest length works', () => {
   expect(window.top('sum', 1)).toEqual([{ key, value: 1 }]);
 });
 
-test('a series of too many spans is refused or bounded by the drawers', () => {
+test('a series over all of time, by the millisecond, has one span for each drawer', () => {
   const history = new TiltedHistory(frame);
   history.push(1, 0);
-  let spans;
-  try {
-    spans = history.series({ from: -8e15, to: 8e15, every: 1 }).from.length;
-  } catch (error) {
-    spans = error.code === 'WINDROW_LIMIT' ? 0 : NaN;
-  }
-  expect(spans).toBeLessThanOrEqual(1_000_000);
+  const { from, sum } = history.series({ from: -8e15, to: 8e15, every: 1 });
+  const closed = history.layout();
+  expect(from).toEqual([...closed.map((drawer) => drawer.from), 0]);
+  expect(sum).toEqual([...closed.map(() => 0), 1]);
 });
 
 test('times at the ends of the range of Date work', () => {

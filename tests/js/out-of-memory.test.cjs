@@ -4,7 +4,7 @@ const CAP = { flags: ['--wasm-max-mem-pages=320'] };
 const REFUSAL = 'RangeError WINDROW_OUT_OF_MEMORY';
 
 /** Pushes until memory runs out, a batch at a time and then singly. */
-function exhaust(windrow, { className, options, ownKeys, late, text }) {
+function exhaust(windrow, { className, options, ownKeys, late, text, pairs, untimed }) {
   const bystander = new windrow.SlidingWindow({ stats: ['sum', 'median'], size: 3 });
   bystander.pushMany([1, 2, 3, 4]);
   bystander.read();
@@ -20,9 +20,10 @@ function exhaust(windrow, { className, options, ownKeys, late, text }) {
   const errors = [500, 1].map((length) => {
     try {
       for (; accepted < 2e7; accepted += length) {
-        const parts = [...(keyed ? [key] : []), value, (i) => i, time].map((make) => column(accepted, length, make));
-        if (length === 1) target.pushPair(...parts.flat());
-        else target.pushPairs(...parts);
+        const parts = [...(keyed ? [key] : []), value, ...(pairs ? [(i) => i] : []), ...(untimed ? [] : [time])];
+        const columns = parts.map((make) => column(accepted, length, make));
+        if (length === 1) target[pairs ? 'pushPair' : 'push'](...columns.flat());
+        else target[pairs ? 'pushPairs' : 'pushMany'](...columns);
       }
     } catch (error) {
       return `${error.name} ${error.code}`;
@@ -45,7 +46,8 @@ function exhaust(windrow, { className, options, ownKeys, late, text }) {
 }
 
 const FAMILIES = {
-  moments: ['sum', 'max', 'kurtosis', 'correlation'],
+  moments: ['sum', 'max', 'kurtosis'],
+  pairs: ['sum', 'max', 'kurtosis', 'correlation'],
   sketches: ['approxP50', 'approxDistinct'],
   quantiles: ['median'],
   counts: ['distinct', 'topK'],
@@ -57,18 +59,19 @@ const FRAME = { partition: 1, retain: 1e7, drawers: 65_536 };
 const cases = (families, className, name, options, more) =>
   families.map((family) => [
     `${name} of ${family}`,
-    { className, options: { ...options, stats: FAMILIES[family] }, ...more },
+    { className, options: { ...options, stats: FAMILIES[family] }, pairs: family === 'pairs', ...more },
   ]);
-const [ALL, MERGING] = [Object.keys(FAMILIES), ['moments', 'sketches']];
+const [ALL, MERGING] = [Object.keys(FAMILIES), ['moments', 'pairs', 'sketches']];
 
 test.each([
   ...cases(ALL, 'SlidingWindow', 'a window', {}),
+  ...cases(['moments', 'quantiles'], 'SlidingWindow', 'a window with no times', {}, { untimed: true }),
   ...cases(MERGING, 'SlidingWindow', 'a DABA window', { algorithm: 'daba' }),
   ...cases(MERGING, 'SlidingWindow', 'a window with late events', WINDOW, { late: true }),
   ...cases(['counts'], 'SlidingWindow', 'a window with strings', WINDOW, { text: true }),
   ...cases(MERGING, 'SlidingWindow', 'a step window', PANES),
   ...cases(ALL, 'KeyedWindow', 'a window with many keys', WINDOW, { ownKeys: true }),
-  ...cases(['moments'], 'KeyedWindow', 'a window with a few keys', WINDOW),
+  ...cases(['moments', 'pairs'], 'KeyedWindow', 'a window with a few keys', WINDOW),
   ...cases(['sketches'], 'KeyedWindow', 'a step window with many keys', PANES, { ownKeys: true }),
   ...cases(MERGING, 'TiltedHistory', 'a history', FRAME),
   ...cases(MERGING, 'KeyedHistory', 'a history with many keys', { ...FRAME, drawers: 32 }, { ownKeys: true }),
@@ -112,7 +115,5 @@ test('every other call that needs too much memory is refused, and leaks nothing'
     ballast.forEach((object) => object.dispose());
     return { errors, kept: [window.get('sum'), history.keys()], leaked: memoryUsage().used - before };
   }
-  const { leaked, ...outcome } = inChild(script, CAP);
-  expect(outcome).toEqual({ errors: Array(5).fill(REFUSAL), kept: [1, ['own']] });
-  expect(leaked).toBeLessThan(200_000);
+  expect(inChild(script, CAP)).toEqual({ errors: Array(5).fill(REFUSAL), kept: [1, ['own']], leaked: 0 });
 });

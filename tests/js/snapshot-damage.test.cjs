@@ -77,7 +77,7 @@ describe.each(KINDS)('a snapshot of $name', (kind) => {
       expect({ seed, errors: errors.filter(Boolean) }).toEqual({ seed, errors: [] });
     }
     expect(refused).toBeGreaterThan(40);
-    expect(memoryUsage().used - before).toBeLessThan(200_000);
+    expect(memoryUsage().used - before).toBe(0);
   });
 });
 

@@ -81,6 +81,13 @@ typeOf(longest.read()).is<{ length: number }>(true);
 // @ts-expect-error it takes strings
 longest.push(1);
 
+const rows = [{ shop: 'east', price: 2, at: new Date() }];
+keyed.pushRows(rows, { key: 'shop', value: (row) => row.price, time: 'at' });
+// @ts-expect-error a Date is no value
+window.pushRows(rows, { value: (row) => row.at });
+// @ts-expect-error it has no keys
+window.pushRows(rows, { key: 'shop' });
+
 const restored = restore(window.snapshot());
 if (restored instanceof TiltedHistory) restored.query();
 typeOf(memoryUsage()).is<{ used: number; reserved: number }>(true);

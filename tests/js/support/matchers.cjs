@@ -48,3 +48,5 @@ expect.extend({
     return { pass, message: () => `Expected WINDROW_${code} saying "${words}", and got ${got}` };
   },
 });
+
+module.exports = { thrownBy };

@@ -1,0 +1,14 @@
+const { observe, replay } = require('./objects.cjs');
+
+/** What a restored fixture reads before and after `events`, in a form that JSON keeps. */
+function answersOf(restored, fixture, events) {
+  const answers = [observe(restored), observe(replay(restored, fixture, events))];
+  function storable(name, value) {
+    // The first release counted time after `now` in a history's rate.
+    if (name === 'rate' && fixture.className.endsWith('History')) return undefined;
+    return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+  }
+  return JSON.parse(JSON.stringify(answers, storable));
+}
+
+module.exports = { answersOf };
