@@ -1,5 +1,5 @@
-// Each spelling is rewritten as ISO 8601, which one pattern then reads. Date.parse gets only the bare date: on anything
-// more, engines disagree, read text with no zone as local time, and cut fractions of a millisecond.
+// Each spelling is rewritten as ISO 8601, which one pattern then reads. Date.parse is not safe for them: engines
+// disagree on it, it reads text with no zone as local time, it takes 30 February, and it cuts fractions of a millisecond.
 
 /** Turns what a zone's clocks show, written as if it were UTC, into milliseconds since the epoch. */
 export interface WallClock {
@@ -27,24 +27,22 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
   [/^([\w-]+\dT\d\d)(?=Z?$|[+-]\d\d:\d\d$)/i, '$1:00'],
 ];
 
-const DATE = String.raw`(\d{4}-(?:\d\d?|[a-z]{3,9})-\d\d?)`;
+const DATE = String.raw`(\d{4})-(\d\d?|[a-z]{3,9})-(\d\d?)`;
 const CLOCK = String.raw`(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:\s?([ap])m)?`;
 const OFFSET = String.raw`(?:(?:GMT|UTC)(?=.\d\d:?\d\d))?([+-])(\d\d)(?::?(\d\d))?`;
 /** After an offset, the zone's name adds nothing: ` UTC`, ` (CET)`, `[Europe/Paris]`. */
 const ZONE_NAME = String.raw`(?: (?![ap]m)[a-z]{2,5}| \([^)]+\)|(?:\[[^\]]+\])+)?`;
 const ISO = new RegExp(`^${DATE}(?:[T ]${CLOCK} ?(?:(Z|UTC?|GMT|${OFFSET})${ZONE_NAME})?)?$`, 'i');
 
-function startOfDay(date: string): number {
-  const [year, name, day] = date.toLowerCase().split('-');
-  const month = Number(name) || MONTHS.findIndex((full) => full.startsWith(name)) + 1;
-  const time = Date.parse(`${year}-${String(month).padStart(2, '0')}-${day.padStart(2, '0')}`);
-  // Some engines carry 30 February over into March, and some try other orders of the fields.
-  const read = new Date(time);
-  return read.getUTCDate() === Number(day) && read.getUTCMonth() + 1 === month ? time : NaN;
-}
+/** The calendar repeats after this long. Date.UTC would take the years 0 to 99 for 1900 to 1999. */
+const FOUR_CENTURIES = 146_097 * 86_400_000;
 
-/** Most times fall on the same day as the one before. */
-const latest = { date: '', start: NaN };
+function startOfDay(year: number, monthText: string, day: number): number {
+  const month = Number(monthText) || MONTHS.findIndex((name) => name.startsWith(monthText.toLowerCase())) + 1;
+  const time = Date.UTC(year + 400, month - 1, day);
+  const exists = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || time < Date.UTC(year + 400, month));
+  return exists ? time - FOUR_CENTURIES : NaN;
+}
 
 function fractionInMilliseconds(digits: string): number {
   const kept = digits.length > 15 ? digits.slice(0, 15) : digits;
@@ -61,19 +59,19 @@ function rewritten(text: string): string {
 export function parseDateText(text: string, zone?: WallClock): number | undefined {
   const parts = ISO.exec(text) ?? ISO.exec(rewritten(text));
   if (!parts) return undefined;
-  if (parts[1] !== latest.date) Object.assign(latest, { date: parts[1], start: startOfDay(parts[1]) });
-  let hour = Number(parts[2] ?? 0);
-  const minute = Number(parts[3] ?? 0);
-  const second = Number(parts[4] ?? 0);
-  const fraction = parts[5] ? fractionInMilliseconds(parts[5]) : 0;
-  if (parts[6]) hour = hour < 1 || hour > 12 ? NaN : (hour % 12) + (parts[6].toLowerCase() === 'p' ? 12 : 0);
-  const offsetHour = Number(parts[9] ?? 0);
-  const offsetMinute = Number(parts[10] ?? 0);
+  let hour = Number(parts[4] ?? 0);
+  const minute = Number(parts[5] ?? 0);
+  const second = Number(parts[6] ?? 0);
+  const fraction = parts[7] ? fractionInMilliseconds(parts[7]) : 0;
+  if (parts[8]) hour = hour < 1 || hour > 12 ? NaN : (hour % 12) + (parts[8].toLowerCase() === 'p' ? 12 : 0);
+  const offsetHour = Number(parts[11] ?? 0);
+  const offsetMinute = Number(parts[12] ?? 0);
   const endOfDay = hour === 24 && minute + second + fraction === 0;
   const leapSecond = second === 60 && minute === 59;
   if ((hour > 23 && !endOfDay) || minute > 59 || (second > 59 && !leapSecond)) return NaN;
   if (offsetHour > 23 || offsetMinute > 59) return NaN;
-  const offset = (parts[8] === '-' ? -1 : 1) * (offsetHour * 60 + offsetMinute);
-  const time = latest.start + ((hour * 60 + minute - offset) * 60 + second) * 1000;
-  return (zone && !parts[7] && !Number.isNaN(time) ? zone.toInstant(time) : time) + fraction;
+  const offset = (parts[10] === '-' ? -1 : 1) * (offsetHour * 60 + offsetMinute);
+  const midnight = startOfDay(Number(parts[1]), parts[2], Number(parts[3]));
+  const time = midnight + ((hour * 60 + minute - offset) * 60 + second) * 1000;
+  return (zone && !parts[9] && !Number.isNaN(time) ? zone.toInstant(time) : time) + fraction;
 }
