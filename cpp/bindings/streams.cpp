@@ -112,23 +112,16 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("forgetsAt", +[](Stream& s, double newest, double time) { return s.forgetsAt(newest, time); })
       .function("merge", &merge)
       .function("load", &load)
-      .function("query", +[](Stream& s, Slot slot, double from, double to) {
-        guarded([&] { exchange.coverage = queryHistory(s, slot, {from, to}, exchange.results.data()); });
-      })
       .function("sendState", +[](Stream& s) { sending([&](Writer& w) { s.save(w); }); })
       .function("sendHeldValues", +[](Stream& s) { sending([&](Writer& w) { writeHeldValues(s, w); }); })
       .function("sendForgottenAt", +[](Stream& s, double time) {
         sending([&](Writer& w) { s.listForgottenAt(time, w); });
       })
-      .function("sendLayout", +[](Stream& s, Slot slot) { sending([&](Writer& w) { writeLayout(s, slot, w); }); })
-      .function("sendValueOfEachKey", +[](Stream& s, std::size_t request, double from, double to) {
-        sending([&](Writer& w) { writeValueOfEachKey(s, request, {from, to}, w); });
+      .function("sendValueOfEachKey", +[](Stream& s, std::size_t request) {
+        sending([&](Writer& w) { writeValueOfEachKey(s, request, w); });
       })
       .function("sendMostFrequent", +[](Stream& s, Slot slot, std::size_t request, std::size_t k) {
         sending([&](Writer& w) { writeMostFrequent(s, slot, request, k, w); });
-      })
-      .function("sendSeries", +[](Stream& s, Slot slot, double from, double to, std::size_t points, double every) {
-        sending([&](Writer& w) { writeSeries(s, slot, {from, to}, points, every, w); });
       });
   // clang-format on
 }

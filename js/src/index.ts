@@ -14,7 +14,8 @@ export type { Aggregation, CustomWindowOptions } from './custom/custom-window.js
 export type { MemoryUsage } from './engine/module.js';
 export type { ErrorCode, WindrowError } from './errors.js';
 export type { Answer, Drawer, Series } from './history/answers.js';
-export type { HistoryRange, SeriesOptions } from './history/range.js';
+export type { HistoryRange } from './history/range.js';
+export type { SeriesOptions } from './history/series-options.js';
 export type { ArrowTable, ArrowVector } from './input/arrow.js';
 export type { ColumnOf } from './input/columns.js';
 export type { Duration } from './input/duration.js';

@@ -1,8 +1,12 @@
 import { type ClockOption, parseClock } from './config/config.js';
+import type { HistoryConfig } from './config/history.js';
+import type { Tiers } from './config/tiers.js';
 import type { KeyedStep } from './config/window.js';
 import { withCopyInModule } from './engine/module.js';
 import { isWindrowError, rangeError, show, typeError } from './errors.js';
+import type { Duration } from './input/duration.js';
 import { checkFunction, checkOptions, type Options } from './input/options.js';
+import { withOtherKeep } from './history/keep.js';
 import { KeyedHistory } from './history/keyed-history.js';
 import { KeyedWindow } from './window/keyed-window.js';
 import { SlidingWindow } from './window/sliding-window.js';
@@ -10,6 +14,7 @@ import type { Aggregator } from './stream/aggregator.js';
 import type { Core } from './stream/core.js';
 import { TiltedHistory } from './history/tilted-history.js';
 import { damaged, unseal } from './snapshot/envelope.js';
+import { loadFrame } from './snapshot/frame.js';
 import { checkHeader, type Header } from './snapshot/header.js';
 
 export interface RestoreOptions {
@@ -17,6 +22,10 @@ export interface RestoreOptions {
   clock?: ClockOption;
   /** For a window with a step. Only a KeyedWindow's steps have a `key`. */
   onStep?: (step: KeyedStep) => void;
+  /** For a history by partition: keeps its data for longer or shorter. */
+  retain?: Duration;
+  /** Likewise for a history with tiers. The units must be the same. */
+  tiers?: Tiers;
 }
 
 function bytesOf(input: unknown): Uint8Array {
@@ -51,6 +60,7 @@ function load(core: Core, header: Header, state: Uint8Array): void {
   }
   const { now, newest, projected, reading, turnedLive, ahead, held, index } = header.clock;
   const times = [now, newest, projected, ...held.map((event) => event.time)];
+  if ('tiers' in config) loadFrame(stream, config as HistoryConfig, header.frame, now);
   withCopyInModule(state, (copy) => stream.load(copy, keys ? header.keys.length : 1));
   if (stream.now() > now || times.some((time) => Math.abs(time) > config.timeLimit && time !== -Infinity)) {
     throw damaged('its clock does not fit its state.');
@@ -78,7 +88,7 @@ export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | Til
   bytes: Uint8Array | ArrayBuffer,
   options: RestoreOptions = {},
 ): T {
-  const given = checkOptions(options, ['clock', 'onStep'], 'restore');
+  const given = checkOptions(options, ['clock', 'onStep', 'retain', 'tiers'], 'restore');
   parseClock(given);
   if (given.onStep !== undefined) checkFunction(given.onStep, 'onStep');
   const { header: unchecked, state } = unseal(bytesOf(bytes));
@@ -86,9 +96,9 @@ export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | Til
   const restored = construct(header, given);
   try {
     load(restored.core, header, state);
+    return withOtherKeep(restored, given) as T;
   } catch (error) {
     restored.dispose();
     throw error;
   }
-  return restored as T;
 }

@@ -15,6 +15,7 @@
 #include <string>
 
 #include "../cpp/support/streams.hpp"
+#include "engine/series/history_series.hpp"
 
 namespace windrow::test {
 namespace {
@@ -59,16 +60,24 @@ void queryEveryWay(Stream& stream, Slot slot, engine::Writer& writer) {
     engine::queryHistory(stream, slot, range, results.data());
     engine::queryHistory(stream, engine::kAllSlots, range, results.data());
   }
-  engine::writeSeries(stream, slot, {kNaN, kInfinity}, 3, 0, writer);
-  engine::writeSeries(stream, slot, {now - 120, kInfinity}, 0, 50, writer);
-  engine::writeLayout(stream, slot, writer);
+  const engine::HistoryView view(stream.shared(), -kInfinity);
+  const auto histories = engine::historiesOf(stream, slot);
+  const engine::TimeRange recent{now - 120, kInfinity};
+  for (const engine::SeriesOptions& options :
+       {engine::SeriesOptions{.points = 3},
+        {.points = 3, .byAge = 1},
+        {.range = recent, .every = 50},
+        {.range = recent, .every = 10, .over = 3, .skipsEmpty = 1, .limit = 4}}) {
+    engine::writeSeries(view, histories, options, stream.plan().wanted(), writer);
+  }
+  view.layout(histories, stream.plan().wanted(), writer);
 }
 
 void readEverything(Stream& stream) {
   engine::Writer writer([](std::span<const std::byte> /*bytes*/, void* /*context*/) {});
   const engine::Settings& settings = stream.plan().settings;
   const std::vector<Slot> slots = liveSlots(stream);
-  engine::writeValueOfEachKey(stream, 0, {kNaN, kInfinity}, writer);
+  if (!settings.isHistory()) engine::writeValueOfEachKey(stream, 0, writer);
   if (settings.keepsEvents()) engine::writeHeldValues(stream, writer);
   for (const Slot slot : slots) {
     const std::size_t wanted = read(stream, slot).size();

@@ -92,7 +92,7 @@ test('top ranks rates over one range for all keys', () => {
   for (let i = 0; i < 10; i++) history.push('old', 1, i * 3000);
   history.push('new', 1, 30_000);
   expect(history.top('rate')).toEqual([
-    { key: 'old', value: 10 / 31 },
-    { key: 'new', value: 1 / 31 },
+    { key: 'old', value: 10 / 30 },
+    { key: 'new', value: 1 / 30 },
   ]);
 });

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "engine/base/tier_settings.hpp"
 #include "windrow/aggregation.hpp"
 
 namespace windrow::engine {
@@ -40,6 +41,7 @@ struct Settings {
   /// Infinity keeps every partition apart.
   double drawers = 32;
   double origin = kNaN;
+  TierSettings tiers;
 
   double minCount = 0;
   bool centered = false;

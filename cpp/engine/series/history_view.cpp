@@ -6,126 +6,130 @@
 
 namespace windrow::engine {
 
-TiltedLayout::Drawer HistoryView::drawerAt(double time) const {
-  return layout_.drawerOf(std::max(partitionOf(shared_, time), layout_.oldest()));
+HistoryView::HistoryView(const Shared& shared, double now)
+    : shared_(shared), timeline_(shared.timeline), now_(std::max(now, shared.now)) {
+  timeline_.reach(now_ == -kInfinity && !timeline_.hasTiers() ? timeOf(0) : now_);
 }
 
-TimeRange HistoryView::withDefault(TimeRange range) const {
-  if (!std::isnan(range.from)) return range;
-  const double retainedFrom = std::max(shared_.now - shared_.plan.settings.retain, timeOf(layout_.oldest()));
-  const Partition first = drawerAt(retainedFrom).from;
-  Partition oldest = layout_.open();
-  for (const History* history : histories_) {
-    const auto pieces = history->frame().piecesIn(first, end());
-    if (!pieces.empty()) oldest = std::min(oldest, pieces.front().start);
-  }
-  return {std::min(std::max(retainedFrom, timeOf(layout_.drawerOf(oldest).from)), range.to), range.to};
-}
-
-HistoryView::Widened HistoryView::widen(TimeRange range) const {
-  const auto nothingAt = [](Partition at) { return Widened{at, at, at, at}; };
-  if (shared_.now == -kInfinity) return nothingAt(0);
-  if (range.from >= timeOf(end())) return nothingAt(end());
-  const TiltedLayout::Drawer first = drawerAt(range.from);
-  if (range.to <= range.from || range.to <= timeOf(first.from)) return nothingAt(first.from);
-  const TiltedLayout::Drawer last = drawerAt(range.to);
-  const Partition to = range.to == timeOf(last.from) ? last.from : last.to;
-  const Partition innerFrom = timeOf(first.from) < range.from ? first.to : first.from;
-  const Partition innerTo = timeOf(to) > range.to ? last.from : to;
-  return {first.from, innerFrom, std::max(innerFrom, innerTo), to};
+Timeline::Drawer HistoryView::drawerAt(double time) const {
+  return timeline_.drawerOf(std::max(timeline_.partitionOf(time), timeline_.oldest()));
 }
 
 bool HistoryView::lostAnyOf(TimeRange range) const {
-  return std::max(range.from, shared_.earliest) < std::min(range.to, timeOf(layout_.oldest()));
+  return std::max(range.from, shared_.earliest) < std::min(range.to, timeline_.lostBefore());
 }
 
-Row HistoryView::rowOf(Partition from, Partition to) const {
+Partition HistoryView::firstFilled(Histories histories, Partition from) const {
+  Partition first = timeline_.open().from;
+  for (const History* history : histories) {
+    if (const auto* piece = history->store().firstFrom(from)) first = std::min(first, piece->start);
+  }
+  return timeline_.drawerOf(first).from;
+}
+
+TimeRange HistoryView::withDefault(Histories histories, TimeRange range) const {
+  if (!std::isnan(range.from)) return range;
+  // All that tiers keep is asked for, so that the default range cuts no cell.
+  const double kept = timeOf(timeline_.oldest());
+  const double retained = timeline_.hasTiers() ? kept : std::max(now_ - shared_.plan.settings.retain, kept);
+  return {std::min(std::max(retained, timeOf(firstFilled(histories, drawerAt(retained).from))), range.to), range.to};
+}
+
+HistoryView::Extent HistoryView::extentOf(TimeRange range) const {
+  const bool lostAny = lostAnyOf(range);
+  const auto nothingAt = [=](Partition at) { return Extent{at, at, at, at, lostAny}; };
+  if (!hasBegun()) return nothingAt(0);
+  if (timeline_.hasTiers()) {
+    // No event is after now, so an edge there cuts none off.
+    if (range.from > now_) range.from = kInfinity;
+    if (range.to > now_) range.to = kInfinity;
+  }
+  if (range.from >= timeline_.openSpan().to) return nothingAt(timeline_.open().to);
+  const Timeline::Drawer first = drawerAt(range.from);
+  if (range.to <= range.from || range.to <= timeOf(first.from)) return nothingAt(first.from);
+  const Timeline::Drawer last = drawerAt(range.to);
+  const Partition to = range.to == timeOf(last.from) ? last.from : last.to;
+  const Partition innerFrom = timeOf(first.from) < range.from ? first.to : first.from;
+  const Partition innerTo = timeOf(to) > range.to ? last.from : to;
+  return {first.from, innerFrom, std::max(innerFrom, innerTo), to, lostAny};
+}
+
+bool HistoryView::hasEvents(Histories histories, Partition from, Partition to) {
+  return from < to && std::any_of(histories.begin(), histories.end(), [=](const History* history) {
+           const auto* piece = history->store().firstFrom(from);
+           return piece != nullptr && piece->start < to;
+         });
+}
+
+void HistoryView::gather(Row& into, Histories histories, Partition from, Partition to) {
+  if (from >= to) return;
+  for (const History* history : histories) {
+    history->store().forEachIn(from, to, [&](const History::Store::Piece& piece) { into.absorb(piece.aggregate); });
+  }
+}
+
+double HistoryView::countDrawers(Partition from, Partition to, double leastWidth) const {
+  double count = 0;
+  while (from < to) {
+    const Timeline::Drawer drawer = timeline_.drawerOf(from);
+    const Partition width = drawer.to - drawer.from;
+    const Partition alike = std::max<Partition>((std::min(timeline_.evenUntil(drawer), to) - from) / width, 1);
+    count += std::min(static_cast<double>(alike), (timeOf(from + alike * width) - timeOf(from)) / leastWidth);
+    from += alike * width;
+  }
+  return count;
+}
+
+double HistoryView::secondsIn(TimeSpan span) const {
+  const double passed = std::min(span.to, now_) - span.from;
+  return passed > 0 ? passed / 1000 : kNaN;
+}
+
+void HistoryView::writeStatistics(const Row& row, TimeSpan span, std::span<const Request> requests,
+                                  Writer& writer) const {
+  const double seconds = secondsIn(span);
+  for (const Request& request : requests) writer.f64(row.read(request, seconds));
+}
+
+Coverage HistoryView::query(Histories histories, const Extent& extent, std::span<const Request> requests,
+                            double* out) const {
+  const TimeSpan span{timeOf(extent.from), timeOf(extent.to)};
+  const auto read = [&](const Row& row) {
+    for (const Request& request : requests) *out++ = row.read(request, secondsIn(span));
+  };
+  const RowLayout& rows = shared_.plan.rows;
+  Row whole(rows);
+  gather(whole, histories, extent.innerFrom, extent.innerTo);
+  if (!hasEvents(histories, extent.from, extent.innerFrom) && !hasEvents(histories, extent.innerTo, extent.to)) {
+    read(whole);
+    return {span.from, span.to, extent.lostAny ? 0.0 : 1.0, boundsOf(shared_.plan, whole, {})};
+  }
+  std::array<Row, 2> cut{Row(rows), Row(rows)};
+  gather(cut[0], histories, extent.from, extent.innerFrom);
+  gather(cut[1], histories, extent.innerTo, extent.to);
+  const Bounds bounds = boundsOf(shared_.plan, whole, cut);
+  cut[0].absorb(whole);
+  cut[0].absorb(cut[1]);
+  read(cut[0]);
+  return {span.from, span.to, 0, bounds};
+}
+
+bool HistoryView::layout(Histories histories, std::span<const Request> requests, Writer& writer) const {
+  if (countDrawers(timeline_.oldest(), timeline_.open().from, 0) > kMostRows) return false;
   Row row(shared_.plan.rows);
-  if (from == to) return row;
-  for (const History* history : histories_) history->frame().appendRange(row, from, to);
-  return row;
-}
-
-Coverage HistoryView::query(TimeRange range, std::span<const Request> requests, double* out) const {
-  range = withDefault(range);
-  const Widened widened = widen(range);
-  const Row whole = rowOf(widened.innerFrom, widened.innerTo);
-  const std::array<Row, 2> cut{rowOf(widened.from, widened.innerFrom), rowOf(widened.innerTo, widened.to)};
-  const bool cutsEvents = cut[0].tally().events + cut[1].tally().events > 0;
-  const Coverage coverage{timeOf(widened.from), timeOf(widened.to), cutsEvents || lostAnyOf(range) ? 0.0 : 1.0,
-                          boundsOf(shared_.plan, whole, cut)};
-  Row all(shared_.plan.rows);
-  if (cutsEvents) {
-    for (const Row* row : {&cut[0], &whole, &cut[1]}) all.absorb(*row);
-  }
-  const Row& covered = cutsEvents ? all : whole;
-  for (const Request& request : requests) *out++ = covered.read(request, (coverage.to - coverage.from) / 1000);
-  return coverage;
-}
-
-void HistoryView::writeStatistics(const Row& row, Partition from, Partition to, Writer& writer) const {
-  for (const Request& request : shared_.plan.wanted())
-    writer.f64(row.read(request, (timeOf(to) - timeOf(from)) / 1000));
-}
-
-void HistoryView::seriesOfPoints(TimeRange range, std::size_t points, Writer& writer) const {
-  range = withDefault(range);
-  const Widened widened = widen(range);
-  const bool cutsFirst = rowOf(widened.from, widened.innerFrom).tally().events > 0 || lostAnyOf(range);
-  const bool cutsLast = rowOf(widened.innerTo, widened.to).tally().events > 0;
-  const auto length = static_cast<double>(widened.to - widened.from);
-  Partition from = widened.from;
-  for (std::size_t point = 1; from != widened.to; ++point) {
-    const auto even =
-        widened.from + static_cast<Partition>(length * static_cast<double>(point) / static_cast<double>(points));
-    const Partition to = point == points || even >= widened.to ? widened.to : layout_.drawerOf(even).from;
-    if (to == from) continue;
-    writer.f64(timeOf(from));
-    writer.f64(timeOf(to));
-    writer.f64((from == widened.from && cutsFirst) || (to == widened.to && cutsLast) ? 0 : 1);
-    writeStatistics(rowOf(from, to), from, to, writer);
-    from = to;
-  }
-}
-
-void HistoryView::seriesOnGrid(TimeRange range, double every, Writer& writer) const {
-  range = withDefault(range);
-  if (range.to <= range.from || range.to <= timeOf(layout_.oldest())) return;
-  const Grid grid{0, every};
-  const double lastCell = grid.cellOf(std::min(range.to, shared_.now));
-  const double gridEnd = grid.edge(lastCell) == range.to ? range.to : grid.edge(lastCell + 1);
-  const Widened widened = widen({std::min(grid.edge(grid.cellOf(range.from)), range.from), gridEnd});
-  double cell = -kInfinity;
-  for (Partition from = widened.from, to = 0; from != widened.to; from = to) {
-    const double ownCell = grid.cellOf(timeOf(from));
-    cell = std::max(cell + 1, ownCell);
-    const double edge = grid.edge(cell + 1);
-    to = widened.to;
-    if (edge < gridEnd && edge < timeOf(widened.to)) {
-      const TiltedLayout::Drawer drawer = drawerAt(std::max(edge, timeOf(from)));
-      const bool startIsNearer = edge - timeOf(drawer.from) <= timeOf(drawer.to) - edge;
-      to = startIsNearer && drawer.from > from ? drawer.from : drawer.to;
-    }
-    // The last span runs on to the grid: nothing has happened there yet.
-    const double toTime = to == end() ? std::max(timeOf(to), gridEnd) : timeOf(to);
-    writer.f64(timeOf(from));
-    writer.f64(toTime);
-    writer.f64(timeOf(from) == grid.edge(ownCell) && toTime == grid.edge(ownCell + 1) ? 1 : 0);
-    writeStatistics(rowOf(from, to), from, to, writer);
-  }
-}
-
-void HistoryView::layout(Writer& writer) const {
-  for (Partition from = layout_.oldest(); from < layout_.open();) {
-    const TiltedLayout::Drawer drawer = layout_.drawerOf(from);
-    const Row row = rowOf(drawer.from, drawer.to);
+  for (Partition from = timeline_.oldest(); from < timeline_.open().from;) {
+    const Timeline::Drawer drawer = timeline_.drawerOf(from);
+    const TimeSpan span{timeOf(drawer.from), timeOf(drawer.to)};
+    row.reset();
+    gather(row, histories, drawer.from, drawer.to);
     writer.f64(drawer.level);
-    writer.f64(timeOf(drawer.from));
-    writer.f64(timeOf(drawer.to));
+    writer.f64(span.from);
+    writer.f64(span.to);
     writer.f64(row.tally().count);
-    writeStatistics(row, drawer.from, drawer.to, writer);
+    writeStatistics(row, span, requests, writer);
     from = drawer.to;
   }
+  return true;
 }
 
 }  // namespace windrow::engine

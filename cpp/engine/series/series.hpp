@@ -4,13 +4,14 @@
 #include <span>
 
 #include "engine/base/grid.hpp"
+#include "engine/series/timeline.hpp"
 #include "engine/state/plan.hpp"
 
 namespace windrow::engine {
 
 /// What all keys of a stream have in common.
 struct Shared {
-  explicit Shared(const Settings& settings) : plan(settings) {
+  explicit Shared(const Settings& settings) : plan(settings), timeline(settings, zone) {
     if (settings.hasPanes()) grid = {0, settings.step};
     if (settings.isHistory()) grid = {std::isnan(settings.origin) ? 0 : settings.origin, settings.partition};
   }
@@ -19,8 +20,21 @@ struct Shared {
     if (time > now) now = time;
   }
 
+  /// Before the histories of another stream are absorbed. Only how long they are kept may differ.
+  void takeIn(Shared& other) {
+    reach(other.now);
+    timeline.reach(now);
+    other.timeline.reach(other.now);
+    timeline.inherit(other.timeline, other.earliest);
+    late += other.late;
+    earliest = std::min(earliest, other.earliest);
+  }
+
   Plan plan;
   Grid grid;
+  TimeZone zone;
+  /// Of a history. It may lag behind `now` until something asks it to `reach` that.
+  Timeline timeline;
   double now = -kInfinity;
   /// How many events were too old to take.
   double late = 0;

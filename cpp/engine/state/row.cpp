@@ -53,6 +53,10 @@ void Row::count(double events, double values) {
   count(newer.tally().events, newer.tally().count);
 }
 
+void Row::shrink() {
+  for (const auto& field : layout_->fields) field.part->shrink(data_ + field.offset);
+}
+
 void Row::save(Writer& writer) const {
   writer.f64(tally().events);
   writer.f64(tally().count);

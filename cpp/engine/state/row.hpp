@@ -57,6 +57,7 @@ class Row {
   void reset();
   void append(const Events& events);
   void absorb(const Row& newer);
+  void shrink();
   void save(Writer& writer) const;
   /// Into an empty row.
   void load(Reader& reader);

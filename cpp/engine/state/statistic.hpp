@@ -30,6 +30,8 @@ class Part {
   virtual void destroy(void* at) const = 0;
   virtual void append(void* into, const Events& events) const = 0;
   virtual void absorb(void* into, const void* newer) const = 0;
+  /// May save memory, where few values are likely to follow.
+  virtual void shrink(void* /*part*/) const {}
   virtual void save(const void* from, Writer& writer) const = 0;
   virtual void load(void* into, Reader& reader) const = 0;
 };

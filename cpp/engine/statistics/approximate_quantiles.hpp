@@ -6,18 +6,59 @@
 #include "engine/statistics/sketch_part.hpp"
 #include "engine/statistics/tracker.hpp"
 #include "windrow/aggregations/quantile_sketch.hpp"
+#include "windrow/containers/packed_histogram.hpp"
 
 namespace windrow::engine {
 
-class QuantileSketchPart final : public SketchPart<QuantileSketch> {
+/// A sketch whose buckets can be packed. Values that come later are counted beside those, so none is ever unpacked.
+struct PackableSketch : QuantileSketch {
+  struct Aggregate : QuantileSketch::Aggregate {
+    PackedHistogram packed;
+
+    LogHistogram allBuckets() const {
+      LogHistogram all = histogram;
+      all.merge(packed);
+      return all;
+    }
+  };
+
+  static Aggregate empty() { return {}; }
+  Aggregate unit(double x) const { return {QuantileSketch::unit(x), {}}; }
+  static Aggregate combine(const Aggregate& a, const Aggregate& b) {
+    Aggregate both;
+    absorb(both, a);
+    absorb(both, b);
+    return both;
+  }
+  double finalize(const Aggregate& a) const {
+    return a.packed.empty() ? QuantileSketch::finalize(a) : estimate(a.allBuckets(), a.min, a.max);
+  }
+
+  static void absorb(Aggregate& into, const Aggregate& other) {
+    into.histogram.merge(other.packed);
+    QuantileSketch::absorb(into, other);
+  }
+};
+
+class QuantileSketchPart final : public SketchPart<PackableSketch> {
  public:
-  explicit QuantileSketchPart(const Settings& settings) : SketchPart({LogScale(settings.accuracy)}) {}
+  explicit QuantileSketchPart(const Settings& settings) : SketchPart({{LogScale(settings.accuracy)}}) {}
+
+  void shrink(void* part) const override {
+    Aggregate& aggregate = of(part);
+    if (aggregate.histogram.size() == 0) return;
+    const LogHistogram all = aggregate.allBuckets();
+    if (all.total() > PackedHistogram::kMostValues) return;
+    aggregate.packed = PackedHistogram(all);
+    aggregate.histogram = {};
+  }
 
   void save(const void* from, Writer& writer) const override {
+    const LogHistogram all = of(from).allBuckets();
     writer.f64(of(from).min);
     writer.f64(of(from).max);
-    writer.u32(of(from).histogram.buckets().size());
-    for (const auto& bucket : of(from).histogram.buckets()) {
+    writer.u32(all.size());
+    for (const auto& bucket : all.buckets()) {
       writer.u32(static_cast<std::uint32_t>(bucket.index));
       writer.f64(bucket.count);
     }
@@ -36,7 +77,7 @@ class QuantileSketchPart final : public SketchPart<QuantileSketch> {
   }
 
   static double finalize(const void* part, const Request& request, Reading /*reading*/) {
-    return QuantileSketch{static_cast<const QuantileSketchPart*>(request.part)->sketch.scale, request.quantile}
+    return PackableSketch{{static_cast<const QuantileSketchPart*>(request.part)->sketch.scale, request.quantile}}
         .finalize(of(part));
   }
 };

@@ -18,7 +18,7 @@ struct NaNOfNothing : A {
 };
 
 inline double countOf(Reading reading) { return reading.count; }
-inline double rateOf(Reading reading) { return reading.count > 0 ? reading.count / reading.seconds : 0; }
+inline double rateOf(Reading reading) { return reading.count / reading.seconds; }
 
 template <double (*kFrom)(Reading)>
 constexpr Statistic counted(const char* name, unsigned traits = 0) {

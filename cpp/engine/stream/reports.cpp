@@ -5,28 +5,11 @@
 #include "engine/statistics/frequencies.hpp"
 
 namespace windrow::engine {
-namespace {
 
-std::vector<const History*> allHistories(Stream& stream) {
-  std::vector<const History*> histories;
-  stream.forEachLiveSlot([&](Slot slot) { histories.push_back(&stream.history(slot)); });
-  return histories;
-}
-
-}  // namespace
-
-void writeValueOfEachKey(Stream& stream, std::size_t request, TimeRange range, Writer& writer) {
-  // Rates compare only over one range.
-  if (stream.plan().settings.isHistory()) range = HistoryView(stream.shared(), allHistories(stream)).withDefault(range);
-  const auto requests = stream.plan().wanted().subspan(request, 1);
+void writeValueOfEachKey(Stream& stream, std::size_t request, Writer& writer) {
   stream.forEachLiveSlot([&](Slot slot) {
     double value = 0;
-    if (stream.plan().settings.isHistory()) {
-      const History* history = &stream.history(slot);
-      HistoryView(stream.shared(), {&history, 1}).query(range, requests, &value);
-    } else {
-      stream.window(slot).read(requests, &value);
-    }
+    stream.window(slot).read(stream.plan().wanted().subspan(request, 1), &value);
     writer.f64(slot);
     writer.f64(value);
   });
@@ -43,27 +26,17 @@ void writeHeldValues(Stream& stream, Writer& writer) {
       [&](Slot slot) { stream.eventWindow(slot).forEachEvent([&](const Event& event) { writer.f64(event.value); }); });
 }
 
-Coverage queryHistory(Stream& stream, Slot slot, TimeRange range, double* out) {
-  if (slot != kAllSlots) {
-    const History* history = &stream.history(slot);
-    return HistoryView(stream.shared(), {&history, 1}).query(range, stream.plan().wanted(), out);
-  }
-  return HistoryView(stream.shared(), allHistories(stream)).query(range, stream.plan().wanted(), out);
+std::vector<const History*> historiesOf(Stream& stream, Slot slot) {
+  if (slot != kAllSlots) return {&stream.history(slot)};
+  std::vector<const History*> histories;
+  stream.forEachLiveSlot([&](Slot live) { histories.push_back(&stream.history(live)); });
+  return histories;
 }
 
-void writeSeries(Stream& stream, Slot slot, TimeRange range, std::size_t points, double every, Writer& writer) {
-  const History* history = &stream.history(slot);
-  const HistoryView view(stream.shared(), {&history, 1});
-  if (every > 0) {
-    view.seriesOnGrid(range, every, writer);
-  } else {
-    view.seriesOfPoints(range, points, writer);
-  }
-}
-
-void writeLayout(Stream& stream, Slot slot, Writer& writer) {
-  const History* history = &stream.history(slot);
-  HistoryView(stream.shared(), {&history, 1}).layout(writer);
+Coverage queryHistory(Stream& stream, Slot slot, TimeRange range, double* out, double now) {
+  const HistoryView view(stream.shared(), now);
+  const auto histories = historiesOf(stream, slot);
+  return view.query(histories, view.extentOf(view.withDefault(histories, range)), stream.plan().wanted(), out);
 }
 
 }  // namespace windrow::engine

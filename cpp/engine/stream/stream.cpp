@@ -28,6 +28,7 @@ void Stream::clear() {
   deadlines.reserve(1);
   std::vector<Slot> forgotten;
   forgotten.reserve(1);
+  shared_.timeline = Timeline(settings(), shared_.zone);
 
   if (!settings().keyed && settings().keepsEvents()) single_ = static_cast<EventWindow*>(fresh.get());
   if (single_ != nullptr) glider_.attach(*single_);
@@ -217,20 +218,18 @@ void Stream::listForgottenAt(double time, Writer& writer) {
 }
 
 void Stream::merge(Stream& other, std::span<const Slot> slots, std::size_t slotCount) {
+  double room = plan().rows.hasSketches ? 2 * other.heldBytes_ : 0;
+  other.forEachLiveSlot(
+      [&](Slot theirs) { room += roomFor(slots[theirs], other.history(theirs).store().size(), false); });
+  secure(room + 1, slotCount);
   const std::size_t usedBefore = heap::used();
-  reservePlaces(slotCount);
-  std::vector<std::pair<Slot, std::unique_ptr<History>>> merged;
+  shared_.takeIn(other.shared_);
   other.forEachLiveSlot([&](Slot theirs) {
-    merged.emplace_back(slots[theirs], history(slots[theirs]).mergedWith(other.history(theirs)));
+    std::unique_ptr<Series>& series = places_[slots[theirs]].series;
+    if (!series) series = makeSeries();
+    history(slots[theirs]).absorb(other.history(theirs));
+    if (settings().keyed) review(slots[theirs]);
   });
-  shared_.late += other.shared_.late;
-  shared_.earliest = std::min(shared_.earliest, other.shared_.earliest);
-  shared_.reach(other.shared_.now);
-  for (auto& [slot, history] : merged) {
-    history->expire();
-    places_[slot].series = std::move(history);
-    if (settings().keyed) review(slot);
-  }
   noteGrowth(usedBefore);
   advance(shared_.now);
 }

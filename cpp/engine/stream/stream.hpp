@@ -30,6 +30,7 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
 
   const Shared& shared() const { return shared_; }
+  Shared& shared() { return shared_; }
   const Plan& plan() const { return shared_.plan; }
   /// Null unless the stream is one window of events.
   EventWindow* single() const { return single_; }

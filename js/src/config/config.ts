@@ -3,6 +3,7 @@ import type { SettingsFields } from '../generated/module.js';
 import { type Duration, parseDuration } from '../input/duration.js';
 import type { Key } from '../input/key.js';
 import { type Options, parseInteger } from '../input/options.js';
+import type { Zone } from '../input/zone.js';
 import { LIMITS } from '../limits.js';
 import type { Requested } from '../stats/catalog.js';
 import { COMMON_OPTIONS, type CommonOptions, type StatOptions } from './stat-options.js';
@@ -45,6 +46,10 @@ export interface Config extends ClockConfig {
   defaultMaxAhead: number;
   /** How far from the epoch a time may be. */
   timeLimit: number;
+  /** Whether its lengths of time were given as text, which shows that its times are real ones. */
+  spanIsText?: boolean;
+  /** A history's, unless that is UTC. */
+  zone?: Zone;
   onStep?: StepListener;
   /** Options that give this config again, with no default left unsaid and no function. */
   stored: Options;

@@ -1,7 +1,12 @@
-import { rangeError, show } from '../errors.js';
+import { native } from '../engine/module.js';
+import { rangeError, show, typeError } from '../errors.js';
+import type { Settings } from '../generated/module.js';
+import { DAY, longestOf, widthOf, YEAR } from '../input/calendar-unit.js';
 import { type Duration, parseDuration } from '../input/duration.js';
-import { checkOptions, parseInteger } from '../input/options.js';
+import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
 import { parseTime, type Time } from '../input/time.js';
+import { rulesOf } from '../input/zone-rules.js';
+import { Zone } from '../input/zone.js';
 import { LIMITS } from '../limits.js';
 import { parseStats, refuseUnmergeable } from '../stats/catalog.js';
 import type { MergeableStat } from '../stats/types.js';
@@ -16,34 +21,67 @@ import {
   timeLimitFor,
 } from './config.js';
 import { parseStatOptions } from './stat-options.js';
+import { checkCalendarKeep, parseTiers, showTiers, storedTiers, type Tier, type Tiers } from './tiers.js';
 
 export type DefaultHistoryStat = 'count' | 'sum' | 'min' | 'max';
 
+const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'] as const;
+
+/** Give either `tiers`, or `partition` and `retain`. */
 export interface HistoryOptions<S extends MergeableStat = DefaultHistoryStat> extends StreamOptions {
+  /** How long the cells of each calendar unit are kept, as in `{ '1m': '2d', '1h': '90d', '1d': '5y' }`. */
+  tiers?: Tiers;
   /** The finest stretch of time that is told apart. */
-  partition: Duration;
+  partition?: Duration;
   /** At least this much of the past is always kept. */
-  retain: Duration;
+  retain?: Duration;
   /** Default: count, sum, min and max. */
   stats?: readonly S[];
   /** The most drawers that a level holds, from 2 up. Default 32. `Infinity` never merges partitions. */
   drawers?: number;
   /** Where the grid and the history start. A number is in milliseconds. By default the grid is the epoch's. */
   origin?: Time;
+  /** An IANA name. Tiers, `every`, `period` and text with no zone follow its wall clock. Default `'UTC'`. */
+  timeZone?: string;
+  /** Default `'monday'`. */
+  weekStart?: (typeof WEEKDAYS)[number];
 }
 
 export interface KeyedHistoryOptions<S extends MergeableStat = DefaultHistoryStat>
   extends HistoryOptions<S>, KeyOptions {}
 
-const OPTIONS = [...STREAM_OPTIONS, 'partition', 'retain', 'drawers', 'origin'];
+/** What a history's config has beyond a window's. */
+export interface HistoryConfig extends Config {
+  /** Finest first. Empty in a history by partition. */
+  tiers: readonly Tier[];
+  /** 0 is Monday. */
+  weekStart: number;
+}
 
-export function historyConfig(input: unknown, className: 'TiltedHistory' | 'KeyedHistory'): Config {
-  const keyed = className === 'KeyedHistory';
-  const options = checkOptions(input, keyed ? [...OPTIONS, 'maxKeys'] : OPTIONS, className);
-  const { stats: names = ['count', 'sum', 'min', 'max'], drawers: perLevel = 32 } = options;
-  const stats = parseStats(names);
-  refuseUnmergeable(stats, 'a history');
-  const statOptions = parseStatOptions(options);
+const BY_PARTITION = ['partition', 'retain', 'drawers', 'origin'];
+const OPTIONS = [...STREAM_OPTIONS, ...BY_PARTITION, 'tiers', 'timeZone', 'weekStart'];
+
+/** The options that say where drawers lie. */
+interface Frame {
+  tiers: Tier[];
+  partition: number;
+  retain: number;
+  drawers: number;
+  timeLimit: number;
+  spanIsText: boolean;
+  /** How far before and after `now` a drawer may reach. */
+  back: number;
+  ahead: number;
+}
+
+function frameByPartition(options: Options): Frame {
+  if (options.partition === undefined && options.retain === undefined) {
+    throw typeError(
+      'WINDROW_INVALID_DURATION',
+      "A history needs partition and retain, or else tiers, like { '1m': '2d', '1d': '5y' }.",
+    );
+  }
+  const { drawers: perLevel = 32 } = options;
   const partition = parseDuration(options.partition, 'partition');
   const retain = parseDuration(options.retain, 'retain');
   const drawers = perLevel === Infinity ? Infinity : parseInteger(perLevel, 'drawers', 2, LIMITS.drawers);
@@ -54,8 +92,45 @@ export function historyConfig(input: unknown, className: 'TiltedHistory' | 'Keye
       `With drawers: ${drawers}, retain may span at most ${mostPartitions} partitions. Use a longer partition.`,
     );
   }
-  const timeLimit = timeLimitFor(partition);
-  const origin = options.origin === undefined ? undefined : parseTime(options.origin, 'ms', timeLimit);
+  // Levels double, and the last holds a drawer more just before it discards.
+  const back = drawers === Infinity ? retain + 3 * partition : 4 * retain + (drawers + 2) * partition;
+  const spanIsText = typeof options.partition === 'string';
+  return { tiers: [], partition, retain, drawers, timeLimit: timeLimitFor(partition), spanIsText, back, ahead: 0 };
+}
+
+function frameByTiers(options: Options): Frame {
+  const other = BY_PARTITION.find((name) => options[name] !== undefined);
+  if (other) {
+    throw rangeError('WINDROW_INVALID_OPTION', `tiers replaces ${BY_PARTITION.join(', ')}. Leave out ${other}.`);
+  }
+  const tiers = parseTiers(options.tiers);
+  const last = tiers[tiers.length - 1];
+  const [retain, ahead] = [longestOf(last.keep), longestOf(last.unit)];
+  const spanIsText = tiers.some((tier) => tier.isText);
+  const partition = widthOf(tiers[0].unit);
+  return { tiers, partition, retain, drawers: 2, timeLimit: timeLimitFor(1), spanIsText, back: retain + ahead, ahead };
+}
+
+function parseZone(timeZone: unknown, { tiers, retain, back, ahead }: Frame): Zone | undefined {
+  const rules = timeZone === undefined ? undefined : rulesOf(timeZone);
+  if (!rules || rules.name === 'UTC') return undefined;
+  if (tiers.length === 0) checkCalendarKeep(retain, 'retain');
+  // Where an edge lies can depend on a transition up to two days away.
+  return new Zone(rules, Math.ceil(Math.min(back, 5 * LIMITS.calendarYears * YEAR)) + 4 * DAY, ahead + 4 * DAY);
+}
+
+export function historyConfig(input: unknown, className: 'TiltedHistory' | 'KeyedHistory'): HistoryConfig {
+  const keyed = className === 'KeyedHistory';
+  const options = checkOptions(input, keyed ? [...OPTIONS, 'maxKeys'] : OPTIONS, className);
+  const { stats: names = ['count', 'sum', 'min', 'max'], timeZone, weekStart: day } = options;
+  const stats = parseStats(names);
+  refuseUnmergeable(stats, 'a history');
+  const statOptions = parseStatOptions(options);
+  const frame = options.tiers === undefined ? frameByPartition(options) : frameByTiers(options);
+  const { tiers, partition, retain, drawers, timeLimit, spanIsText } = frame;
+  const zone = parseZone(timeZone, frame);
+  const weekStart = parseChoice(typeof day === 'string' ? day.toLowerCase() : day, 'weekStart', WEEKDAYS);
+  const origin = options.origin === undefined ? undefined : parseTime(options.origin, 'ms', timeLimit, zone);
   const clock = parseClock(options);
   const maxKeys = parseMaxKeys(options, keyed);
   const { nan, ddof, accuracy, precision, timeUnit } = statOptions;
@@ -69,20 +144,42 @@ export function historyConfig(input: unknown, className: 'TiltedHistory' | 'Keye
     followsTime: true,
     defaultMaxAhead: 60_000,
     timeLimit,
+    spanIsText,
+    zone,
+    tiers,
+    weekStart: WEEKDAYS.indexOf(weekStart),
     stored: {
       stats: stats.map((stat) => stat.name),
-      ...{ nan, ddof, accuracy, precision, timeUnit, partition, retain, drawers, origin },
+      ...{ nan, ddof, accuracy, precision, timeUnit },
+      ...(tiers.length > 0 ? { tiers: storedTiers(tiers) } : { partition, retain, drawers, origin }),
+      ...(timeZone !== undefined && { timeZone }),
+      ...(day !== undefined && { weekStart }),
       ...storedClock(clock),
       ...(keyed && { maxKeys }),
     },
   };
 }
 
+/** Adds a config's tiers, if it has any, to the module's settings. */
+export function withTiers(settings: Settings, config: Config & Partial<HistoryConfig>): Settings {
+  for (const { unit, keep } of config.tiers ?? []) {
+    // Months of a wall clock can be longer by a change of offset.
+    const slack = keep < 0 && config.zone ? DAY / 12 : 0;
+    native().addTier(settings, unit, Math.ceil(longestOf(keep)) + slack, config.weekStart ?? 0);
+  }
+  return settings;
+}
+
 /** Options that govern only how events come in, such as the clock, may differ. */
-export function checkMergeable(ours: Config, theirs: Config): void {
-  const describe = ({ stored }: Config, name: string): string =>
-    name === 'stats' ? `[${[...(stored.stats as string[])].sort().join(', ')}]` : show(stored[name]);
-  for (const name of ['partition', 'retain', 'drawers', 'origin', 'stats', 'nan', 'ddof', 'accuracy', 'precision']) {
+export function checkMergeable(ours: HistoryConfig, theirs: HistoryConfig): void {
+  const describe = ({ stored, tiers, zone, weekStart }: HistoryConfig, name: string): string => {
+    if (name === 'stats') return `[${[...(stored.stats as string[])].sort().join(', ')}]`;
+    if (name === 'tiers' && tiers.length > 0) return showTiers(tiers);
+    if (name === 'timeZone') return show(zone?.rules.name ?? 'UTC');
+    return show(name === 'weekStart' ? WEEKDAYS[weekStart] : stored[name]);
+  };
+  const frame = ['tiers', ...BY_PARTITION, 'timeZone', 'weekStart'];
+  for (const name of [...frame, 'stats', 'nan', 'ddof', 'accuracy', 'precision']) {
     const [here, there] = [describe(ours, name), describe(theirs, name)];
     if (here === there) continue;
     throw rangeError(

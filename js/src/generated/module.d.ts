@@ -62,14 +62,11 @@ export interface Stream extends Handle {
   forgetsAt(newest: number, time: number): boolean;
   merge(other: Stream, slots: Buffer, slotCount: number): void;
   load(state: Buffer, seriesCount: number): void;
-  query(slot: number, from: number, to: number): void;
   sendState(): void;
   sendHeldValues(): void;
   sendForgottenAt(time: number): void;
-  sendLayout(slot: number): void;
-  sendValueOfEachKey(request: number, from: number, to: number): void;
+  sendValueOfEachKey(request: number): void;
   sendMostFrequent(slot: number, request: number, k: number): void;
-  sendSeries(slot: number, from: number, to: number, points: number, every: number): void;
 }
 
 export interface Piece extends Handle {
@@ -99,6 +96,17 @@ export interface Module {
   makeStream(settings: Settings): Stream;
   makePiece(settings: Settings, arrayLength: number): Piece;
   makeRoller(settings: Settings): Roller;
+  addTier(settings: Settings, unit: number, keep: number, weekStart: number): void;
+  resizeTransitions(stream: Stream, count: number): number;
+  query(stream: Stream, slot: number, now: number, from: number, to: number): void;
+  sendQueryOfEachKey(stream: Stream, request: number, now: number, from: number, to: number): void;
+  sendSeries(stream: Stream, slot: number, now: number): boolean;
+  sendLayout(stream: Stream, slot: number, now: number): boolean;
+  findPeriod(stream: Stream, now: number, unit: number, origin: number, ago: number): void;
+  findDrawer(stream: Stream, now: number, time: number): void;
+  earliest(stream: Stream): number;
+  sendInherited(stream: Stream): void;
+  setInherited(stream: Stream, index: number, time: number): void;
   _tryGet: (glider: number, cursor: number, request: number) => number;
   _tryGetMax: (glider: number, cursor: number) => number;
   _tryRead: (glider: number, cursor: number) => number;

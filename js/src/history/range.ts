@@ -1,63 +1,81 @@
+import type { HistoryConfig } from '../config/history.js';
 import { rangeError } from '../errors.js';
+import { DAY, type Length, parseUnit, WEEK } from '../input/calendar-unit.js';
 import { type Duration, parseDuration } from '../input/duration.js';
-import { checkOptions, type Options, parseInteger } from '../input/options.js';
-import { parseTime, type Time } from '../input/time.js';
+import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { DIGITS, parseTime, type Time } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 
-/** `[from, to)`, with either end open, or the `last` stretch up to and including `now`. Numbers are milliseconds. */
+/**
+ * `[from, to)`, with either end open; or the `last` stretch up to and including `now`; or a `period` of the calendar.
+ * Numbers are milliseconds.
+ */
 export interface HistoryRange {
   from?: Time;
   to?: Time;
   last?: Duration;
+  /** The cell of this unit, such as `'1d'` or `'1mo'`, that holds `now`. */
+  period?: Duration;
+  /** How many periods before that one. Default 0. */
+  ago?: number;
+  /** Throw `WINDROW_INEXACT` in place of an answer that is not exact. */
+  exact?: boolean;
 }
 
-export interface SeriesOptions extends HistoryRange {
-  /** The most spans to give. Default 200. */
-  points?: number;
-  /** Lays the spans on the clock's grid instead. */
-  every?: Duration;
+/** Cells of one length on the history's wall clock, one of which starts at the wall time `origin`. */
+export interface Grid {
+  unit: Length;
+  origin: number;
 }
 
-/** Gives from and to. A `from` of NaN asks the module for the default. */
-export type RangeAt = (now: number) => [number, number];
+/** A checked range, whose edges may yet depend on `now`. */
+export interface Range {
+  /** NaN asks the module for the default. */
+  from: number;
+  to: number;
+  last?: number;
+  period?: Grid & { ago: number };
+  exact: boolean;
+  /** The edges that were given as numbers, and so might be in another unit. */
+  numericEdges: number[];
+}
 
-const RANGE_OPTIONS = ['from', 'to', 'last'];
+export const RANGE_OPTIONS = ['from', 'to', 'last', 'period', 'ago', 'exact'];
 
-function invalid(message: string): Error {
+export function invalid(message: string): Error {
   return rangeError('WINDROW_INVALID_ARGUMENT', message);
 }
 
-function parseEnd(time: unknown, otherwise: number): number {
-  if (time === undefined) return otherwise;
-  return time === Infinity || time === -Infinity ? time : parseTime(time);
+/** Weeks start on `weekStart`, and all else with 1970. */
+export function calendarGrid(unit: Length, { weekStart }: HistoryConfig): Grid {
+  return { unit, origin: unit > 0 && unit % WEEK === 0 ? (weekStart + 4) * DAY : 0 };
 }
 
-function rangeOf(options: Options): RangeAt {
-  if (options.last !== undefined) {
-    if (options.from !== undefined || options.to !== undefined) throw invalid('Give either last, or from and to.');
-    const last = parseDuration(options.last, 'last');
-    return (now) => [now - last, Infinity];
+/** Of options whose names have been checked: `RANGE_OPTIONS`, and any that the caller reads itself. */
+export function rangeOf(options: Options, config: HistoryConfig): Range {
+  const { from, to, last, period, ago } = options;
+  const exact = parseChoice(options.exact, 'exact', [false, true]);
+  const range: Range = { from: to === undefined ? NaN : -Infinity, to: Infinity, exact, numericEdges: [] };
+  const ways = [from !== undefined || to !== undefined, last !== undefined, period !== undefined];
+  if (ways.filter(Boolean).length > 1) throw invalid('Give either last, or from and to, or period.');
+  if (ago !== undefined && period === undefined) throw invalid("ago counts periods. Add one, like period: '1d'.");
+  if (last !== undefined) range.last = parseDuration(last, 'last');
+  if (period !== undefined) {
+    const grid = calendarGrid(parseUnit(period, 'period'), config);
+    range.period = { ...grid, ago: ago === undefined ? 0 : parseInteger(ago, 'ago', 0, LIMITS.ago) };
   }
-  const [from, to] = [
-    parseEnd(options.from, options.to === undefined ? NaN : -Infinity),
-    parseEnd(options.to, Infinity),
-  ];
-  if (from > to) throw invalid(`from (${from}) is after to (${to}).`);
-  return () => [from, to];
-}
-
-export function parseRange(input: unknown = {}): RangeAt {
-  return rangeOf(checkOptions(input, RANGE_OPTIONS, 'A range'));
-}
-
-/** `every` is 0 if the spans go by `points`. */
-export function parseSeriesOptions(input: unknown = {}): { rangeAt: RangeAt; points: number; every: number } {
-  const options = checkOptions(input, [...RANGE_OPTIONS, 'points', 'every'], 'series');
-  if (options.points !== undefined && options.every !== undefined) throw invalid('Give either points or every.');
-  const { points = 200, every } = options;
-  return {
-    rangeAt: rangeOf(options),
-    points: parseInteger(points, 'points', 1, LIMITS.points),
-    every: every === undefined ? 0 : parseDuration(every, 'every'),
+  const parseEdge = (time: unknown): number => {
+    if (time === Infinity || time === -Infinity) return time;
+    const edge = parseTime(time, 'ms', LIMITS.time, config.zone);
+    if (typeof time === 'string' ? DIGITS.test(time.trim()) : typeof time !== 'object') range.numericEdges.push(edge);
+    return edge;
   };
+  if (from !== undefined) range.from = parseEdge(from);
+  if (to !== undefined) range.to = parseEdge(to);
+  if (range.from > range.to) throw invalid(`from (${range.from}) is after to (${range.to}).`);
+  return range;
+}
+
+export function parseRange(input: unknown = {}, config: HistoryConfig): Range {
+  return rangeOf(checkOptions(input, RANGE_OPTIONS, 'A range'), config);
 }

@@ -1,7 +1,8 @@
 import { type DefaultHistoryStat, historyConfig, type HistoryOptions } from '../config/history.js';
 import { type Answer, type Drawer, layout, query, type Series, series } from './answers.js';
 import { merge } from './merge.js';
-import type { HistoryRange, SeriesOptions } from './range.js';
+import type { HistoryRange } from './range.js';
+import type { SeriesOptions } from './series-options.js';
 import type { MergeableStat } from '../stats/types.js';
 import { Unkeyed } from '../stream/unkeyed.js';
 

@@ -5,7 +5,7 @@ import { parseDateText } from './date-text.js';
 import { DIGITS, TIME_UNITS, type TimeUnit, toMilliseconds } from './time.js';
 
 const DAY = 86_400_000;
-const START_OF_2005 = 1_104_537_600_000;
+export const START_OF_2005 = 1_104_537_600_000;
 const DATE_IN_DIGITS = /^((?:19|20)\d\d)(\d\d)(\d\d)(\d{4}|\d{6})?$/;
 
 function checkNotDate(digits: string): void {

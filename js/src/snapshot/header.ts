@@ -13,6 +13,8 @@ export interface Header {
   /** One for each series of the state, in order. Empty for a class without keys. */
   keys: Key[];
   items: [number, Item][];
+  /** A history's, which checks it itself. */
+  frame?: unknown;
 }
 
 type Test = (input: unknown) => boolean;
@@ -52,6 +54,7 @@ export function checkHeader(input: unknown): Header {
       held: listOf(recordOf<StreamEvent>({ key: isKey, value: isValue, y: isValue, time: isTime }), 2),
       index: isCount,
     }),
+    frame: () => true,
     keys: listOf(isKey),
     items: listOf((entry) => Array.isArray(entry) && isNumber(entry[0]) && isItem(entry[1])),
   });

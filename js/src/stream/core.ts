@@ -1,4 +1,5 @@
 import type { Config } from '../config/config.js';
+import { withTiers } from '../config/history.js';
 import { check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { settingsFor } from '../config/settings.js';
 import { typeError } from '../errors.js';
@@ -49,7 +50,9 @@ export class Core {
     this.takesPairs = anyHas(stats, Trait.takesPairs);
     this.needsTimes = config.followsTime || anyHas(stats, Trait.takesTimes);
     this.listIndex = stats.findIndex((stat) => stat.traits & Trait.isList);
-    this.handle = checked(native().makeStream(settingsFor(stats, config.statOptions, config.fields)));
+    this.handle = checked(
+      native().makeStream(withTiers(settingsFor(stats, config.statOptions, config.fields), config)),
+    );
     this.address = this.handle.address();
     this.canStage = this.handle.canStage();
     this.takesPlainly = !this.canStage && !this.takesPairs && !this.items.isExact && !this.steps;
@@ -100,7 +103,7 @@ export class Core {
   }
 
   parseTime(time: unknown): number {
-    return parseTime(time, this.config.statOptions.timeUnit, this.config.timeLimit);
+    return parseTime(time, this.config.statOptions.timeUnit, this.config.timeLimit, this.config.zone);
   }
 
   advance(time: unknown): void {
@@ -115,6 +118,7 @@ export class Core {
   }
 
   moveTo(time: number): void {
+    this.config.zone?.cover(this.alive(), time);
     this.closeSteps(time);
     this.alive().advance(time);
     this.releaseForgotten();

@@ -59,6 +59,7 @@ export function pushBatch(core: Core, given: Batch): void {
     if (core.needsTimes) batch = clock.admit(batch);
     const { length } = batch.values.numbers;
     const ordered = !batch.times || (batch.times.ordered && batch.times.numbers[0] >= before.now);
+    config.zone?.cover(stream, Math.max(before.now, batch.times?.numbers[0] ?? before.now), clock.state.now);
     if (keys) {
       slots = keys.slotsOf(batch.keys ?? [], added);
       checkKeyCount(core, keys, batch, slots, added);

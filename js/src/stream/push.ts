@@ -39,6 +39,7 @@ export function pushParsed(core: Core, key: Key, value: number | null, y: number
     return;
   }
   const at = isStamped ? clock.stamp() : time;
+  if (at > clock.state.now || isStamped) core.config.zone?.cover(core.alive(), at);
   const gaps = (value === null ? VALUE_MISSING : 0) | (y === null ? Y_MISSING : 0);
   let outcome: number;
   while (
@@ -68,6 +69,8 @@ export function pushPlainly(core: Core, key: Key, value: unknown, time: unknown)
   const at = clock.plainTime(time);
   const slot = keys === undefined ? 0 : keys.slotOf(key);
   if (at !== at || slot === NO_SLOT) return false;
+  const { zone } = core.config;
+  if (zone !== undefined && !(at >= zone.from && at < zone.to)) return false;
   const outcome = perEvent._pushOne(core.address, slot, value, at, 0, Y_MISSING);
   if (outcome === NOT_TAKEN) check();
   clock.accept(at, time === undefined);
@@ -110,7 +113,7 @@ export function parseBatch(
     times:
       times === undefined
         ? undefined
-        : parseTimes(checkArray(times, 'times', length), unit, core.config.timeLimit, true),
+        : parseTimes(checkArray(times, 'times', length), unit, core.config.timeLimit, true, core.config.zone),
   };
 }
 

@@ -47,6 +47,11 @@ class TiltedLayout {
     return {from, from + (Partition{1} << level), level};
   }
 
+  /// Drawers as wide as this one follow it without a break, for as long as they end by the partition given.
+  Partition evenUntil(const Drawer& drawer) const {
+    return drawer.level < 0 ? drawer.to : startOfLevelsBelow(drawer.level);
+  }
+
   /// The open partition at which `partition` is discarded.
   Partition discardedAt(Partition partition) const {
     return roundDown(partition, levels_) + (Partition{1} << levels_) + leastHeldBelow(levels_);

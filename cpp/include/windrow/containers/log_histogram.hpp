@@ -56,6 +56,13 @@ class LogHistogram {
 
   const std::vector<Bucket>& buckets() const { return buckets_; }
   double total() const { return total_; }
+  /// In buckets.
+  std::size_t size() const { return buckets_.size(); }
+
+  template <class Visit>
+  void forEach(const Visit& visit) const {
+    for (const Bucket& bucket : buckets_) visit(bucket);
+  }
 
   void add(std::int32_t index, double count = 1) {
     const auto at = find(index);
@@ -75,18 +82,21 @@ class LogHistogram {
     if (at->count == 0) buckets_.erase(at);
   }
 
-  void merge(const LogHistogram& other) {
+  /// Takes a `PackedHistogram` too.
+  template <class Histogram = LogHistogram>
+  void merge(const Histogram& other) {
+    if (other.size() == 0) return;
     std::vector<Bucket> merged;
-    merged.reserve(buckets_.size() + other.buckets_.size());
+    merged.reserve(size() + other.size());
     auto ours = buckets_.begin();
-    for (Bucket theirs : other.buckets_) {
+    other.forEach([&](Bucket theirs) {
+      total_ += theirs.count;
       for (; ours != buckets_.end() && ours->index < theirs.index; ++ours) merged.push_back(*ours);
       if (ours != buckets_.end() && ours->index == theirs.index) theirs.count += (ours++)->count;
       merged.push_back(theirs);
-    }
+    });
     for (; ours != buckets_.end(); ++ours) merged.push_back(*ours);
     buckets_.swap(merged);
-    total_ += other.total_;
   }
 
   /// The bucket of the value that has `rank` others below it.

@@ -1,0 +1,113 @@
+// Questions to a history, each at the `now` that it is given. js/src/history/calls.ts is the other side.
+#include <emscripten/bind.h>
+
+#include <cstring>
+
+#include "bindings/boundary.hpp"
+#include "engine/series/history_series.hpp"
+
+namespace windrow::bindings {
+namespace {
+
+using engine::historiesOf;
+using engine::HistoryView;
+using engine::Slot;
+using engine::Stream;
+using engine::Writer;
+
+void addTier(engine::Settings& settings, double unit, double keep, int weekStart) {
+  settings.tiers.add(unit, keep);
+  settings.tiers.weekStart = weekStart;
+}
+
+/// Gives the address where JavaScript is to write them.
+std::uintptr_t resizeTransitions(Stream& stream, std::size_t count) {
+  return guarded([&] {
+    auto& transitions = stream.shared().zone.transitions;
+    transitions = std::vector<TimeZone::Transition>(count);
+    return addressOf(transitions.data());
+  });
+}
+
+void query(Stream& stream, Slot slot, double now, double from, double to) {
+  guarded([&] { exchange.coverage = queryHistory(stream, slot, {from, to}, exchange.results.data(), now); });
+}
+
+/// Sends slot and value for each key, and leaves in the coverage whether all are exact.
+void sendQueryOfEachKey(Stream& stream, Slot request, double now, double from, double to) {
+  sending([&](Writer& writer) {
+    const HistoryView view(stream.shared(), now);
+    // Rates compare only over one range.
+    const auto extent = view.extentOf(view.withDefault(historiesOf(stream, engine::kAllSlots), {from, to}));
+    exchange.coverage.exact = extent.lostAny ? 0 : 1;
+    stream.forEachLiveSlot([&](Slot slot) {
+      const engine::History* history = &stream.history(slot);
+      double value = 0;
+      exchange.coverage.exact *=
+          view.query({&history, 1}, extent, stream.plan().wanted().subspan(request, 1), &value).exact;
+      writer.f64(slot);
+      writer.f64(value);
+    });
+  });
+}
+
+/// Takes its options from the results. This and the next give false if the rows are too many.
+bool sendSeries(Stream& stream, Slot slot, double now) {
+  bool fits = true;
+  sending([&](Writer& writer) {
+    engine::SeriesOptions options;
+    std::memcpy(static_cast<void*>(&options), exchange.results.data(), sizeof options);
+    fits = writeSeries({stream.shared(), now}, historiesOf(stream, slot), options, stream.plan().wanted(), writer);
+  });
+  return fits;
+}
+
+bool sendLayout(Stream& stream, Slot slot, double now) {
+  bool fits = true;
+  sending([&](Writer& writer) {
+    fits = HistoryView(stream.shared(), now).layout(historiesOf(stream, slot), stream.plan().wanted(), writer);
+  });
+  return fits;
+}
+
+/// Leaves its from and to in the results.
+void findPeriod(Stream& stream, double now, double unit, double origin, double ago) {
+  const Calendar calendar(engine::calendarUnit(unit, origin), stream.shared().zone);
+  const TimeSpan cell = calendar.cellBefore(calendar.cellOf(now), ago);
+  exchange.results[0] = cell.from;
+  exchange.results[1] = cell.to;
+}
+
+/// Leaves in the results the from, to and level of the drawer nearest to a time, and before when events may be lost.
+void findDrawer(Stream& stream, double now, double time) {
+  guarded([&] {
+    const HistoryView view(stream.shared(), now);
+    const auto drawer = view.drawerAt(time);
+    exchange.results[0] = view.timeOf(drawer.from);
+    exchange.results[1] = view.timeOf(drawer.to);
+    exchange.results[2] = drawer.level;
+    exchange.results[3] = view.timeline().lostBefore();
+  });
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(history) {
+  using emscripten::function;
+
+  // clang-format off
+  function("addTier", &addTier);
+  function("resizeTransitions", &resizeTransitions);
+  function("query", &query);
+  function("sendQueryOfEachKey", &sendQueryOfEachKey);
+  function("sendSeries", &sendSeries);
+  function("sendLayout", &sendLayout);
+  function("findPeriod", &findPeriod);
+  function("findDrawer", &findDrawer);
+  function("earliest", +[](Stream& s) { return s.shared().earliest; });
+  function("sendInherited", +[](Stream& s) { sending([&](Writer& w) { s.shared().timeline.writeInherited(w); }); });
+  function("setInherited", +[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); });
+  // clang-format on
+}
+
+}  // namespace windrow::bindings

@@ -1,0 +1,46 @@
+import type { HistoryConfig } from '../config/history.js';
+import { parseTiers, showTiers } from '../config/tiers.js';
+import { rangeError } from '../errors.js';
+import type { Options } from '../input/options.js';
+import { storeFrame } from '../snapshot/frame.js';
+import type { Aggregator } from '../stream/aggregator.js';
+import { absorb } from './merge.js';
+
+function refusal(message: string): Error {
+  return rangeError('WINDROW_INVALID_OPTION', message);
+}
+
+function checkKeep({ tiers: ours, className }: Partial<HistoryConfig>, { retain, tiers }: Options): void {
+  if (!ours) throw refusal(`retain and tiers are for a history, and this is a ${className}.`);
+  if (ours.length === 0) {
+    if (tiers !== undefined) throw refusal('This history is by partition, and cannot take tiers. Give retain.');
+    return;
+  }
+  const units = tiers === undefined ? [] : parseTiers(tiers).map(({ unit }) => unit);
+  if (retain !== undefined || units.join() !== ours.map(({ unit }) => unit).join()) {
+    throw refusal(`This history has the tiers ${showTiers(ours)}. Give tiers with the same units, and other keeps.`);
+  }
+}
+
+/** Moves a restored history into one with the `retain` or `tiers` that `restore` was given, if it was given either. */
+export function withOtherKeep(restored: Aggregator, given: Options): Aggregator {
+  const { retain, tiers } = given;
+  if (retain === undefined && tiers === undefined) return restored;
+  const { core } = restored;
+  const config = core.config as HistoryConfig;
+  checkKeep(config, given);
+  const Class = restored.constructor as new (options: Options) => Aggregator;
+  const kept = new Class({ ...config.stored, clock: config.clock, retain, tiers });
+  try {
+    const { now } = core.clock.state;
+    const offsets = storeFrame(core.alive(), config, now)?.offsets;
+    if (offsets) kept.core.config.zone?.keep(offsets);
+    absorb(kept.core, core);
+    kept.core.clock.load(core.clock.state);
+  } catch (error) {
+    kept.dispose();
+    throw error;
+  }
+  restored.dispose();
+  return kept;
+}

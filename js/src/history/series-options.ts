@@ -1,0 +1,92 @@
+import type { HistoryConfig } from '../config/history.js';
+import { show } from '../errors.js';
+import { parseLength, showLength, timesIn } from '../input/calendar-unit.js';
+import type { Duration } from '../input/duration.js';
+import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { parseTime, type Time } from '../input/time.js';
+import { LIMITS } from '../limits.js';
+import { calendarGrid, type Grid, type HistoryRange, invalid, type Range, RANGE_OPTIONS, rangeOf } from './range.js';
+
+export interface SeriesOptions extends HistoryRange {
+  /** The most spans to give. Default 200. */
+  points?: number;
+  /** With `points`: `'age'` makes spans wider the older they are. Default `'even'`. */
+  spacing?: 'even' | 'age';
+  /** Lays the spans on the clock's grid instead. It may be in months or years, as `'3mo'` is. */
+  every?: Duration;
+  /** With `every`: an edge of the grid. */
+  origin?: Time;
+  /** With `every`, of which it is a whole number: each row covers this long, up to its `to`. */
+  over?: Duration;
+  /** Leaves out rows that have no events. */
+  skipEmpty?: boolean;
+  /** Gives only this many of the latest rows. */
+  limit?: number;
+}
+
+/** The checked options of a series. */
+export interface SeriesPlan {
+  range: Range;
+  points: number;
+  byAge: boolean;
+  /** Absent if the spans go by `points`. */
+  grid?: Grid;
+  /** How many cells of the grid a row covers. */
+  over: number;
+  byCalendar: boolean;
+  skipEmpty: boolean;
+  limit: number;
+}
+
+export const SERIES_OPTIONS = [...RANGE_OPTIONS, 'points', 'spacing', 'every', 'origin', 'over', 'skipEmpty', 'limit'];
+
+function gridOf(options: Options, config: HistoryConfig): Grid {
+  const { zone, stored, fields } = config;
+  const unit = parseLength(options.every, 'every');
+  if (options.origin !== undefined) {
+    const origin = parseTime(options.origin, 'ms', config.timeLimit, zone);
+    return { unit, origin: origin + (zone?.offsetAt(origin) ?? 0) };
+  }
+  const grid = calendarGrid(unit, config);
+  const namesWeek = grid.origin !== 0 && stored.weekStart !== undefined;
+  if (unit < 0 || namesWeek || hasCalendar(config)) return grid;
+  const { origin = NaN, partition = NaN } = fields;
+  const cutsPartitions = !timesIn(unit, partition) || !timesIn(Math.abs(origin), partition);
+  return { unit, origin: cutsPartitions ? origin || 0 : 0 };
+}
+
+function hasCalendar({ tiers, stored }: HistoryConfig): boolean {
+  return tiers.length > 0 || stored.timeZone !== undefined;
+}
+
+function parseOver(over: unknown, { unit }: Grid): number {
+  const count = timesIn(parseLength(over, 'over'), unit);
+  if (count) return count;
+  throw invalid(`over must be a whole number of every, which is '${showLength(unit)}'; got ${show(over)}.`);
+}
+
+/** Of options whose names have been checked: `SERIES_OPTIONS`, and any that the caller reads itself. */
+export function seriesPlanOf(options: Options, config: HistoryConfig): SeriesPlan {
+  const { points = 200, every, over, limit = Infinity } = options;
+  const misplaced = (every === undefined ? ['origin', 'over'] : ['points', 'spacing']).find(
+    (name) => options[name] !== undefined,
+  );
+  if (misplaced) {
+    throw invalid(every === undefined ? `${misplaced} needs every, like '1m'.` : `Give either ${misplaced} or every.`);
+  }
+  const grid = every === undefined ? undefined : gridOf(options, config);
+  return {
+    range: rangeOf(options, config),
+    points: parseInteger(points, 'points', 1, LIMITS.points),
+    byAge: parseChoice(options.spacing, 'spacing', ['even', 'age']) === 'age',
+    grid,
+    over: grid && over !== undefined ? parseOver(over, grid) : 1,
+    byCalendar: hasCalendar(config),
+    skipEmpty: parseChoice(options.skipEmpty, 'skipEmpty', [false, true]),
+    limit: limit === Infinity ? limit : parseInteger(limit, 'limit', 0, LIMITS.rows),
+  };
+}
+
+export function parseSeriesOptions(input: unknown = {}, config: HistoryConfig): SeriesPlan {
+  return seriesPlanOf(checkOptions(input, SERIES_OPTIONS, 'series'), config);
+}

@@ -1,0 +1,77 @@
+import { rangeError, show } from '../errors.js';
+import { parseDuration } from './duration.js';
+
+export const DAY = 86_400_000;
+export const WEEK = 7 * DAY;
+const MEAN_MONTH = (146_097 * DAY) / 4800;
+export const YEAR = 12 * MEAN_MONTH;
+
+/** A length of calendar time: milliseconds, or minus a number of months. The module takes it as it is. */
+export type Length = number;
+
+const MONTHS = /^(?:(\d+(?:\.\d+)?)\s*(?:y|yrs?|years?)\s*)?(?:(\d+)\s*(?:mos?|months?))?$/i;
+const ISO_MONTHS = /^P(?:(\d+)Y)?(?:(\d+)M)?$/i;
+const MOST_MONTHS = 12 * 100_000;
+
+/** A duration, or a whole number of months such as `'3mo'` or `'1y'`. */
+export function parseLength(input: unknown, name: string): Length {
+  const text = typeof input === 'string' ? input.trim() : '';
+  if (/^\d+\s*M$/.test(text)) {
+    const count = parseInt(text);
+    throw rangeError(
+      'WINDROW_INVALID_DURATION',
+      `${name} cannot be ${show(input)}. Write '${count}mo' for months, or '${count}m' for minutes.`,
+    );
+  }
+  const [match, years = 0, months = 0] = MONTHS.exec(text) ?? ISO_MONTHS.exec(text) ?? [];
+  if (!match) return parseDuration(input, name);
+  const total = 12 * Number(years) + Number(months);
+  if (Number.isInteger(total) && total > 0 && total <= MOST_MONTHS) return -total;
+  throw rangeError(
+    'WINDROW_INVALID_DURATION',
+    `${name} must be a whole number of months, from 1 to ${MOST_MONTHS}; got ${show(input)}.`,
+  );
+}
+
+/** A length that the calendar has cells of. */
+export function parseUnit(input: unknown, name: string): Length {
+  const unit = parseLength(input, name);
+  if ([WEEK, -1, -3, -12].includes(unit) || (unit > 0 && Number.isInteger(unit) && DAY % unit === 0)) return unit;
+  throw rangeError(
+    'WINDROW_INVALID_OPTION',
+    `${name} cannot be ${show(input)}. Use whole milliseconds that divide a day, like '1s', '5m' or '6h', or '1d', '1w', '1mo', '3mo' or '1y'.`,
+  );
+}
+
+/** In milliseconds. For months, the mean. */
+export function widthOf(length: Length): number {
+  return length < 0 ? -length * MEAN_MONTH : length;
+}
+
+/** In milliseconds. For months, the most that so many in a row can last. */
+export function longestOf(length: Length): number {
+  if (length > 0) return length;
+  // From 1904 there is a leap day every four years, for as long as that is ever so.
+  const spans = Array.from({ length: 48 }, (_, month) => Date.UTC(1904, month - length) - Date.UTC(1904, month));
+  return Math.max(...spans) + (length < -12 * 190 ? DAY : 0);
+}
+
+/** How many of `part` make `whole`, or NaN if no whole number always does. */
+export function timesIn(whole: Length, part: Length): number {
+  const count = Math.round(whole / part);
+  return count > 0 && Math.abs(count * part - whole) <= Math.abs(whole) * 2 ** -50 ? count : NaN;
+}
+
+const NAMES = [
+  [-12, 'y'],
+  [-1, 'mo'],
+  [DAY, 'd'],
+  [3_600_000, 'h'],
+  [60_000, 'm'],
+  [1000, 's'],
+] as const;
+
+export function showLength(length: Length): string {
+  const [size, name] = NAMES.find(([unit]) => timesIn(length, unit)) ?? [1, 'ms'];
+  return length === WEEK ? '1w' : `${length / size}${name}`;
+}
