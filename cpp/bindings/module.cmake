@@ -42,4 +42,4 @@ endfunction()
 optimize_for_size(
   bindings/boundary.cpp bindings/history.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
   engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_*.cpp engine/stream/reports.cpp
-  engine/series/stored_events.cpp engine/series/timeline.cpp)
+  engine/series/stored_events.cpp)

@@ -28,7 +28,7 @@ TierLayout tiersOf(const TierSettings& settings, const TimeZone& zone) {
 
 }  // namespace
 
-Timeline::Timeline(const Settings& settings, const TimeZone& zone)
+[[gnu::cold]] Timeline::Timeline(const Settings& settings, const TimeZone& zone)
     : doubling_(doublingOf(settings)),
       tiers_(tiersOf(settings.tiers, zone)),
       changesAt_(std::numeric_limits<double>::lowest()) {
@@ -37,7 +37,7 @@ Timeline::Timeline(const Settings& settings, const TimeZone& zone)
   noteDrawers();
 }
 
-void Timeline::moveTo(double now) {
+[[gnu::noinline]] void Timeline::moveTo(double now) {
   if (hasTiers()) {
     tiers_.advance(partitionOf(now));
   } else {
@@ -53,7 +53,7 @@ void Timeline::noteDrawers() {
   openSpan_ = {timeOf(open_.from), timeOf(open_.to)};
 }
 
-Timeline::Drawer Timeline::closedDrawerOf(Partition partition) const {
+[[gnu::noinline]] Timeline::Drawer Timeline::closedDrawerOf(Partition partition) const {
   return hasTiers() ? tiers_.drawerOf(partition) : doubling_.drawerOf(partition);
 }
 
@@ -71,7 +71,7 @@ double Timeline::discardedAt(double time) const {
   return timeOf(hasTiers() ? tiers_.discardedAt(partitionOf(time)) : doubling_.discardedAt(partitionOf(time)));
 }
 
-void Timeline::inherit(const Timeline& other, double earliest) {
+[[gnu::cold]] void Timeline::inherit(const Timeline& other, double earliest) {
   if (other.lostBefore() > std::max(earliest, lostBefore())) lostBefore_ = other.lostBefore();
   for (int level = 0; level + 1 < tiers_.levels(); ++level) {
     const double start = other.tiers_.startOf(level);

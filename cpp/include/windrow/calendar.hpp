@@ -86,7 +86,7 @@ class CalendarUnit {
     return (year * 365 + leapDays + std::floor((153 * (sinceYearZero - 12 * year) + 2) / 5) - 719'468) * kDay;
   }
 
-  double edgeOfMonths(double number) const {
+  [[gnu::noinline]] double edgeOfMonths(double number) const {
     double first = std::floor(origin_ / kMeanMonth) + 1;
     while (startOfMonth(first) > origin_) --first;
     const double day = std::floor(origin_ / kDay) * kDay;
@@ -113,7 +113,7 @@ class Calendar {
   const TimeZone& zone() const { return *zone_; }
 
   /// O(log n) in the zone's transitions.
-  TimeSpan cellOf(double time) const {
+  [[gnu::noinline]] TimeSpan cellOf(double time) const {
     const TimeZone::Stretch stretch = zone_->stretchAt(time);
     double number = unit_.numberOf(time + stretch.offset);
     // Adding the offset can round up to an edge.
@@ -149,7 +149,7 @@ class Calendar {
   }
 
  private:
-  double firstReaching(double number) const { return zone_->firstReaching(unit_.edge(number)); }
+  [[gnu::noinline]] double firstReaching(double number) const { return zone_->firstReaching(unit_.edge(number)); }
 
   double startOf(double number, TimeZone::Stretch stretch) const {
     while (unit_.edge(number) - stretch.offset < stretch.from) {

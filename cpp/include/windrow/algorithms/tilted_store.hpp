@@ -123,6 +123,7 @@ class TiltedStore {
 
  private:
   static constexpr std::size_t kLeastSlack = 8;
+  static constexpr bool kMovesAsBytes = requires { requires A::kMovesAsBytes; };
   static constexpr Partition kGone = INT64_MIN;
 
   struct Run {
@@ -175,14 +176,35 @@ class TiltedStore {
     return place.run > 0 ? &run(place.run - 1).back() : nullptr;
   }
 
+  using Bytes = std::array<std::byte, sizeof(Piece)>;
+
+  static Bytes bytesOf(const Piece& piece) {
+    Bytes bytes;
+    std::memcpy(bytes.data(), static_cast<const void*>(&piece), sizeof(Piece));
+    return bytes;
+  }
+
+  static void overwrite(Piece& piece, const Bytes& bytes) {
+    std::memcpy(static_cast<void*>(&piece), bytes.data(), sizeof(Piece));
+  }
+
+  static void exchange(Piece& a, Piece& b) {
+    if constexpr (kMovesAsBytes) {
+      const Bytes bytes = bytesOf(a);
+      overwrite(a, bytesOf(b));
+      overwrite(b, bytes);
+    } else if (&a != &b) {
+      std::swap(a, b);
+    }
+  }
+
   Piece& insert(std::vector<Piece>& pieces, std::size_t index, Piece piece) {
-    if constexpr (requires { requires A::kMovesAsBytes; }) {
+    if constexpr (kMovesAsBytes) {
       pieces.push_back(std::move(piece));
       if (const std::size_t after = pieces.size() - 1 - index; after > 0) {
-        std::array<std::byte, sizeof(Piece)> added;
-        std::memcpy(added.data(), static_cast<void*>(&pieces.back()), sizeof(Piece));
+        const Bytes added = bytesOf(pieces.back());
         std::memmove(static_cast<void*>(&pieces[index + 1]), static_cast<void*>(&pieces[index]), after * sizeof(Piece));
-        std::memcpy(static_cast<void*>(&pieces[index]), added.data(), sizeof(Piece));
+        overwrite(pieces[index], added);
       }
     } else {
       pieces.insert(pieces.begin() + static_cast<std::ptrdiff_t>(index), std::move(piece));
@@ -246,7 +268,7 @@ class TiltedStore {
   void removeGone() {
     Place free{0, 0};
     std::span<Piece> target = run(0);
-    size_ = 0;
+    std::size_t size = 0;
     for (std::size_t i = 0; i <= older_.size(); ++i) {
       for (Piece& piece : run(i)) {
         if (piece.start == kGone) continue;
@@ -255,10 +277,11 @@ class TiltedStore {
           free = {free.run + 1, 0};
           target = run(free.run);
         }
-        if (Piece& to = target[free.index++]; &to != &piece) std::swap(to, piece);
-        ++size_;
+        exchange(target[free.index++], piece);
+        ++size;
       }
     }
+    size_ = size;
     newest_.swap(run(free.run));
     truncate(newest_, free.index);
     truncate(older_, free.run);
