@@ -43,6 +43,13 @@ struct Settings {
   double origin = kNaN;
   TierSettings tiers;
 
+  /// A `windrow::DecayRule`.
+  double alpha = 0;
+  double halfLife = 0;
+  bool adjust = true;
+  bool counter = false;
+  double staleAfter = kNaN;
+
   double minCount = 0;
   bool centered = false;
   bool closedLeft = false;

@@ -1,17 +1,35 @@
 #pragma once
 
-#include "engine/state/statistic.hpp"
+namespace windrow::engine {
+class BlockRunner;
+class RangeRunner;
+struct Request;
+struct Settings;
+}  // namespace windrow::engine
 
-/// The statistics that have a faster way through a whole array than row by row.
+/// The statistics that have a faster way through a whole array than their accumulator's.
 namespace windrow::engine::kernels {
 
-void count(Piece& piece, const Request& request);
-void sum(Piece& piece, const Request& request);
-void mean(Piece& piece, const Request& request);
-void min(Piece& piece, const Request& request);
-void max(Piece& piece, const Request& request);
-void variance(Piece& piece, const Request& request);
-void standardDeviation(Piece& piece, const Request& request);
-void quantile(Piece& piece, const Request& request);
+struct Kernel {
+  using Scan = bool (*)(RangeRunner&);
+
+  /// For windows of one size.
+  void (*overBlocks)(BlockRunner&, const Request&);
+  /// For any windows, if not null: finds totals, which other statistics may share, and then makes results of them.
+  /// Either gives false where it would not be accurate.
+  Scan scan = nullptr;
+  bool (*finish)(const RangeRunner&, const Settings&, double* results) = nullptr;
+};
+
+extern const Kernel count;
+extern const Kernel sum;
+extern const Kernel sumRate;
+extern const Kernel mean;
+extern const Kernel min;
+extern const Kernel max;
+extern const Kernel variance;
+extern const Kernel standardDeviation;
+extern const Kernel standardError;
+extern const Kernel quantile;
 
 }  // namespace windrow::engine::kernels

@@ -1,83 +1,66 @@
 #include "engine/rolling/roller.hpp"
 
 #include <algorithm>
-#include <cstdint>
+#include <array>
+#include <cmath>
+
+#include "engine/base/ingest.hpp"
+#include "engine/rolling/decaying.hpp"
+#include "engine/rolling/windowing.hpp"
+#include "windrow/aggregations/counter.hpp"
 
 namespace windrow::engine {
+namespace {
 
-[[gnu::noinline]] double Roller::pairsIn(Position from, Position to) const {
-  double pairs = 0;
-  for (; from != to; ++from) project<Pair>(columns_.log, from, [&](const Pair& /*pair*/) { pairs += 1; });
-  return pairs;
+/// A batch's bounds, totals and results should stay in the cache together.
+std::size_t batchSizeFor(const Plan& plan, std::size_t rowCount) {
+  return std::min<std::size_t>(rowCount, plan.requests.size() > 16 ? 1024 : 4096);
 }
 
-void Roller::moveTo(Position head, Position tail) {
-  if (countsPairs_) pairs_ += pairsIn(columns_.tail, tail) - pairsIn(columns_.log.head(), head);
-  columns_.admit(static_cast<std::size_t>(tail - columns_.tail));
-  columns_.evictOrdered(static_cast<std::size_t>(head - columns_.log.head()));
+}  // namespace
+
+Roller::Roller(const Settings& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes)
+    : plan_(settings),
+      rowsAtOnce_(batchSizeFor(plan_, rowCount)),
+      values_(uninitialized<double>(rowCount)),
+      times_(uninitialized<double>(hasTimes ? rowCount : 0)),
+      ys_(uninitialized<double>(plan_.has(kTakesPairs) ? rowCount : 0)),
+      groupEnds_(uninitialized<std::uint32_t>(groupCount)),
+      results_(uninitialized<double>((rowsAtOnce_ + 1) * plan_.requests.size())),
+      table_{{values_.get(), times_.get(), ys_.get(), rowCount, false}, groupEnds_.get(), groupCount},
+      method_(settings.alpha > 0 || settings.halfLife > 0 ? makeDecaying(plan_, table_)
+                                                          : makeWindowing(plan_, table_, rowsAtOnce_)) {}
+
+const void* Roller::input(std::size_t column) const {
+  return std::array<const void*, 5>{values_.get(), times_.get(), ys_.get(), groupEnds_.get(), &kMissingBits}[column];
 }
 
-void Roller::startGroup() {
-  moveTo(groupEnd_, groupEnd_);
-  columns_.before = {};
-  groupEnd_ = groupEnds_[nextGroup_++];
-}
-
-/// The edges are those of pandas.
-void Roller::slideTo(Position row) {
+void Roller::start() {
   const Settings& settings = plan_.settings;
-  const EventLog& log = columns_.log;
-  Position head = log.head();
-  Position tail = groupEnd_;
-  if (settings.size > 0) {
-    const Position end = row + 1 + (settings.centered ? (settings.size - 1) / 2 : 0);
-    const Position length = settings.size + (settings.closedLeft ? 1 : 0);
-    if (end > head + length) head = end - length;
-    tail = std::min(tail, end - (settings.closedRight ? 0 : 1));
-  }
-  if (settings.duration > 0) {
-    const double time = log.times[row];
-    const double end = settings.centered ? settings.shifted(time, settings.duration / 2) : time;
-    const double start = settings.shifted(time, settings.centered ? -settings.duration / 2 : -settings.duration);
-    while (head < row && (settings.closedLeft ? log.times[head] < start : log.times[head] <= start)) ++head;
-    Position byTime = row + 1;
-    if (settings.centered || !settings.closedRight) {
-      byTime = columns_.tail;
-      while (byTime < tail && (settings.closedRight ? log.times[byTime] <= end : log.times[byTime] < end)) ++byTime;
+  Events& rows = table_.rows;
+  if (ys_ && settings.skipsNaN) markMissing(ys_.get(), rows.size, true);
+  rows.complete = markMissing(values_.get(), rows.size, settings.skipsNaN) && !settings.counter;
+  if (settings.counter) turnReadingsIntoRises();
+}
+
+/// The caller has taken out the late readings. A NaN is passed on, and is no reading to rise from.
+void Roller::turnReadingsIntoRises() {
+  const double staleAfter = plan_.settings.staleAfter;
+  table_.forEachRun(0, table_.rows.size, [&](const Table::Run& group) {
+    Timed last{kNaN, 0};
+    for (std::size_t row = group.from; row < group.to; ++row) {
+      const Timed reading{values_[row], times_ ? times_[row] : 0};
+      if (std::isnan(reading.value)) continue;
+      const bool isFirst = std::isnan(last.value) || reading.time - last.time >= staleAfter;
+      values_[row] = isFirst ? missing() : riseOf(last.value, reading.value);
+      last = reading;
     }
-    tail = std::min(tail, byTime);
-    columns_.now = end;
-  }
-  moveTo(head, std::max({head, tail, columns_.tail}));
+  });
 }
 
-/// `slideTo` for a window that ends with its row, where no column or count follows each value.
-[[gnu::always_inline]] inline void Roller::slidePlainlyTo(Position row) {
-  const Settings& settings = plan_.settings;
-  EventLog& log = columns_.log;
-  Position head = log.head();
-  if (settings.size > 0 && row - head >= settings.size) ++head;
-  if (settings.duration > 0) head = log.firstLaterThan(settings.startFor(log.times[row]), head, row);
-  log.pop(static_cast<std::size_t>(head - log.head()));
-  columns_.tail = row + 1;
-}
-
-const double* Roller::roll(std::size_t rows) {
-  const Settings& settings = plan_.settings;
-  const bool isPlain = !settings.centered && !settings.closedLeft && settings.closedRight && !countsPairs_ &&
-                       !plan_.hasEagerColumns && columns_.log.isCompleteFrom(0);
-  const auto wanted = plan_.wanted();
-  const double minCount = settings.minCount;
-  for (std::size_t i = 0; i < rows; ++i, ++row_) {
-    if (row_ == groupEnd_) startGroup();
-    isPlain ? slidePlainlyTo(row_) : slideTo(row_);
-    double* out = &results_[i];
-    for (std::size_t column = 0; column < wanted.size(); ++column) {
-      const Request& request = wanted[column];
-      out[column * kRowsAtOnce] = minCount == 0 || countFor(request) >= minCount ? columns_.read(request) : kNaN;
-    }
-  }
-  return results_.data();
+void Roller::roll(std::size_t rows) {
+  method_->roll(row_, row_ + rows, columns());
+  row_ += rows;
 }
 
 }  // namespace windrow::engine

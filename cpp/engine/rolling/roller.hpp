@@ -1,49 +1,43 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <cstdint>
+#include <memory>
 
-#include "engine/state/columns.hpp"
+#include "engine/rolling/table.hpp"
+#include "engine/state/plan.hpp"
 
 namespace windrow::engine {
 
-/// `rolling` for every statistic and option: takes in all rows, then slides a window's columns along them.
-/// Rows come grouped by key, and in time order within a group.
+/// `rolling` for every statistic and option. The caller writes all rows into it, and takes results a batch at a time.
 class Roller {
  public:
-  static constexpr std::size_t kRowsAtOnce = 1024;
+  Roller(const Settings& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes);
 
-  explicit Roller(const Settings& settings)
-      : plan_(settings), columns_(plan_), results_(kRowsAtOnce * settings.wantedCount) {}
+  /// By number: the values, the times, the ys, the ends of the groups, and the bits of a missing value to copy.
+  const void* input(std::size_t column) const;
+  /// Call it once the inputs are in.
+  void start();
 
-  const Plan& plan() const { return plan_; }
-  void add(const Events& events) { columns_.log.push(events); }
-  /// The rows added before this position belong to earlier groups.
-  void endGroupAt(std::size_t position) { groupEnds_.push_back(position); }
-
-  /// Gives the next `rows` results of each statistic, `kRowsAtOnce` apart.
-  const double* roll(std::size_t rows);
+  std::size_t rowsAtOnce() const { return rowsAtOnce_; }
+  void roll(std::size_t rows);
+  const double* results(std::size_t request) const { return columns()[request]; }
 
  private:
-  double pairsIn(Position from, Position to) const;
-  double countFor(const Request& request) const {
-    return (request.statistic->traits & kTakesPairs) != 0 ? pairs_ : columns_.reading().count;
-  }
-  void moveTo(Position head, Position tail);
-  void startGroup();
-  void slideTo(Position row);
-  void slidePlainlyTo(Position row);
+  /// Kernels write two results at a time.
+  BatchResults columns() const { return {results_.get(), rowsAtOnce_ + 1}; }
+  void turnReadingsIntoRises();
 
   Plan plan_;
-  Columns columns_;
-  std::vector<double> results_;
-  std::vector<std::size_t> groupEnds_;
-  std::size_t nextGroup_ = 0;
-  Position groupEnd_ = 0;
-  Position row_ = 0;
-  /// Whole pairs in the window, which only `minCount` needs.
-  bool countsPairs_ = plan_.has(kTakesPairs) && plan_.settings.minCount > 0;
-  double pairs_ = 0;
+  std::size_t rowsAtOnce_;
+  std::unique_ptr<double[]> values_;
+  std::unique_ptr<double[]> times_;
+  std::unique_ptr<double[]> ys_;
+  std::unique_ptr<std::uint32_t[]> groupEnds_;
+  std::unique_ptr<double[]> results_;
+  Table table_;
+  std::unique_ptr<RowMethod> method_;
+  std::size_t row_ = 0;
 };
 
 }  // namespace windrow::engine

@@ -11,8 +11,12 @@
 namespace windrow::engine {
 
 class Columns;
-class Piece;
 struct Request;
+
+namespace kernels {
+struct Kernel;
+struct RangeLoops;
+}  // namespace kernels
 
 /// What a statistic may know beyond its aggregate.
 struct Reading {
@@ -57,6 +61,8 @@ struct Accumulator {
   /// Null if it does not merge.
   std::unique_ptr<Part> (*makePart)(const Settings&);
   std::unique_ptr<Column> (*makeColumn)(const Settings&);
+  /// For `rolling`. Null unless it is flat.
+  const kernels::RangeLoops* overRanges = nullptr;
 };
 
 /// js/src/stats/catalog.ts reads these.
@@ -78,7 +84,6 @@ enum Trait : unsigned {
 struct Statistic {
   using ReadColumns = double (*)(Columns&, const Request&);
   using Finalize = double (*)(const void* part, const Request&, Reading);
-  using Kernel = void (*)(Piece&, const Request&);
 
   const char* name;
   unsigned traits;
@@ -86,10 +91,10 @@ struct Statistic {
   const Accumulator* accumulator;
   ReadColumns readColumns;
   Finalize finalize = nullptr;
-  Kernel kernel = nullptr;
+  const kernels::Kernel* kernel = nullptr;
 
-  constexpr Statistic withKernel(Kernel wholeArrays) const {
-    return {name, traits | kHasKernel, accumulator, readColumns, finalize, wholeArrays};
+  constexpr Statistic withKernel(const kernels::Kernel& wholeArrays) const {
+    return {name, traits | kHasKernel, accumulator, readColumns, finalize, &wholeArrays};
   }
 };
 

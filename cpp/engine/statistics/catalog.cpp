@@ -48,6 +48,8 @@ std::span<const Statistic> catalog() {
       frequencies("distinct"),
       frequencies("topK", kIsList),
       timeWeightedMean("timeWeightedMean"),
+      flat<SumRate>("sumRate", kNeedsDuration).withKernel(kernels::sumRate),
+      flat<Sem>("sem").withKernel(kernels::standardError),
   };
   return kStatistics;
 }

@@ -10,6 +10,10 @@ struct CountedMean : Sum {
   static double finalize(const Aggregate& a, Reading reading) { return Sum::finalize(a) / reading.count; }
 };
 
+struct SumRate : Sum {
+  static double finalize(const Aggregate& a, Reading reading) { return Sum::finalize(a) / reading.seconds; }
+};
+
 template <Aggregation A>
 struct NaNOfNothing : A {
   static double finalize(const typename A::Aggregate& a, Reading reading) {

@@ -7,6 +7,7 @@
 #include <new>
 #include <type_traits>
 
+#include "engine/kernels/over_ranges.hpp"
 #include "engine/state/columns.hpp"
 #include "windrow/algorithms/daba_lite.hpp"
 #include "windrow/algorithms/lazy_two_stacks.hpp"
@@ -97,7 +98,8 @@ inline constexpr Accumulator kFlatAccumulator{
     [](const Settings& settings) -> std::unique_ptr<Column> {
       if (settings.daba) return std::make_unique<DabaColumn<A>>();
       return std::make_unique<StacksColumn<A>>();
-    }};
+    },
+    &kernels::overRanges<A>};
 
 /// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
 template <class A>
@@ -113,23 +115,23 @@ template <class A>
 }
 
 template <class A>
-constexpr Statistic flat(const char* name) {
+constexpr Statistic flat(const char* name, unsigned traits = 0) {
   using Shared = typename A::Accumulator;
   using Value = typename A::Value;
-  return {
-      name,
-      kMerges | (std::is_same_v<Value, Pair> ? kTakesPairs : 0U) | (std::is_same_v<Value, Timed> ? kTakesTimes : 0U),
-      &kFlatAccumulator<Shared>,
-      [](Columns& columns, const Request& request) {
-        if (columns.late) [[unlikely]] {
-          return Columns::readFlat(columns, request);
-        }
-        const auto aggregate = columns.column<StacksColumn<Shared>>(request).aggregate(columns);
-        return finalizeFlat<A>(aggregate, request, columns.orderedReading());
-      },
-      [](const void* part, const Request& request, Reading reading) {
-        return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), request, reading);
-      }};
+  return {name,
+          kMerges | traits | (std::is_same_v<Value, Pair> ? kTakesPairs : 0U) |
+              (std::is_same_v<Value, Timed> ? kTakesTimes : 0U),
+          &kFlatAccumulator<Shared>,
+          [](Columns& columns, const Request& request) {
+            if (columns.late) [[unlikely]] {
+              return Columns::readFlat(columns, request);
+            }
+            const auto aggregate = columns.column<StacksColumn<Shared>>(request).aggregate(columns);
+            return finalizeFlat<A>(aggregate, request, columns.orderedReading());
+          },
+          [](const void* part, const Request& request, Reading reading) {
+            return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), request, reading);
+          }};
 }
 
 }  // namespace windrow::engine

@@ -23,6 +23,11 @@ export interface SettingsFields {
   retain: number;
   drawers: number;
   origin: number;
+  alpha: number;
+  halfLife: number;
+  adjust: boolean;
+  counter: boolean;
+  staleAfter: number;
   centered: boolean;
   closedLeft: boolean;
   closedRight: boolean;
@@ -69,19 +74,21 @@ export interface Stream extends Handle {
   sendMostFrequent(slot: number, request: number, k: number): void;
 }
 
-export interface Piece extends Handle {
+export interface BlockRunner extends Handle {
   capacity(): number;
   values(): number;
   results(): number;
+  spare(): number;
   start(count: number, isStart: boolean): void;
   run(request: number): void;
 }
 
 export interface Roller extends Handle {
   rowsAtOnce(): number;
-  add(count: number): void;
-  endGroupAt(position: number): void;
-  roll(rows: number): number;
+  input(column: number): number;
+  start(): void;
+  roll(rows: number): void;
+  results(request: number): number;
 }
 
 export interface Module {
@@ -94,6 +101,7 @@ export interface Module {
   blankSettings(): Settings;
   makeBuffer(bytes: number): Buffer;
   makeStream(settings: Settings): Stream;
+<<<<<<< HEAD
   makePiece(settings: Settings, arrayLength: number): Piece;
   makeRoller(settings: Settings): Roller;
   addTier(settings: Settings, unit: number, keep: number, weekStart: number): void;
@@ -107,6 +115,10 @@ export interface Module {
   earliest(stream: Stream): number;
   sendInherited(stream: Stream): void;
   setInherited(stream: Stream, index: number, time: number): void;
+=======
+  makeBlockRunner(settings: Settings, arrayLength: number, spareLength: number): BlockRunner;
+  makeRoller(settings: Settings, rowCount: number, groupCount: number, hasTimes: boolean): Roller;
+>>>>>>> e66d8fc (Roll by bounds and by group, with decay and counters)
   _tryGet: (glider: number, cursor: number, request: number) => number;
   _tryGetMax: (glider: number, cursor: number) => number;
   _tryRead: (glider: number, cursor: number) => number;

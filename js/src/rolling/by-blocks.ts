@@ -1,39 +1,59 @@
-import { check, heap, native, using } from '../engine/module.js';
 import { settingsFor } from '../config/settings.js';
+import { check, heap, native, using } from '../engine/module.js';
+import { gatherInto, type Groups, scatterInto, ungroup } from './groups.js';
 import type { Job, Output } from './job.js';
 
 /** Past this, the kernels' scratch memory outweighs their speed. */
 const LONGEST_WINDOW = 2 ** 21;
+/** With fewer rows in the average group, the calls for each group cost more than the kernels save. */
+const FEWEST_IN_GROUP = 128;
 
-export function suitsBlocks({ fields, values, by, statOptions }: Job): boolean {
-  const { size, duration, centered, closedLeft, closedRight } = fields;
-  if (duration || centered || closedLeft || !closedRight || by || values.missing) return false;
-  if (Math.min(size, values.numbers.length) > LONGEST_WINDOW) return false;
+export function suitsBlocks({ fields, values, statOptions }: Job, { ends }: Groups): boolean {
+  const { size, duration, centered, closedLeft, closedRight, counter } = fields;
+  const { length } = values.numbers;
+  if (!size || duration || centered || closedLeft || !closedRight || counter || values.missing) return false;
+  if (Math.min(size, length) > LONGEST_WINDOW || (ends.length > 1 && length < FEWEST_IN_GROUP * ends.length))
+    return false;
   return statOptions.nan !== 'skip' || !values.numbers.includes(NaN);
 }
 
-/** Runs the SIMD kernels, copying the array through the module in pieces that stay in the cache. */
-export function rollByBlocks(job: Job, given: readonly Output[]): void {
-  const { numbers } = job.values;
-  const { length } = numbers;
-  const size = Math.min(job.fields.size, length);
+/** Runs the SIMD kernels on each group, copying it through the module in pieces that stay in the cache. */
+export function rollByBlocks(job: Job, given: readonly Output[], groups: Groups): void {
+  const { positions, ends } = groups;
+  const longest = ends.reduce((most, end, group) => Math.max(most, end - (group > 0 ? ends[group - 1] : 0)), 0);
+  const size = Math.min(job.fields.size, longest);
+  const { minCount } = job.fields;
+  const tooFew = minCount > size ? longest : minCount - 1;
   // In the catalog's order, a kernel can build on the one before it.
   const outputs = [...given].sort((a, b) => a.id - b.id);
-  using(native().makePiece(settingsFor(outputs, job.statOptions, { size }), length), (piece) => {
-    const [capacity, values, results] = [piece.capacity(), piece.values() >>> 3, piece.results() >>> 3];
-    for (let done = 0; done < length;) {
-      const from = Math.max(done - size, 0);
-      const to = Math.min(from + capacity, length);
-      heap.f64.set(numbers.subarray(from, to), values);
-      piece.start(to - from, done === 0);
-      for (let i = 0; i < outputs.length; i++) {
-        piece.run(i);
-        check();
-        outputs[i].results.set(heap.f64.subarray(results + done - from, results + to - from), done);
+  const spareLength = positions?.length ?? 0;
+  using(native().makeBlockRunner(settingsFor(outputs, job.statOptions, { size }), longest, spareLength), (runner) => {
+    const [capacity, values, results] = [runner.capacity(), runner.values() >>> 3, runner.results() >>> 3];
+    const spareAt = runner.spare() >>> 3;
+    const spare = (): Float64Array => heap.f64.subarray(spareAt, spareAt + spareLength);
+    // Grouped values borrow the first output's array, whose own results wait in the module meanwhile.
+    const numbers = positions ? outputs[0].results : job.values.numbers;
+    if (positions) gatherInto(numbers, job.values.numbers, groups);
+    let done = 0;
+    for (const end of ends) {
+      const start = done;
+      while (done < end) {
+        const from = Math.max(done - size, start);
+        const to = Math.min(from + capacity, end);
+        heap.f64.set(numbers.subarray(from, to), values);
+        runner.start(to - from, done === start);
+        for (let i = 0; i < outputs.length; i++) {
+          runner.run(i);
+          check();
+          const target = positions && i === 0 ? spare() : outputs[i].results;
+          target.set(heap.f64.subarray(results + done - from, results + to - from), done);
+          if (done < start + tooFew) target.fill(NaN, done, Math.min(start + tooFew, to));
+        }
+        done = to;
       }
-      done = to;
     }
+    if (!positions) return;
+    scatterInto(outputs[0].results, spare(), positions);
+    for (const output of outputs.slice(1)) ungroup(output.results, positions, spare());
   });
-  const { minCount } = job.fields;
-  for (const { results } of outputs) results.fill(NaN, 0, minCount > size ? length : Math.max(minCount - 1, 0));
 }

@@ -1,45 +1,66 @@
-import { sendRows } from '../engine/exchange.js';
-import { check, checked, heap, native, using } from '../engine/module.js';
 import { settingsFor } from '../config/settings.js';
-import type { Numbers } from '../input/columns.js';
+import { check, heap, native, using } from '../engine/module.js';
+import type { Roller } from '../generated/module.js';
+import type { Column, Numbers } from '../input/columns.js';
 import { anyHas, Trait } from '../stats/catalog.js';
-import { gather, type Groups, ungroup } from './groups.js';
+import { gatherInto, groupedLength, type Groups, ungroup } from './groups.js';
 import type { Job, Output } from './job.js';
 
-function rowNumbers(length: number, { positions }: Groups): Float64Array {
+/** The arguments of `Roller::input`. */
+const Input = { values: 0, times: 1, ys: 2, groupEnds: 3, missingBits: 4 };
+
+function viewOf(roller: Roller, input: number, groups: Groups): Float64Array {
+  return new Float64Array(heap.f64.buffer, roller.input(input), groupedLength(groups));
+}
+
+function sendColumn(roller: Roller, input: number, { numbers, missing }: Column, groups: Groups): void {
+  const column = viewOf(roller, input, groups);
+  if (!missing) return gatherInto(column, numbers, groups);
+  // The bits go as two words, since an engine may change a NaN that passes as a number.
+  const words = new Uint32Array(column.buffer, column.byteOffset, 2 * column.length);
+  const [low, high] = new Uint32Array(column.buffer, roller.input(Input.missingBits), 2);
+  const { positions } = groups;
+  for (let row = numbers.length - 1; row >= 0; row--) {
+    const position = positions ? positions[row] : row;
+    if (missing[row]) {
+      words[2 * position] = low;
+      words[2 * position + 1] = high;
+    } else {
+      column[position] = numbers[row];
+    }
+  }
+}
+
+function rowNumbers(length: number): Numbers {
   const numbers = new Float64Array(length);
-  for (let row = 0; row < length; row++) numbers[positions ? positions[row] : row] = row;
+  for (let row = 0; row < length; row++) numbers[row] = row;
   return numbers;
 }
 
-/** Slides a window along the rows, for every statistic and option. `times` must have been gathered. */
-export function rollByRows(job: Job, outputs: readonly Output[], groups: Groups, times: Numbers | undefined): void {
-  const { length } = job.values.numbers;
-  const { positions, ends } = groups;
-  const needsTimes = job.fields.duration > 0 || anyHas(outputs, Trait.takesTimes);
-  const input = {
-    values: gather(job.values, groups),
-    ys: job.ys && gather(job.ys, groups),
-    times: needsTimes ? (times ?? rowNumbers(length, groups)) : undefined,
-  };
-  using(native().makeRoller(settingsFor(outputs, job.statOptions, job.fields)), (roller) => {
-    sendRows(input, (from, to) => {
-      roller.add(to - from);
+/** Gives every statistic, under every option. All rows go into the module, and results come back in batches. */
+export function rollByRows(job: Job, outputs: readonly Output[], groups: Groups): void {
+  const { fields, values, ys } = job;
+  const length = groupedLength(groups);
+  const needsTimes =
+    fields.duration > 0 || fields.halfLife > 0 || fields.staleAfter < Infinity || anyHas(outputs, Trait.takesTimes);
+  const settings = settingsFor(outputs, job.statOptions, fields);
+  using(native().makeRoller(settings, length, groups.ends.length, needsTimes), (roller) => {
+    sendColumn(roller, Input.values, values, groups);
+    if (ys) sendColumn(roller, Input.ys, ys, groups);
+    if (needsTimes)
+      sendColumn(roller, Input.times, { numbers: job.times ?? rowNumbers(values.numbers.length) }, groups);
+    heap.u32.set(groups.ends, roller.input(Input.groupEnds) >>> 2);
+    roller.start();
+    const batch = roller.rowsAtOnce();
+    const columns = outputs.map((_, i) => roller.results(i) >>> 3);
+    for (let from = 0; from < length; from += batch) {
+      const count = Math.min(batch, length - from);
+      roller.roll(count);
       check();
-    });
-    for (const end of ends) roller.endGroupAt(end);
-    check();
-    const stride = roller.rowsAtOnce();
-    for (let from = 0; from < length; from += stride) {
-      const count = Math.min(stride, length - from);
-      let at = checked(roller.roll(count)) >>> 3;
-      const { f64 } = heap;
-      for (const { results } of outputs) {
-        results.set(f64.subarray(at, at + count), from);
-        at += stride;
-      }
+      columns.forEach((at, i) => outputs[i].results.set(heap.f64.subarray(at, at + count), from));
     }
+    // The module's copy of the values has now served.
+    const { positions } = groups;
+    if (positions) for (const { results } of outputs) ungroup(results, positions, viewOf(roller, Input.values, groups));
   });
-  // Grouping made a copy of the values, which has now served.
-  if (positions) for (const { results } of outputs) ungroup(results, positions, input.values.numbers);
 }

@@ -1,6 +1,6 @@
-import { rangeError } from '../errors.js';
-import { type Column, firstOutOfOrder, type Numbers } from '../input/columns.js';
-import type { Key } from '../input/key.js';
+import { atIndex, rangeError } from '../errors.js';
+import { firstOutOfOrder, type Numbers } from '../input/columns.js';
+import { type Key, parseKey } from '../input/key.js';
 
 export interface Groups {
   /** The position of each row once they are grouped, or `undefined` if no row moves. */
@@ -9,48 +9,102 @@ export interface Groups {
   ends: number[];
 }
 
-/** A stable counting sort of the rows by key. */
-export function groupRows(keys: readonly Key[]): Groups {
-  const ids = new Map<Key, number>();
-  // Each row's group, and then its position.
-  const positions = new Uint32Array(keys.length);
-  const cursors: number[] = [];
-  for (let row = 0; row < keys.length; row++) {
-    let id = ids.get(keys[row]);
-    if (id === undefined) ids.set(keys[row], (id = cursors.push(0) - 1));
-    positions[row] = id;
-    cursors[id]++;
-  }
-  let start = 0;
-  cursors.forEach((size, id) => {
-    cursors[id] = start;
-    start += size;
-  });
-  for (let row = 0; row < positions.length; row++) positions[row] = cursors[positions[row]]++;
-  return { positions, ends: cursors };
+/** Keys that are whole numbers below this are looked up in an array, which is several times quicker than a Map. */
+const SMALL_KEYS = 2 ** 20;
+
+const PADDING = 2100;
+
+/**
+ * V8's Map has two entries for each bucket, and searches a bucket newest first. Padding gives a few keys a bucket each,
+ * so that no lookup guesses wrong: that nearly halves its time. No caller can pass these keys.
+ */
+function sparseMap(lookups: number): Map<unknown, number> {
+  const map = new Map<unknown, number>();
+  for (let i = 0; i < PADDING && lookups > 20 * PADDING; i++) map.set({}, 0);
+  return map;
 }
 
-// Both moves go in the order of the rows, so that memory is touched in one stream for each key.
+/** Writes the number of each row's group, and gives how many there are. A key is checked when it is first seen. */
+function numberGroups(keys: ArrayLike<unknown>, groupOf: Uint32Array): number {
+  const { length } = groupOf;
+  const groups = sparseMap(length);
+  const smallKeys = typeof keys[0] === 'number' ? Math.min(16 * length, SMALL_KEYS) : 0;
+  // A group's number plus one.
+  const ofSmallKeys = new Uint32Array(smallKeys);
+  let count = 0;
+  for (let row = 0; row < length; row++) {
+    const key = keys[row];
+    if (typeof key === 'number' && key >>> 0 === key && key < smallKeys) {
+      groupOf[row] = (ofSmallKeys[key] ||= ++count) - 1;
+      continue;
+    }
+    let group = groups.get(key);
+    if (group === undefined) groups.set(checkKey(key, row), (group = count++));
+    groupOf[row] = group;
+  }
+  return count;
+}
 
-export function gatherNumbers(numbers: Numbers, { positions }: Groups): Numbers {
-  if (!positions) return numbers;
-  const gathered = new Float64Array(positions.length);
-  for (let row = 0; row < positions.length; row++) gathered[positions[row]] = numbers[row];
+function checkKey(key: unknown, row: number): Key {
+  try {
+    return parseKey(key);
+  } catch (error) {
+    throw atIndex(error, 'by', row);
+  }
+}
+
+// Each long loop has a function of its own, since code after a loop that is compiled while it runs starts out slow.
+
+function countRows(groupOf: Uint32Array, sizes: Uint32Array): void {
+  for (let row = 0; row < groupOf.length; row++) sizes[groupOf[row]]++;
+}
+
+function placeRows(groupOf: Uint32Array, cursors: Uint32Array): void {
+  for (let row = 0; row < groupOf.length; row++) groupOf[row] = cursors[groupOf[row]]++;
+}
+
+/** A stable counting sort of the rows by key. */
+export function groupRows(keys: ArrayLike<unknown>): Groups {
+  // Each row's group, and then its position.
+  const positions = new Uint32Array(keys.length);
+  const cursors = new Uint32Array(numberGroups(keys, positions));
+  countRows(positions, cursors);
+  let start = 0;
+  cursors.forEach((size, group) => {
+    cursors[group] = start;
+    start += size;
+  });
+  placeRows(positions, cursors);
+  return { positions, ends: Array.from(cursors) };
+}
+
+export function groupedLength({ ends }: Groups): number {
+  return ends[ends.length - 1];
+}
+
+// Both moves go by row, so that memory is touched in one stream for each key.
+
+/** Of rows that share a position, the first has it. */
+export function gatherInto(gathered: Float64Array, numbers: Numbers, { positions }: Groups): void {
+  if (!positions) gathered.set(numbers);
+  else for (let row = positions.length - 1; row >= 0; row--) gathered[positions[row]] = numbers[row];
+}
+
+export function gather(numbers: Numbers, groups: Groups): Numbers {
+  if (!groups.positions) return numbers;
+  const gathered = new Float64Array(groupedLength(groups));
+  gatherInto(gathered, numbers, groups);
   return gathered;
 }
 
-/** Puts grouped results back in the order of the rows. `spare` is as long as they are, and is overwritten. */
-export function ungroup(results: Float64Array, positions: Uint32Array, spare: Float64Array): void {
-  spare.set(results);
-  for (let row = 0; row < positions.length; row++) results[row] = spare[positions[row]];
+export function scatterInto(results: Float64Array, grouped: Float64Array, positions: Uint32Array): void {
+  for (let row = 0; row < positions.length; row++) results[row] = grouped[positions[row]];
 }
 
-export function gather(column: Column, groups: Groups): Column {
-  const { positions } = groups;
-  if (!positions) return column;
-  const missing = column.missing && new Uint8Array(positions.length);
-  if (missing) column.missing?.forEach((isMissing, row) => (missing[positions[row]] = isMissing));
-  return { numbers: gatherNumbers(column.numbers, groups), missing };
+/** Puts grouped results back in the order of the rows. `spare` has a place for each position, and is overwritten. */
+export function ungroup(results: Float64Array, positions: Uint32Array, spare: Float64Array): void {
+  spare.set(results.subarray(0, spare.length));
+  scatterInto(results, spare, positions);
 }
 
 /** `times` must have been gathered. */

@@ -1,3 +1,4 @@
+import { checkResolution, parseCounter, parseDecay, parseStaleAfter, refuseUnderDecay } from '../config/signals.js';
 import { COMMON_OPTIONS, parseStatOptions, type StatOptions } from '../config/stat-options.js';
 import { parseBounds } from '../config/window.js';
 import { rangeError, show, typeError } from '../errors.js';
@@ -7,12 +8,12 @@ import {
   type Column,
   type Numbers,
   parseColumn,
-  parseKeys,
   parseTimes,
+  type Times,
   typedArrayKind,
 } from '../input/columns.js';
-import type { Key } from '../input/key.js';
 import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { checkFirstTime } from '../input/time-unit.js';
 import { parseValue } from '../input/value.js';
 import { LIMITS } from '../limits.js';
 import { anyHas, parseStats, refuseStats, type Requested, Trait } from '../stats/catalog.js';
@@ -22,22 +23,39 @@ export interface Output extends Requested {
   results: Float64Array;
 }
 
+type Fields = Pick<
+  SettingsFields,
+  | 'size'
+  | 'duration'
+  | 'centered'
+  | 'closedLeft'
+  | 'closedRight'
+  | 'minCount'
+  | 'alpha'
+  | 'halfLife'
+  | 'adjust'
+  | 'counter'
+  | 'staleAfter'
+>;
+
 /** A checked call of `rolling`. */
 export interface Job {
   outputs: Output[];
   statOptions: StatOptions;
-  fields: Pick<SettingsFields, 'size' | 'duration' | 'centered' | 'closedLeft' | 'closedRight' | 'minCount'>;
+  fields: Fields;
   values: Column;
   ys?: Column;
   times?: Numbers;
   /** Whether the times are known to be in order across all rows. */
   ordered: boolean;
-  by?: Key[];
+  /** The keys are checked as they are grouped. */
+  by?: ArrayLike<unknown>;
 }
 
 const OPTIONS = [
   ...COMMON_OPTIONS,
   ...['size', 'duration', 'times', 'y', 'by', 'minCount', 'center', 'closed', 'out', 'interpolation'],
+  ...['decay', 'counter', 'staleAfter'],
 ];
 
 function overlap(a: Float64Array, b: Float64Array): boolean {
@@ -72,37 +90,72 @@ function parseOutputs(stats: readonly Requested[], { out = {} }: Options, length
   return outputs;
 }
 
-export function parseJob(input: unknown, rawOptions: unknown): Job {
-  const options = checkOptions(rawOptions, OPTIONS, 'rolling');
-  const stats = parseStats(options.stats);
-  const statOptions = parseStatOptions(options);
-  const { size, duration } = parseBounds(options, stats);
-  if (!size && !duration) throw typeError('WINDROW_INVALID_OPTION', 'rolling needs a size, or a duration and times.');
-  const { times, y, by, minCount = 0 } = options;
-  if (duration && times === undefined)
-    throw typeError('WINDROW_INVALID_OPTION', 'A duration needs times, one for each value.');
-  refuseStats(stats, (traits) => traits & Trait.isList, 'gives a list, and rolling gives only numbers.');
-  if (y === undefined)
-    refuseStats(stats, (traits) => traits & Trait.takesPairs, 'is a statistic of pairs, and needs y.');
+function parseFields(options: Options, stats: readonly Requested[]): Fields {
+  const invalid = (message: string): Error => typeError('WINDROW_INVALID_OPTION', message);
+  const decay = parseDecay(options);
+  refuseUnderDecay(stats, decay);
+  const { size, duration } = decay ? { size: 0, duration: 0 } : parseBounds(options, stats);
+  if (!size && !duration && !decay) throw invalid('rolling needs a size, a duration and times, or a decay.');
+  const { alpha = 0, halfLife = 0, adjust = true } = decay ?? {};
+  const staleAfter = parseStaleAfter(options);
+  const timed = duration ? 'A duration' : halfLife ? 'A halfLife' : staleAfter < Infinity ? 'staleAfter' : undefined;
+  if (timed && options.times === undefined) throw invalid(`${timed} needs times, one for each value.`);
   const closed = parseChoice(options.closed, 'closed', ['right', 'left', 'both', 'neither']);
-  const fields = {
+  const centered = parseChoice(options.center, 'center', [false, true]);
+  if (decay && (centered || closed !== 'right')) {
+    throw rangeError(
+      'WINDROW_INVALID_OPTION',
+      `${centered ? 'center' : 'closed'} moves the ends of a window, and under decay there are none.`,
+    );
+  }
+  const { minCount = 0 } = options;
+  return {
     size,
     duration,
-    centered: parseChoice(options.center, 'center', [false, true]),
+    alpha,
+    halfLife,
+    adjust,
+    counter: parseCounter(options),
+    staleAfter,
+    centered,
     closedLeft: closed === 'left' || closed === 'both',
     closedRight: closed === 'right' || closed === 'both',
     minCount: parseInteger(minCount, 'minCount', 0, Number.MAX_SAFE_INTEGER),
   };
+}
+
+function parseRowTimes(input: ArrayLike<unknown>, options: Options, { timeUnit }: StatOptions, fields: Fields): Times {
+  // A length that was given as text says that the times are real ones.
+  if (input.length > 0 && (typeof options.duration === 'string' || fields.halfLife > 0)) {
+    checkFirstTime(input[0], timeUnit, options.timeUnit !== undefined);
+  }
+  const times = parseTimes(input, timeUnit, LIMITS.time, false);
+  const { numbers, ordered } = times;
+  let farthest = Math.max(-numbers[0], numbers[numbers.length - 1]);
+  for (let row = 0; !ordered && row < numbers.length; row++) farthest = Math.max(farthest, Math.abs(numbers[row]));
+  checkResolution(fields.duration, farthest);
+  return times;
+}
+
+export function parseJob(input: unknown, rawOptions: unknown): Job {
+  const options = checkOptions(rawOptions, OPTIONS, 'rolling');
+  const stats = parseStats(options.stats);
+  const statOptions = parseStatOptions(options);
+  const fields = parseFields(options, stats);
+  const { times, y, by } = options;
+  refuseStats(stats, (traits) => traits & Trait.isList, 'gives a list, and rolling gives only numbers.');
+  if (y === undefined)
+    refuseStats(stats, (traits) => traits & Trait.takesPairs, 'is a statistic of pairs, and needs y.');
 
   const items = new Items(stats);
-  const values = parseColumn(checkArray(input, 'values'), 'values', items.parse, items.isExact);
+  // Even where they are only counted, readings and decaying values must be numbers.
+  const [parse, isExact] = fields.counter || fields.halfLife ? [parseValue, false] : [items.parse, items.isExact];
+  const values = parseColumn(checkArray(input, 'values'), 'values', parse, isExact);
   const { length } = values.numbers;
   const ys = y === undefined ? undefined : parseColumn(checkArray(y, 'y', length), 'y', parseValue);
   const parsedTimes =
-    times === undefined
-      ? undefined
-      : parseTimes(checkArray(times, 'times', length), statOptions.timeUnit, LIMITS.time, false);
-  const keys = by === undefined ? undefined : parseKeys(checkArray(by, 'by', length), 'by');
+    times === undefined ? undefined : parseRowTimes(checkArray(times, 'times', length), options, statOptions, fields);
+  const keys = by === undefined ? undefined : checkArray(by, 'by', length);
   const outputs = parseOutputs(stats, options, length);
   // Results are written while inputs are still to be read.
   const safe = (numbers: Numbers): Numbers =>

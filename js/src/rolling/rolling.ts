@@ -1,3 +1,4 @@
+import type { SignalOptions } from '../config/signals.js';
 import type { CommonOptions, Interpolation } from '../config/stat-options.js';
 import type { ColumnOf } from '../input/columns.js';
 import type { Duration } from '../input/duration.js';
@@ -8,10 +9,11 @@ import { Trait } from '../stats/catalog.js';
 import type { NumericStat } from '../stats/types.js';
 import { rollByBlocks, suitsBlocks } from './by-blocks.js';
 import { rollByRows } from './by-rows.js';
-import { checkOrder, gatherNumbers, groupRows } from './groups.js';
-import { parseJob } from './job.js';
+import { checkOrder, gather, groupRows, type Groups } from './groups.js';
+import { type Job, parseJob } from './job.js';
+import { withoutLateReadings } from './late-readings.js';
 
-export interface RollingOptions<S extends NumericStat = NumericStat> extends CommonOptions {
+export interface RollingOptions<S extends NumericStat = NumericStat> extends CommonOptions, SignalOptions {
   stats: readonly S[];
   /** Each window has the last `size` rows. */
   size?: number;
@@ -34,21 +36,27 @@ export interface RollingOptions<S extends NumericStat = NumericStat> extends Com
   out?: { [Name in NoInfer<S>]?: Float64Array };
 }
 
+/** The order in which the rows are worked through. */
+function arrange(job: Job): Groups {
+  const groups = job.by ? groupRows(job.by) : { ends: [job.values.numbers.length] };
+  if (!job.times || (job.ordered && !job.fields.counter)) return groups;
+  const times = gather(job.times, groups);
+  if (!job.ordered) checkOrder(times, groups);
+  return job.fields.counter ? withoutLateReadings(job, times, groups) : groups;
+}
+
 /** A column for each statistic, whose row i is what a SlidingWindow would read after row i. */
 export function rolling<S extends NumericStat>(
   values: ColumnOf<Value>,
   options: RollingOptions<S>,
 ): { [Name in S]: Float64Array } {
   const job = parseJob(values, options);
-  const { length } = job.values.numbers;
-  if (length > 0) {
-    const groups = job.by ? groupRows(job.by) : { ends: [length] };
-    const times = job.times && gatherNumbers(job.times, groups);
-    if (times && !job.ordered) checkOrder(times, groups);
-    const kernels = suitsBlocks(job) ? job.outputs.filter((output) => output.traits & Trait.hasKernel) : [];
+  if (job.values.numbers.length > 0) {
+    const groups = arrange(job);
+    const kernels = suitsBlocks(job, groups) ? job.outputs.filter((output) => output.traits & Trait.hasKernel) : [];
     const others = job.outputs.filter((output) => !kernels.includes(output));
-    if (others.length > 0) rollByRows(job, others, groups, times);
-    if (kernels.length > 0) rollByBlocks(job, kernels);
+    if (others.length > 0) rollByRows(job, others, groups);
+    if (kernels.length > 0) rollByBlocks(job, kernels, groups);
   }
   return Object.fromEntries(job.outputs.map(({ name, results }) => [name, results])) as { [Name in S]: Float64Array };
 }

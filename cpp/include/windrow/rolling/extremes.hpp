@@ -26,7 +26,7 @@ struct ExtremeScan {
 
 /// One instruction a step, where there is no NaN and no -0.
 template <bool kGreatest>
-struct PlainExtremeScan {
+struct FiniteExtremeScan {
   using Running = simd::F64x2;
   using Suffix = simd::F64x2;
 
@@ -38,10 +38,14 @@ struct PlainExtremeScan {
   static simd::F64x2 finish(Suffix suffix, Running prefix, bool /*size*/) { return pick(prefix, suffix); }
 };
 
+/// Its earlier name.
+template <bool kGreatest>
+using PlainExtremeScan = FiniteExtremeScan<kGreatest>;
+
 template <bool kGreatest>
 void extreme(const Rows& rows) {
   if (const Survey survey(rows.values, rows.count); survey.isFinite() && !survey.mayHaveNegativeZero()) {
-    PlainExtremeScan<kGreatest> scan;
+    FiniteExtremeScan<kGreatest> scan;
     scanBlocks(scan, rows);
   } else {
     ExtremeScan scan{simd::bits(simd::both(kGreatest ? -0.0 : 0.0))};

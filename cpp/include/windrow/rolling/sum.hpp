@@ -80,7 +80,7 @@ struct ExactSumScan {
 };
 
 /// 1.5 × 2^k, which no window's sum can move out of [2^k, 2^(k+1)); or 0 if the values' sizes differ too much.
-inline double exactBase(const Rows& rows) {
+[[gnu::noinline]] inline double exactBase(const Rows& rows) {
   const Survey survey(rows.values, rows.count);
   const int windowBits = static_cast<int>(std::bit_width(rows.window));
   const int exponent = survey.largestExponent() + windowBits + 3;

@@ -12,14 +12,17 @@ namespace windrow::rolling {
 /// result that depends on the values in the window alone.
 class Survey {
  public:
-  Survey(const double* values, std::size_t count) {
+  [[gnu::noinline]] Survey(const double* values, std::size_t count) {
     if (count < 4) {
       // Too few to be worth it.
       largest_[0] = ~0U;
       return;
     }
-    for (std::size_t i = 0; i + 4 < count; i += 4) look(values + i);
-    look(values + count - 4);
+    // A copy stays in registers.
+    Survey seen = *this;
+    for (std::size_t i = 0; i + 4 < count; i += 4) seen.look(values + i);
+    seen.look(values + count - 4);
+    *this = seen;
   }
 
   bool isFinite() const { return largestExponent() < kExponentOfInfinity; }

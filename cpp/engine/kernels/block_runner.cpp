@@ -1,4 +1,4 @@
-#include "engine/kernels/piece.hpp"
+#include "engine/kernels/block_runner.hpp"
 
 #include <algorithm>
 
@@ -13,26 +13,27 @@ std::size_t capacityFor(std::size_t window, std::size_t arrayLength) {
 
 }  // namespace
 
-Piece::Piece(const Settings& settings, std::size_t arrayLength)
+BlockRunner::BlockRunner(const Settings& settings, std::size_t arrayLength, std::size_t spareLength)
     : plan_(settings),
       capacity_(capacityFor(settings.size, arrayLength)),
       values_(new double[capacity_]),
       results_(new double[capacity_]),
+      spare_(new double[spareLength]),
       scratch_(new simd::F64x2[arrayLength > settings.size ? 2 * settings.size : 0]) {}
 
-void Piece::start(std::size_t count, bool isStart) {
+void BlockRunner::start(std::size_t count, bool isStart) {
   rows_ = {values(), results(), count, plan_.settings.size, isStart, scratch_.get()};
   lastKernel_ = nullptr;
 }
 
-Piece::Sorting& Piece::sorting() {
+BlockRunner::Sorting& BlockRunner::sorting() {
   if (!sorting_) sorting_ = std::make_unique<Sorting>(capacity_, rows_.window);
   return *sorting_;
 }
 
-void Piece::run(std::size_t request) {
+void BlockRunner::run(std::size_t request) {
   const Request& wanted = plan_.requests[request];
-  wanted.statistic->kernel(*this, wanted);
+  wanted.statistic->kernel->overBlocks(*this, wanted);
   lastKernel_ = wanted.statistic->kernel;
 }
 
