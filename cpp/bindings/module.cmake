@@ -40,13 +40,7 @@ function(optimize_for_size)
 endfunction()
 
 optimize_for_size(
-<<<<<<< HEAD
   bindings/boundary.cpp bindings/history.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
   engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_*.cpp engine/stream/reports.cpp
-  engine/series/stored_events.cpp)
-=======
-  bindings/boundary.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
-  engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_view.cpp engine/stream/reports.cpp
   engine/series/stored_events.cpp engine/kernels/over_ranges.cpp engine/kernels/block_runner.cpp
   engine/rolling/roller.cpp engine/rolling/windowing.cpp engine/rolling/decaying.cpp)
->>>>>>> e66d8fc (Roll by bounds and by group, with decay and counters)

@@ -101,9 +101,8 @@ export interface Module {
   blankSettings(): Settings;
   makeBuffer(bytes: number): Buffer;
   makeStream(settings: Settings): Stream;
-<<<<<<< HEAD
-  makePiece(settings: Settings, arrayLength: number): Piece;
-  makeRoller(settings: Settings): Roller;
+  makeBlockRunner(settings: Settings, arrayLength: number, spareLength: number): BlockRunner;
+  makeRoller(settings: Settings, rowCount: number, groupCount: number, hasTimes: boolean): Roller;
   addTier(settings: Settings, unit: number, keep: number, weekStart: number): void;
   resizeTransitions(stream: Stream, count: number): number;
   query(stream: Stream, slot: number, now: number, from: number, to: number): void;
@@ -115,10 +114,6 @@ export interface Module {
   earliest(stream: Stream): number;
   sendInherited(stream: Stream): void;
   setInherited(stream: Stream, index: number, time: number): void;
-=======
-  makeBlockRunner(settings: Settings, arrayLength: number, spareLength: number): BlockRunner;
-  makeRoller(settings: Settings, rowCount: number, groupCount: number, hasTimes: boolean): Roller;
->>>>>>> e66d8fc (Roll by bounds and by group, with decay and counters)
   _tryGet: (glider: number, cursor: number, request: number) => number;
   _tryGetMax: (glider: number, cursor: number) => number;
   _tryRead: (glider: number, cursor: number) => number;
