@@ -13,7 +13,7 @@ import {
   typedArrayKind,
 } from '../input/columns.js';
 import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
-import { checkFirstTime } from '../input/time-unit.js';
+import { checkFirstOfTimes } from '../input/time-unit.js';
 import { parseValue } from '../input/value.js';
 import { LIMITS } from '../limits.js';
 import { anyHas, parseStats, refuseStats, type Requested, Trait } from '../stats/catalog.js';
@@ -127,7 +127,7 @@ function parseFields(options: Options, stats: readonly Requested[]): Fields {
 function parseRowTimes(input: ArrayLike<unknown>, options: Options, { timeUnit }: StatOptions, fields: Fields): Times {
   // A length that was given as text says that the times are real ones.
   if (input.length > 0 && (typeof options.duration === 'string' || fields.halfLife > 0)) {
-    checkFirstTime(input[0], timeUnit, options.timeUnit !== undefined);
+    checkFirstOfTimes(input, timeUnit, options.timeUnit !== undefined);
   }
   const times = parseTimes(input, timeUnit, LIMITS.time, false);
   const { numbers, ordered } = times;
