@@ -44,18 +44,13 @@ class TiltedStore {
   template <class Layout>
   Aggregate& aggregateFor(const Layout& layout, const A& a, Partition partition) {
     const Partition from = layout.drawerOf(partition).from;
-    Place next = placeOf(partition + 1);
-    if (Piece* found = before(next); found != nullptr && found->start >= from) return found->aggregate;
-    if (isDue()) {
-      compact(layout, a);
-      next = placeOf(from);
-    }
-    // Values have moved on from a neighbour, whichever way they are going.
-    if (Piece* older = before(next)) shrink(a, older->aggregate);
-    if (next.index < run(next.run).size()) shrink(a, run(next.run)[next.index].aggregate);
-    Piece piece{from, a.empty()};
-    if (run(next.run).size() == std::min(run(next.run).capacity(), kLongestRun)) makeRoom(next, limitOf(layout));
-    return insert(run(next.run), next.index, std::move(piece)).aggregate;
+    if (size_ == 0 || newest() > partition) return findOrInsert(layout, a, from, partition);
+    if (newest() >= from) return newest_.back().aggregate;
+    if (isDue() || isFull(newest_)) return findOrInsert(layout, a, from, partition);
+    shrink(a, newest_.back().aggregate);
+    newest_.push_back({from, a.empty()});
+    ++size_;
+    return newest_.back().aggregate;
   }
 
   /// Null if no piece starts at `partition` or later.
@@ -169,6 +164,27 @@ class TiltedStore {
       first += (length / 2) & (0 - static_cast<std::size_t>(holds(items[first + length / 2 - 1])));
     }
     return first + (holds(items[first]) ? 1 : 0);
+  }
+
+  static bool isFull(const std::vector<Piece>& pieces) {
+    return pieces.size() == std::min(pieces.capacity(), kLongestRun);
+  }
+
+  /// `from` is where the partition's drawer starts.
+  template <class Layout>
+  [[gnu::noinline]] Aggregate& findOrInsert(const Layout& layout, const A& a, Partition from, Partition partition) {
+    Place next = placeOf(partition + 1);
+    if (Piece* found = before(next); found != nullptr && found->start >= from) return found->aggregate;
+    if (isDue()) {
+      compact(layout, a);
+      next = placeOf(from);
+    }
+    // Values have moved on from a neighbour, whichever way they are going.
+    if (Piece* older = before(next)) shrink(a, older->aggregate);
+    if (next.index < run(next.run).size()) shrink(a, run(next.run)[next.index].aggregate);
+    Piece piece{from, a.empty()};
+    if (isFull(run(next.run))) makeRoom(next, limitOf(layout));
+    return insert(run(next.run), next.index, std::move(piece)).aggregate;
   }
 
   Piece* before(Place place) {
