@@ -1,4 +1,5 @@
 import type { Key } from './input/key.js';
+import type { WallClock } from './input/date-text.js';
 import type { TimeUnit } from './input/time.js';
 
 /**
@@ -30,6 +31,8 @@ export interface Intake {
   readonly pairs: boolean;
   readonly items: boolean;
   readonly timeUnit: TimeUnit;
+  /** Where text with no zone of its own is read. */
+  readonly zone?: WallClock;
   /** Makes the clock `'live'`, unless the user chose one. */
   preferLiveClock(): void;
   /**

@@ -1,4 +1,5 @@
 const { KeyedHistory, memoryUsage, restore, SlidingWindow, TiltedHistory } = require('windrow');
+const { ingester } = require('windrow/feed');
 const { range } = require('./support/data.cjs');
 require('./support/matchers.cjs');
 const { seeded } = require('./support/random.cjs');
@@ -70,6 +71,18 @@ describe('options', () => {
       const different = new TiltedHistory({ tiers, timeZone: 'Asia/Kolkata', ...other });
       expect(() => history.merge(different)).toBeRefused('OPTIONS_DIFFER', Object.keys(other)[0]);
     }
+  });
+
+  test('text with no zone is local in rows and feeds too', () => {
+    const history = new TiltedHistory({
+      tiers,
+      timeZone: 'Asia/Tokyo',
+      clock: 'event',
+      stats: ['timeOfMin', 'timeOfMax'],
+    });
+    history.pushRows([{ v: 1, at: '2025-01-06 09:00:00' }], { value: 'v', time: 'at' });
+    ingester({ value: 'v', time: 'at', into: [history] })('{"v":2,"at":"2025-01-06 09:00:05"}');
+    expect(history.query().stats).toEqual({ timeOfMin: START, timeOfMax: START + 5000 });
   });
 
   test('a history with no events answers every kind of question', () => {

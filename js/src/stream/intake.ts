@@ -38,6 +38,7 @@ export function intakeOf(core: Core): Intake {
     pairs: core.takesPairs,
     items: core.items.takesText,
     timeUnit: core.config.statOptions.timeUnit,
+    zone: core.config.zone,
     preferLiveClock() {
       core.clock.turnLive();
     },
