@@ -101,6 +101,8 @@ describe('exact: true', () => {
     expect(() => history.series({ from, every: '1h', exact: true })).toBeRefused('INEXACT', "'1d'");
     expect(() => history.series({ from, exact: true })).toBeRefused('INEXACT', "'1d'");
     expect(() => history.query({ from: START, exact: true })).toBeRefused('INEXACT', 'before 2025-01-15');
+    expect(() => history.series({ from: START, every: '1d', exact: true })).toBeRefused('INEXACT', 'discarded');
+    expect(history.series({ from: START, every: '1d', exact: true, limit: 2 }).count).toEqual([24, 24]);
   });
 
   test('keeps top from naming the wrong winner', () => {

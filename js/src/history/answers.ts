@@ -103,8 +103,7 @@ export function series<S extends MergeableStat>(core: Core, key: unknown, option
   const advice = 'Ask for a longer every or a shorter range, or use limit or skipEmpty.';
   const rows = receiveRows(() => native().sendSeries(moment.stream, slot, moment.now), advice);
   const columns = columnsOf<S>(rows, core.shape.names);
-  const inexact = plan.range.exact ? columns.exact.indexOf(false) : -1;
-  if (inexact >= 0) throw moment.inexactRow(plan, columns.from[inexact], columns.to[inexact]);
+  if (plan.range.exact) moment.checkExact(plan, columns);
   return columns;
 }
 

@@ -61,9 +61,17 @@ export class Moment {
     return this.inexactAt(from, Number.isNaN(from) ? [this.now - (this.config.fields.retain ?? 0)] : cut);
   }
 
-  /** For a row of a series that is not exact. Its edges have moved to those of drawers. */
-  inexactRow({ range, grid }: SeriesPlan, from: number, to: number): Error {
-    return grid ? this.inexactAt(from - 1, [from]) : this.inexact(this.edgesOf(range)[0], Math.min(range.to, to));
+  /** Throws unless every row of a series is exact, and none is missing because its events were discarded. */
+  checkExact({ range, grid, limit }: SeriesPlan, rows: { from: number[]; exact: boolean[] }): void {
+    const [from, to] = this.edgesOf(range);
+    const row = rows.exact.indexOf(false);
+    // On a grid, the edges of a row have moved to those of drawers.
+    if (row >= 0) throw grid ? this.inexactAt(rows.from[row] - 1, [rows.from[row]]) : this.inexact(from, to);
+    if (rows.from.length < limit && this.hasLost(from, to)) throw this.inexactAt(from, []);
+  }
+
+  private hasLost(from: number, to = Infinity): boolean {
+    return Math.max(from, native().earliest(this.stream)) < Math.min(to, this.drawerAt(this.now).lostBefore);
   }
 
   private inexactAt(from: number, times: number[]): Error {
@@ -73,7 +81,7 @@ export class Moment {
       const grain = showLength(this.config.tiers[Math.max(drawer.level, 0)]?.unit ?? drawer.to - drawer.from);
       return `At ${showTime(time)} the grain kept is '${grain}', with edges at ${showTime(drawer.from)} and ${showTime(drawer.to)}.`;
     });
-    if (from < lostBefore && native().earliest(this.stream) < lostBefore) {
+    if (this.hasLost(from)) {
       reasons.push(`Events from before ${showTime(lostBefore)} have been discarded.`);
     }
     return rangeError('WINDROW_INEXACT', ['There is no exact answer.', ...reasons].join(' '));
