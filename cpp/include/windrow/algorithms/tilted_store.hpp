@@ -21,7 +21,8 @@ namespace windrow {
 /// as several pieces, which no query can tell. Pieces lie in runs of at most `kLongestRun`, which bounds what a late
 /// one has to move.
 ///
-/// The aggregation may have `shrink(Aggregate&)`, for one that is unlikely to get more values, and `kMovesAsBytes`.
+/// The aggregation may have `shrink(Aggregate&)`, for one that is unlikely to get more values, and `kMovesAsBytes`,
+/// which promises that an aggregate, and a `std::vector`, may be moved by copying its bytes.
 template <Aggregation A, std::size_t kLongestRun = SIZE_MAX>
 class TiltedStore {
  public:
@@ -155,13 +156,17 @@ class TiltedStore {
     return {i, countLeading(run(i), [partition](const Piece& it) { return it.start < partition; })};
   }
 
-  /// A binary search with no branch to mispredict.
+  /// An eight-way search. The loads of a step do not depend on each other, so their cache misses overlap.
   template <class T, class Test>
   static std::size_t countLeading(const std::vector<T>& items, const Test& holds) {
     if (items.empty()) return 0;
+    const std::size_t last = items.size() - 1;
     std::size_t first = 0;
-    for (std::size_t length = items.size(); length > 1; length -= length / 2) {
-      first += (length / 2) & (0 - static_cast<std::size_t>(holds(items[first + length / 2 - 1])));
+    for (std::size_t length = items.size(); length > 1;) {
+      length = (length + 7) / 8;
+      std::size_t passed = 0;
+      for (std::size_t i = 1; i < 8; ++i) passed += holds(items[std::min(first + i * length - 1, last)]) ? 1 : 0;
+      first = std::min(first + passed * length, last);
     }
     return first + (holds(items[first]) ? 1 : 0);
   }
@@ -184,7 +189,9 @@ class TiltedStore {
     if (next.index < run(next.run).size()) shrink(a, run(next.run)[next.index].aggregate);
     Piece piece{from, a.empty()};
     if (isFull(run(next.run))) makeRoom(next, limitOf(layout));
-    return insert(run(next.run), next.index, std::move(piece)).aggregate;
+    Piece& added = insert(run(next.run), next.index, std::move(piece));
+    ++size_;
+    return added.aggregate;
   }
 
   Piece* before(Place place) {
@@ -192,21 +199,24 @@ class TiltedStore {
     return place.run > 0 ? &run(place.run - 1).back() : nullptr;
   }
 
-  using Bytes = std::array<std::byte, sizeof(Piece)>;
+  template <class T>
+  using Bytes = std::array<std::byte, sizeof(T)>;
 
-  static Bytes bytesOf(const Piece& piece) {
-    Bytes bytes;
-    std::memcpy(bytes.data(), static_cast<const void*>(&piece), sizeof(Piece));
+  template <class T>
+  static Bytes<T> bytesOf(const T& item) {
+    Bytes<T> bytes;
+    std::memcpy(bytes.data(), static_cast<const void*>(&item), sizeof(T));
     return bytes;
   }
 
-  static void overwrite(Piece& piece, const Bytes& bytes) {
-    std::memcpy(static_cast<void*>(&piece), bytes.data(), sizeof(Piece));
+  template <class T>
+  static void overwrite(T& item, const Bytes<T>& bytes) {
+    std::memcpy(static_cast<void*>(&item), bytes.data(), sizeof(T));
   }
 
   static void exchange(Piece& a, Piece& b) {
     if constexpr (kMovesAsBytes) {
-      const Bytes bytes = bytesOf(a);
+      const Bytes<Piece> bytes = bytesOf(a);
       overwrite(a, bytesOf(b));
       overwrite(b, bytes);
     } else if (&a != &b) {
@@ -214,19 +224,19 @@ class TiltedStore {
     }
   }
 
-  Piece& insert(std::vector<Piece>& pieces, std::size_t index, Piece piece) {
+  template <class T>
+  static T& insert(std::vector<T>& items, std::size_t index, T item) {
     if constexpr (kMovesAsBytes) {
-      pieces.push_back(std::move(piece));
-      if (const std::size_t after = pieces.size() - 1 - index; after > 0) {
-        const Bytes added = bytesOf(pieces.back());
-        std::memmove(static_cast<void*>(&pieces[index + 1]), static_cast<void*>(&pieces[index]), after * sizeof(Piece));
-        overwrite(pieces[index], added);
+      items.push_back(std::move(item));
+      if (const std::size_t after = items.size() - 1 - index; after > 0) {
+        const Bytes<T> added = bytesOf(items.back());
+        std::memmove(static_cast<void*>(&items[index + 1]), static_cast<void*>(&items[index]), after * sizeof(T));
+        overwrite(items[index], added);
       }
     } else {
-      pieces.insert(pieces.begin() + static_cast<std::ptrdiff_t>(index), std::move(piece));
+      items.insert(items.begin() + static_cast<std::ptrdiff_t>(index), std::move(item));
     }
-    ++size_;
-    return pieces[index];
+    return items[index];
   }
 
   /// Grows or splits the run of a place, and keeps the place up to date.
@@ -241,8 +251,7 @@ class TiltedStore {
     const std::size_t kept = place.index == length ? length : length / 2;
     std::vector<Piece> rest;
     rest.reserve(kept == length ? std::min(mayCome, length) : length);
-    older_.insert(older_.begin() + static_cast<std::ptrdiff_t>(place.run), Run{});
-    std::vector<Piece>& first = older_[place.run].pieces;
+    std::vector<Piece>& first = insert(older_, place.run, Run{}).pieces;
     first.swap(run(place.run + 1));
     for (std::size_t i = kept; i < length; ++i) rest.push_back(std::move(first[i]));
     truncate(first, kept);
