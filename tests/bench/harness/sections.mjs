@@ -6,6 +6,7 @@ export const SECTIONS = [
   'sweeps',
   'history',
   'time',
+  'rolling',
   'latency',
   'sketches',
   'tables',

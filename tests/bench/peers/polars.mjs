@@ -1,6 +1,8 @@
 import polars from 'nodejs-polars';
 import { collectGarbage } from '../harness/race.mjs';
 
+export { polars };
+
 /**
  * The side of a race that runs one rolling statistic in Polars. Building the Series and converting the result are not
  * timed.
