@@ -43,24 +43,32 @@ double WindowBounds::endOf(std::size_t row) const {
   return settings_.centered ? settings_.shifted(time, settings_.duration / 2) : time;
 }
 
-rolling::Ranges WindowBounds::find(std::size_t from, std::size_t to) {
+[[gnu::noinline]] rolling::Ranges WindowBounds::find(std::size_t from, std::size_t to) {
   const double reach = settings_.centered ? settings_.duration / 2 : 0;
+  // Such a window does not see later rows of the same time.
+  const bool endsWithRow = !settings_.centered && settings_.closedRight;
   table_.forEachRun(from, to, [&](const Table::Run& run) {
     std::uint32_t* heads = &heads_[run.from - from];
     std::uint32_t* tails = &tails_[run.from - from];
-    boundBySize(run, heads, tails);
+    if (settings_.size > 0 || !endsWithRow) boundBySize(run, heads, tails);
     if (settings_.duration == 0) return;
     const std::uint32_t* found = found_.get();
     const auto first = static_cast<std::uint32_t>(run.from);
     const auto count = static_cast<std::uint32_t>(run.to - run.from);
     boundByTime(run, reach - settings_.duration, !settings_.closedLeft, headByTime_);
+    if (settings_.size == 0 && endsWithRow) {
+      for (std::uint32_t i = 0; i < count; ++i) {
+        heads[i] = std::min(found[i], first + i);
+        tails[i] = first + i + 1;
+      }
+      return;
+    }
     for (std::uint32_t i = 0; i < count; ++i) heads[i] = std::max(heads[i], std::min(found[i], first + i));
-    // A window that ends with its row does not see later rows of the same time.
-    if (!settings_.centered && settings_.closedRight) return;
+    if (endsWithRow) return;
     boundByTime(run, reach, settings_.closedRight, tailByTime_);
     for (std::uint32_t i = 0; i < count; ++i) tails[i] = std::max(heads[i], std::min(tails[i], found[i]));
   });
-  return {heads_.get(), tails_.get(), to - from};
+  return {heads_.get(), tails_.get(), to - from, endsWithRow};
 }
 
 void WindowBounds::boundBySize(const Table::Run& run, std::uint32_t* heads, std::uint32_t* tails) const {
@@ -84,7 +92,8 @@ void WindowBounds::boundBySize(const Table::Run& run, std::uint32_t* heads, std:
   double* limits = limits_.get();
   const double* own = times + run.from;
   if (settings_.ticks == 0) {
-    for (std::size_t i = 0; i < count; ++i) limits[i] = own[i] + shift;
+    for (std::size_t i = 0; i + 1 < count; i += 2) simd::store(limits + i, simd::load(own + i) + shift);
+    limits[count - 1] = own[count - 1] + shift;
   } else {
     for (std::size_t i = 0; i < count; ++i) limits[i] = settings_.shifted(own[i], shift);
   }

@@ -54,13 +54,36 @@ function checkKey(key: unknown, row: number): Key {
 }
 
 // Each long loop has a function of its own, since code after a loop that is compiled while it runs starts out slow.
+// They read four rows before they write any: a read may have to wait until earlier writes know their addresses.
 
 function countRows(groupOf: Uint32Array, sizes: Uint32Array): void {
-  for (let row = 0; row < groupOf.length; row++) sizes[groupOf[row]]++;
+  let row = 0;
+  for (const last = groupOf.length - 4; row <= last; row += 4) {
+    const a = groupOf[row],
+      b = groupOf[row + 1],
+      c = groupOf[row + 2],
+      d = groupOf[row + 3];
+    sizes[a]++;
+    sizes[b]++;
+    sizes[c]++;
+    sizes[d]++;
+  }
+  for (; row < groupOf.length; row++) sizes[groupOf[row]]++;
 }
 
 function placeRows(groupOf: Uint32Array, cursors: Uint32Array): void {
-  for (let row = 0; row < groupOf.length; row++) groupOf[row] = cursors[groupOf[row]]++;
+  let row = 0;
+  for (const last = groupOf.length - 4; row <= last; row += 4) {
+    const a = groupOf[row],
+      b = groupOf[row + 1],
+      c = groupOf[row + 2],
+      d = groupOf[row + 3];
+    groupOf[row] = cursors[a]++;
+    groupOf[row + 1] = cursors[b]++;
+    groupOf[row + 2] = cursors[c]++;
+    groupOf[row + 3] = cursors[d]++;
+  }
+  for (; row < groupOf.length; row++) groupOf[row] = cursors[groupOf[row]]++;
 }
 
 /** A stable counting sort of the rows by key. */
@@ -86,8 +109,23 @@ export function groupedLength({ ends }: Groups): number {
 
 /** Of rows that share a position, the first has it. */
 export function gatherInto(gathered: Float64Array, numbers: Numbers, { positions }: Groups): void {
-  if (!positions) gathered.set(numbers);
-  else for (let row = positions.length - 1; row >= 0; row--) gathered[positions[row]] = numbers[row];
+  if (!positions) return gathered.set(numbers);
+  let row = positions.length - 1;
+  for (; row >= 3; row -= 4) {
+    const a = positions[row],
+      b = positions[row - 1],
+      c = positions[row - 2],
+      d = positions[row - 3];
+    const w = numbers[row],
+      x = numbers[row - 1],
+      y = numbers[row - 2],
+      z = numbers[row - 3];
+    gathered[a] = w;
+    gathered[b] = x;
+    gathered[c] = y;
+    gathered[d] = z;
+  }
+  for (; row >= 0; row--) gathered[positions[row]] = numbers[row];
 }
 
 export function gather(numbers: Numbers, groups: Groups): Numbers {
@@ -98,7 +136,18 @@ export function gather(numbers: Numbers, groups: Groups): Numbers {
 }
 
 export function scatterInto(results: Float64Array, grouped: Float64Array, positions: Uint32Array): void {
-  for (let row = 0; row < positions.length; row++) results[row] = grouped[positions[row]];
+  let row = 0;
+  for (const last = positions.length - 4; row <= last; row += 4) {
+    const a = grouped[positions[row]],
+      b = grouped[positions[row + 1]],
+      c = grouped[positions[row + 2]],
+      d = grouped[positions[row + 3]];
+    results[row] = a;
+    results[row + 1] = b;
+    results[row + 2] = c;
+    results[row + 3] = d;
+  }
+  for (; row < positions.length; row++) results[row] = grouped[positions[row]];
 }
 
 /** Puts grouped results back in the order of the rows. `spare` has a place for each position, and is overwritten. */

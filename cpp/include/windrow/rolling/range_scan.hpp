@@ -14,6 +14,8 @@ struct Ranges {
   const std::uint32_t* heads;
   const std::uint32_t* tails;
   std::size_t count;
+  /// True only if each window ends one row after the one before it.
+  bool endsStepByOne = false;
 
   /// The first window from `i` on that starts at `row` or later, or else `count`.
   std::size_t firstFrom(std::size_t row, std::size_t i) const {
@@ -48,6 +50,14 @@ void scanRanges(const Scan scan, const double* values, const Ranges ranges, simd
     for (simd::F64x2* at = centre; at != scratch;) *--at = running = scan.combine(running, unit(--value));
     running = scan.empty();
     value = values + middle;
+    if (ranges.endsStepByOne) {
+      totals[i++] = scratch[0];
+      for (; i != stop; ++i) {
+        running = scan.combine(running, unit(value++));
+        totals[i] = scan.combine(scratch[ranges.heads[i] - first], running);
+      }
+      continue;
+    }
     for (simd::F64x2 *at = centre, *last = scratch + (ranges.tails[stop - 1] - first); at != last;) {
       *++at = running = scan.combine(running, unit(value++));
     }
