@@ -43,14 +43,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS cpp/engine/*.cpp)
-add_library(windrow_engine STATIC ${engine_sources})
-target_include_directories(windrow_engine PUBLIC cpp)
-target_link_libraries(windrow_engine PUBLIC windrow::windrow)
 
 if(EMSCRIPTEN)
   include(cpp/bindings/module.cmake)
   return()
 endif()
+
+add_library(windrow_engine STATIC ${engine_sources})
+target_include_directories(windrow_engine PUBLIC cpp)
+target_link_libraries(windrow_engine PUBLIC windrow::windrow)
+# Most of a source's compile time goes to the headers that they all share.
+set_target_properties(windrow_engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(windrow_engine PUBLIC ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)

@@ -5,23 +5,24 @@
 #include <cstdint>
 #include <new>
 #include <type_traits>
+#include <vector>
 
-#include "engine/base/ingest.hpp"
-#include "engine/stream/reports.hpp"
+#include "engine/base/missing.hpp"
+#include "engine/stream/groups.hpp"
+#include "engine/stream/stream.hpp"
 
 /// What crosses to and from JavaScript other than arguments. js/src/engine/module.ts is the other side.
 namespace windrow::bindings {
 
 struct Exchange {
-  static constexpr std::size_t kBatch = 4096;
+  static constexpr std::size_t kBatch = engine::Stream::kMostAtOnce;
 
   std::array<double, kBatch> values;
   std::array<double, kBatch> times;
   std::array<double, kBatch> ys;
   std::array<engine::Slot, kBatch> slots;
-  std::array<double, engine::kMaxStatistics> results;
-  engine::Coverage coverage;
-  engine::PaneWindow::Span step;
+  std::array<double, engine::kMaxResults> results;
+  engine::Span step;
 
   engine::Events events(const engine::Plan& plan, std::size_t count) {
     const bool skipsNaN = plan.settings.skipsNaN;
@@ -31,6 +32,23 @@ struct Exchange {
 };
 
 extern constinit Exchange exchange;  // NOLINT(bugprone-dynamic-static-initializers): it is constinit.
+
+inline constexpr engine::Slot kNoSlot = UINT32_MAX;
+
+/// Memory for an argument that is too long for the exchange.
+struct Buffer {
+  std::vector<std::byte> bytes;
+
+  template <class T>
+  std::span<const T> as() const {
+    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+};
+
+/// From words: how many slots and how many ends of groups there are, and then those.
+engine::Groups groupsAt(std::uintptr_t address);
+/// For the statistics whose indexes and quantiles are the first `count` values and ys of the exchange.
+std::vector<engine::Request> chosenRequests(const engine::Stream& stream, std::size_t count);
 
 void sendBytes(std::span<const std::byte> bytes, void* context);
 /// Tells JavaScript of the exception in flight. It throws its own once the call has returned.

@@ -5,6 +5,7 @@
 
 #include "bindings/boundary.hpp"
 #include "engine/series/history_series.hpp"
+#include "engine/stream/history_answers.hpp"
 
 namespace windrow::bindings {
 namespace {
@@ -29,35 +30,20 @@ std::uintptr_t resizeTransitions(Stream& stream, std::size_t count) {
   });
 }
 
-void query(Stream& stream, Slot slot, double now, double from, double to) {
-  guarded([&] { exchange.coverage = queryHistory(stream, slot, {from, to}, exchange.results.data(), now); });
-}
-
-/// Sends slot and value for each key, and leaves in the coverage whether all are exact.
-void sendQueryOfEachKey(Stream& stream, Slot request, double now, double from, double to) {
+void sendQueries(Stream& stream, std::uintptr_t groups, std::size_t chosen, double now, double from, double to) {
   sending([&](Writer& writer) {
-    const HistoryView view(stream.shared(), now);
-    // Rates compare only over one range.
-    const auto extent = view.extentOf(view.withDefault(historiesOf(stream, engine::kAllSlots), {from, to}));
-    exchange.coverage.exact = extent.lostAny ? 0 : 1;
-    stream.forEachLiveSlot([&](Slot slot) {
-      const engine::History* history = &stream.history(slot);
-      double value = 0;
-      exchange.coverage.exact *=
-          view.query({&history, 1}, extent, stream.plan().wanted().subspan(request, 1), &value).exact;
-      writer.f64(slot);
-      writer.f64(value);
-    });
+    writeQueries(stream, groupsAt(groups), chosenRequests(stream, chosen), now, {from, to}, writer);
   });
 }
 
 /// Takes its options from the results. This and the next give false if the rows are too many.
-bool sendSeries(Stream& stream, Slot slot, double now) {
+bool sendSeries(Stream& stream, std::uintptr_t group, std::size_t chosen, double now) {
   bool fits = true;
   sending([&](Writer& writer) {
     engine::SeriesOptions options;
     std::memcpy(static_cast<void*>(&options), exchange.results.data(), sizeof options);
-    fits = writeSeries({stream.shared(), now}, historiesOf(stream, slot), options, stream.plan().wanted(), writer);
+    fits = writeSeries({stream.shared(), now}, historiesOf(stream, groupsAt(group).slots), options,
+                       chosenRequests(stream, chosen), writer);
   });
   return fits;
 }
@@ -65,7 +51,7 @@ bool sendSeries(Stream& stream, Slot slot, double now) {
 bool sendLayout(Stream& stream, Slot slot, double now) {
   bool fits = true;
   sending([&](Writer& writer) {
-    fits = HistoryView(stream.shared(), now).layout(historiesOf(stream, slot), stream.plan().wanted(), writer);
+    fits = HistoryView(stream.shared(), now).layout(historiesOf(stream, {&slot, 1}), stream.plan().wanted(), writer);
   });
   return fits;
 }
@@ -98,8 +84,7 @@ EMSCRIPTEN_BINDINGS(history) {
   // clang-format off
   function("addTier", &addTier);
   function("resizeTransitions", &resizeTransitions);
-  function("query", &query);
-  function("sendQueryOfEachKey", &sendQueryOfEachKey);
+  function("sendQueries", &sendQueries);
   function("sendSeries", &sendSeries);
   function("sendLayout", &sendLayout);
   function("findPeriod", &findPeriod);

@@ -1,18 +1,42 @@
 # The WebAssembly module. js/scripts/module.mjs turns the output into js/src/generated/module.js.
 
-file(GLOB binding_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
-add_executable(windrow_module ${binding_sources})
-target_link_libraries(windrow_module PRIVATE windrow_engine embind)
-
 set(code_generation -O3 -flto -msimd128 -fwasm-exceptions)
-# The loops that gain from it are unrolled and vectorized by hand, and the others would only grow.
-target_compile_options(windrow_engine PUBLIC ${code_generation} -fno-unroll-loops -fno-vectorize -fno-slp-vectorize)
+
+# Compiles sources at a level of optimization, which survives LTO. They go in batches, since most of a source's compile
+# time goes to the headers that they all share.
+function(add_part name flags)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  target_include_directories(${name} PRIVATE cpp)
+  target_link_libraries(${name} PRIVATE windrow::windrow)
+  target_compile_definitions(${name} PRIVATE NDEBUG)
+  # The loops that gain from it are unrolled and vectorized by hand, and the others would only grow.
+  target_compile_options(${name} PRIVATE ${code_generation} -fno-unroll-loops -fno-vectorize -fno-slp-vectorize ${flags})
+endfunction()
+
+# What does not run for each event or row is compiled for size.
+set(cold_patterns
+  state/plan.cpp state/columns.cpp series/bounds.cpp series/history_*.cpp series/*_copies.cpp series/timeline.cpp
+  stream/copies.cpp stream/*_answers.cpp stream/budget.cpp kernels/over_ranges.cpp kernels/block_runner.cpp
+  rolling/roller.cpp rolling/windowing.cpp rolling/decaying.cpp)
+list(TRANSFORM cold_patterns PREPEND ${PROJECT_SOURCE_DIR}/cpp/engine/)
+file(GLOB cold_sources CONFIGURE_DEPENDS ${cold_patterns})
+file(GLOB embind_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
+set(hot_bindings ${CMAKE_CURRENT_LIST_DIR}/allocator.cpp ${CMAKE_CURRENT_LIST_DIR}/events.cpp)
+list(REMOVE_ITEM engine_sources ${cold_sources})
+list(REMOVE_ITEM embind_sources ${hot_bindings})
+
 # Only embind needs the names of types.
-target_compile_options(windrow_engine PRIVATE -fno-rtti)
-target_compile_definitions(windrow_engine PUBLIC NDEBUG)
+add_part(windrow_hot -fno-rtti ${engine_sources} ${hot_bindings})
+add_part(windrow_cold "-fno-rtti;-Os" ${cold_sources})
+add_part(windrow_embind -Os ${embind_sources})
+
+add_executable(windrow_module)
+target_link_libraries(windrow_module PRIVATE windrow_hot windrow_cold windrow_embind embind)
 target_link_options(windrow_module PRIVATE
   ${code_generation}
   --no-entry
+  --emit-tsd=windrow_module.d.ts
   -Wno-version-check
   # One file that loads synchronously in any host, with no require, import.meta or eval.
   -sMODULARIZE
@@ -31,16 +55,3 @@ target_link_options(windrow_module PRIVATE
   -sINITIAL_MEMORY=2MB
   -sMAXIMUM_MEMORY=2GB
   -sSTACK_SIZE=256KB)
-
-# Compiles the sources that match the patterns, which are relative to cpp/, with -Os. The choice survives LTO.
-function(optimize_for_size)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/cpp/)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os)
-endfunction()
-
-optimize_for_size(
-  bindings/boundary.cpp bindings/history.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
-  engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_*.cpp engine/stream/reports.cpp
-  engine/series/stored_events.cpp engine/kernels/over_ranges.cpp engine/kernels/block_runner.cpp
-  engine/rolling/roller.cpp engine/rolling/windowing.cpp engine/rolling/decaying.cpp)

@@ -3,6 +3,7 @@
 #include "bindings/boundary.hpp"
 #include "engine/kernels/block_runner.hpp"
 #include "engine/rolling/roller.hpp"
+#include "engine/statistics/catalog.hpp"
 
 namespace windrow::bindings {
 namespace {
@@ -12,18 +13,20 @@ using engine::Roller;
 using engine::Settings;
 
 BlockRunner* makeBlockRunner(const Settings& settings, std::size_t arrayLength, std::size_t spareLength) {
-  return guarded([&] { return new BlockRunner(settings, arrayLength, spareLength); });
+  return guarded([&] { return new BlockRunner(settings, engine::catalog(), arrayLength, spareLength); });
 }
 
 Roller* makeRoller(const Settings& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes) {
-  return guarded([&] { return new Roller(settings, rowCount, groupCount, hasTimes); });
+  return guarded([&] { return new Roller(settings, engine::catalog(), rowCount, groupCount, hasTimes); });
 }
 
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(rolling) {
-  emscripten::function("makeBlockRunner", &makeBlockRunner, emscripten::allow_raw_pointers());
-  emscripten::function("makeRoller", &makeRoller, emscripten::allow_raw_pointers());
+  emscripten::function("makeBlockRunner", &makeBlockRunner, emscripten::return_value_policy::take_ownership(),
+                       emscripten::nonnull<emscripten::ret_val>());
+  emscripten::function("makeRoller", &makeRoller, emscripten::return_value_policy::take_ownership(),
+                       emscripten::nonnull<emscripten::ret_val>());
 
   // clang-format off
   emscripten::class_<BlockRunner>("BlockRunner")

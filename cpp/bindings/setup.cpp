@@ -2,6 +2,7 @@
 
 #include "bindings/boundary.hpp"
 #include "engine/base/heap.hpp"
+#include "engine/statistics/catalog.hpp"
 
 namespace windrow::bindings {
 namespace {
@@ -9,16 +10,23 @@ namespace {
 using engine::catalog;
 using engine::Settings;
 
-/// One instance serves every constructor, so that filling it in cannot run out of memory.
+/// One instance serves every constructor, and keeps the room for its lists, so that filling it in cannot fail.
 Settings& blankSettings() {
   static Settings settings;
-  settings = {};
+  Settings blank;
+  blank.wanted.swap(settings.wanted);
+  blank.buckets.swap(settings.buckets);
+  settings = std::move(blank);
+  settings.wanted.clear();
+  settings.buckets.clear();
+  settings.wanted.reserve(engine::kMaxStatistics);
+  settings.buckets.reserve(engine::kMaxBuckets);
   return settings;
 }
 
 std::uintptr_t exchangeAddress(std::size_t field) {
-  const std::array<const void*, 7> fields{&exchange.values,  &exchange.times,    &exchange.ys,  &exchange.slots,
-                                          &exchange.results, &exchange.coverage, &exchange.step};
+  const std::array<const void*, 6> fields{&exchange.values, &exchange.times,   &exchange.ys,
+                                          &exchange.slots,  &exchange.results, &exchange.step};
   return addressOf(fields[field]);
 }
 
@@ -26,6 +34,7 @@ std::uintptr_t exchangeAddress(std::size_t field) {
 
 EMSCRIPTEN_BINDINGS(setup) {
   using emscripten::function;
+  blankSettings();
 
   // clang-format off
   function("batchSize", +[] { return Exchange::kBatch; });
@@ -39,6 +48,8 @@ EMSCRIPTEN_BINDINGS(setup) {
 
   emscripten::class_<Settings>("Settings")
       .function("want", &Settings::want)
+      .function(
+          "addBucket", +[](Settings& s, double edge) { s.buckets.push_back(edge); })
       .property("keyed", &Settings::keyed)
       .property("skipsNaN", &Settings::skipsNaN)
       .property("ddof", &Settings::ddof)
@@ -52,6 +63,8 @@ EMSCRIPTEN_BINDINGS(setup) {
       .property("eventLimit", &Settings::eventLimit)
       .property("step", &Settings::step)
       .property("grace", &Settings::grace)
+      .property("gap", &Settings::gap)
+      .property("ratesOverElapsed", &Settings::ratesOverElapsed)
       .property("reportsSteps", &Settings::reportsSteps)
       .property("partition", &Settings::partition)
       .property("retain", &Settings::retain)

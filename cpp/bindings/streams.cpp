@@ -1,73 +1,57 @@
+// Making a stream, the rarer changes to it, and its copies.
 #include <emscripten/bind.h>
 
-#include <vector>
-
 #include "bindings/boundary.hpp"
+#include "engine/statistics/catalog.hpp"
+#include "engine/stream/window_answers.hpp"
 
 namespace windrow::bindings {
 namespace {
 
-using engine::Events;
 using engine::Reader;
-using engine::Settings;
 using engine::Slot;
 using engine::Stream;
 using engine::Writer;
-
-/// Memory for an argument that is too long for the exchange.
-struct Buffer {
-  std::vector<std::byte> bytes;
-};
 
 Buffer* makeBuffer(std::size_t bytes) {
   return guarded([=] { return new Buffer{std::vector<std::byte>(bytes)}; });
 }
 
-Stream* makeStream(const Settings& settings) {
-  return guarded([&] { return new Stream(settings); });
+Stream* makeStream(const engine::Settings& settings) {
+  return guarded([&] { return new Stream(settings, engine::catalog()); });
 }
 
-double roomFor(Stream& stream, Slot slot, std::size_t events, bool ordered) {
-  return guarded([&] { return stream.roomFor(slot, events, ordered); });
-}
-
-void secure(Stream& stream, double bytes, std::size_t slots) {
-  guarded([&] { stream.secure(bytes, slots); });
-}
-
-/// Pushes [from, to) of the exchange, and returns where it stopped.
-std::size_t push(Stream& stream, std::size_t from, std::size_t to) {
+/// The value is the first of the exchange.
+bool replaceLast(Stream& stream, Slot slot) {
   return guarded([&] {
-    // Only a batch that stopped for a step starts past 0, and its gaps are already marked.
-    const Events all = from == 0 ? exchange.events(stream.plan(), to)
-                                 : Events{exchange.values.data(), exchange.times.data(), exchange.ys.data(), to, false};
-    return from + stream.push(all.slice(from, to), &exchange.slots[from]);
+    engine::markMissing(exchange.values.data(), 1, stream.settings().skipsNaN);
+    return stream.replaceLast(slot, exchange.values[0]);
   });
 }
 
-/// Returns the slot plus one, or 0 if no step is due.
-Slot closeStep(Stream& stream, double time) {
-  return guarded([&]() -> Slot {
-    const auto step = stream.closeStep(time, exchange.results.data());
-    if (!step) return 0;
-    exchange.step = step->span;
-    return step->slot + 1;
+/// Sends slot, time, and then value and y, each after 1 if it is missing or else 0.
+void sendDrops(Stream& stream) {
+  sending([&](Writer& writer) {
+    for (const auto& [slot, event] : stream.drops) {
+      writer.f64(slot);
+      writer.f64(event.time);
+      for (const double x : {event.value, event.y}) {
+        writer.f64(engine::isMissing(x) ? 1 : 0);
+        writer.f64(x);
+      }
+    }
+    stream.drops = std::vector<Stream::Drop>();
   });
 }
 
-/// Returns its address, and leaves its length in the first result.
-std::uintptr_t openStage(Stream& stream) {
+double stateSize(Stream& stream) {
   return guarded([&] {
-    const std::span<double> stage = stream.openStage();
-    exchange.results[0] = static_cast<double>(stage.size());
-    return addressOf(stage.data());
-  });
-}
-
-void merge(Stream& stream, Stream& other, const Buffer& slots, std::size_t slotCount) {
-  guarded([&] {
-    stream.merge(other, {reinterpret_cast<const Slot*>(slots.bytes.data()), slots.bytes.size() / sizeof(Slot)},
-                 slotCount);
+    double size = 0;
+    Writer counter([](std::span<const std::byte> bytes, void* total) { *static_cast<double*>(total) += bytes.size(); },
+                   &size);
+    stream.save(counter);
+    counter.flush();
+    return size;
   });
 }
 
@@ -78,51 +62,46 @@ void load(Stream& stream, const Buffer& state, std::size_t seriesCount) {
   });
 }
 
+double roomToMerge(Stream& stream, Stream& other, const Buffer& slots) {
+  return guarded([&] { return stream.roomToMerge(other, slots.as<Slot>()); });
+}
+
+void merge(Stream& stream, Stream& other, const Buffer& slots, const Buffer& recode) {
+  guarded([&] { stream.merge(other, slots.as<Slot>(), recode.as<double>()); });
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(streams) {
-  using emscripten::allow_raw_pointers;
+  using emscripten::nonnull;
+  using emscripten::ret_val;
+  using emscripten::return_value_policy::take_ownership;
 
   emscripten::class_<Buffer>("Buffer").function(
       "address", +[](Buffer& buffer) { return addressOf(buffer.bytes.data()); });
-  emscripten::function("makeBuffer", &makeBuffer, allow_raw_pointers());
-  emscripten::function("makeStream", &makeStream, allow_raw_pointers());
+  emscripten::function("makeBuffer", &makeBuffer, take_ownership(), nonnull<ret_val>());
+  emscripten::function("makeStream", &makeStream, take_ownership(), nonnull<ret_val>());
 
   // clang-format off
   emscripten::class_<Stream>("Stream")
+      .property("listsDrops", &Stream::listsDrops)
       .function("address", +[](Stream& s) { return addressOf(&s); })
-      .function("canStage", +[](Stream& s) { return s.single() != nullptr && s.single()->canStage(); })
-      .function("openStage", &openStage)
-      .function("glider", +[](Stream& s) { return addressOf(&s.glider()); })
-      .function("canGlide", +[](Stream& s) { return s.glider().canGlide(); })
-      .function("canSlideSorted", +[](Stream& s) { return s.glider().canSlideSorted(); })
-      .function("closeStage", +[](Stream& s, std::size_t cursor) { s.glider().close(doubleAt(cursor)); })
-      .function("roomFor", &roomFor)
-      .function("secure", &secure)
-      .function("push", &push)
-      .function("pop", +[](Stream& s, std::size_t count) { s.single()->pop(count); })
-      .function("advance", +[](Stream& s, double time) { s.advance(time); })
-      .function("closeStep", &closeStep)
-      .function("length", +[](Stream& s) { return guarded([&] { return s.window(0).length(); }); })
       .function("now", +[](Stream& s) { return s.shared().now; })
       .function("late", +[](Stream& s) { return s.shared().late; })
-      .function("clear", +[](Stream& s) { guarded([&] { s.clear(); }); })
+      .function("pop", +[](Stream& s, std::size_t count) { return s.pop(count); })
+      .function("replaceLast", &replaceLast)
       .function("remove", +[](Stream& s, Slot slot) { s.remove(slot); })
-      .function("takeForgotten", +[](Stream& s) { return s.takeForgotten().value_or(engine::kAllSlots) + 1; })
-      .function("forgetsAt", +[](Stream& s, double newest, double time) { return s.forgetsAt(newest, time); })
-      .function("merge", &merge)
-      .function("load", &load)
-      .function("sendState", +[](Stream& s) { sending([&](Writer& w) { s.save(w); }); })
+      .function("clear", +[](Stream& s, bool keepsSlots) { guarded([&] { keepsSlots ? s.rewind() : s.clear(); }); })
+      .function("emptyAfter", +[](Stream& s, double time, bool hasValue) { return s.slots().emptyAfter(time, hasValue); })
+      .function("sendEmptyBy", +[](Stream& s, double time) { sending([&](Writer& w) { s.writeEmptyBy(time, w); }); })
+      .function("sendDrops", &sendDrops)
       .function("sendHeldValues", +[](Stream& s) { sending([&](Writer& w) { writeHeldValues(s, w); }); })
-      .function("sendForgottenAt", +[](Stream& s, double time) {
-        sending([&](Writer& w) { s.listForgottenAt(time, w); });
-      })
-      .function("sendValueOfEachKey", +[](Stream& s, std::size_t request) {
-        sending([&](Writer& w) { writeValueOfEachKey(s, request, w); });
-      })
-      .function("sendMostFrequent", +[](Stream& s, Slot slot, std::size_t request, std::size_t k) {
-        sending([&](Writer& w) { writeMostFrequent(s, slot, request, k, w); });
-      });
+      .function("sendSlots", +[](Stream& s) { sending([&](Writer& w) { s.slots().forEachLive([&](Slot it) { w.f64(it); }); }); })
+      .function("stateSize", &stateSize)
+      .function("sendState", +[](Stream& s) { sending([&](Writer& w) { s.save(w); }); })
+      .function("load", &load)
+      .function("roomToMerge", &roomToMerge)
+      .function("merge", &merge);
   // clang-format on
 }
 

@@ -28,6 +28,9 @@ function toEsModule(umd, stamp) {
   ].join('\n');
 }
 
+/** @param {string} emitted */
+const toDeclarations = (emitted) => `// @generated from cpp/ by \`npm run build\`. Do not edit.\n${emitted}`;
+
 /** Compiles the C++ to WebAssembly if the generated module is stale, or with `always` in any case. */
 export async function compileModule({ always = false } = {}) {
   const isNeeded = () => always || !isModuleFresh();
@@ -40,7 +43,12 @@ export async function compileModule({ always = false } = {}) {
     if (!fs.existsSync(path.join(FOLDER, 'compile_commands.json'))) {
       run('emcmake', ['cmake', '-S', root, '-B', FOLDER], { env });
     }
-    cmakeBuild(FOLDER, env);
+    // Emscripten runs tsc to write the module's types.
+    cmakeBuild(FOLDER, { ...env, PATH: fromRoot('node_modules', '.bin') + path.delimiter + env.PATH });
+    writeAtomically(
+      MODULE.replace(/js$/, 'd.ts'),
+      toDeclarations(fs.readFileSync(path.join(FOLDER, 'windrow_module.d.ts'), 'utf8')),
+    );
     writeAtomically(MODULE, toEsModule(fs.readFileSync(path.join(FOLDER, 'windrow_module.js'), 'utf8'), stamp));
   });
 }

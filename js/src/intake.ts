@@ -1,5 +1,6 @@
-import type { Key } from './input/key.js';
+import type { DropReason } from './input/batch.js';
 import type { WallClock } from './input/date-text.js';
+import type { AnyKey } from './input/key.js';
 import type { TimeUnit } from './input/time.js';
 
 /**
@@ -12,17 +13,21 @@ export const INTAKE: unique symbol = Symbol.for('windrow.intake');
 export interface IntakeBatch {
   length: number;
   /** Read only by a `keyed` target. */
-  keys: (Key | Readonly<Record<string, Key>>)[];
+  keys: AnyKey[];
   /** From `parseItem` if the target takes `items`, else from `parseValue`. */
   values: (number | string | null)[];
   /** Read only by a target that takes `pairs`. */
   ys: (number | null)[];
   /** Milliseconds; `undefined` for an event with no time. */
   times: (number | undefined)[];
+  /** The unit that the feed read the times in, if it has one of its own. */
+  timeUnit?: TimeUnit;
+  /** The first event's time, as its record spelled it. */
+  firstTime?: unknown;
 }
 
 /** Called for an event that is dropped or held aside. What it gives is called if and when the event is dropped. */
-export type DropWatcher = (index: number) => (reason: 'late' | 'ahead') => void;
+export type DropWatcher = (index: number) => (reason: DropReason) => void;
 
 export interface Intake {
   readonly keyed: boolean;

@@ -13,6 +13,8 @@ export const LIMITS = {
   calendarYears: 1000,
   ago: 1_000_000_000,
   stats: 256,
+  buckets: 1000,
+  dimensions: 32,
   k: 1_000_000,
   snapshotBytes: 2 ** 30,
   /** The range of `Date`, in milliseconds. */

@@ -102,6 +102,9 @@ test('every other call that needs too much memory is refused, and leaks nothing'
     window.push(1);
     for (let i = 0; i < 10_000; i++) other.push(i, 1, i);
     const bytes = other.snapshot();
+    // These reads take in the pushes above, which is no leak.
+    history.keys();
+    window.read();
     const before = memoryUsage().used;
     const errors = [
       refusal(() => window.pushMany(values)),

@@ -24,8 +24,11 @@ class Writer {
   void f64(double x) { write(x); }
   void u32(std::size_t x) { write(static_cast<std::uint32_t>(x)); }
 
+  std::size_t size() const { return flushed_ + used_; }
+
   [[gnu::noinline]] void flush() {
     sink_({buffer_.data(), used_}, context_);
+    flushed_ += used_;
     used_ = 0;
   }
 
@@ -41,6 +44,7 @@ class Writer {
   void* context_;
   std::array<std::byte, 16384> buffer_;
   std::size_t used_ = 0;
+  std::size_t flushed_ = 0;
 };
 
 /// Reads bytes that may be anything. Every failure is a `BadSnapshot`.

@@ -16,6 +16,9 @@ inline constexpr std::uint64_t kMissingBits = 0x7ff80000'57524f57;
 inline double missing() { return std::bit_cast<double>(kMissingBits); }
 inline bool isMissing(double x) { return std::bit_cast<std::uint64_t>(x) == kMissingBits; }
 
+/// A key, as the small number that the caller chose for it.
+using Slot = std::uint32_t;
+
 struct Event {
   double value;
   double time;
@@ -47,28 +50,11 @@ struct Events {
     for (std::size_t i = 0; !complete && i < size; ++i) count += isMissing(values[i]) ? 1 : 0;
     return count;
   }
-
-  /// The end of the run from `from` whose times never go back and stay under `limit`. It has at least one event.
-  std::size_t endOfOrderedRun(std::size_t from, double limit = kInfinity) const {
-    std::size_t end = from + 1;
-    while (end < size && times[end] >= times[end - 1] && times[end] < limit) ++end;
-    return end;
-  }
-
-  /// The end of the run from `from` whose times lie in [earliest, limit). It has at least one event.
-  std::size_t endOfRunWithin(std::size_t from, double earliest, double limit, double& newest) const {
-    std::size_t end = from + 1;
-    newest = times[from];
-    for (; end < size && times[end] >= earliest && times[end] < limit; ++end) {
-      if (times[end] > newest) newest = times[end];
-    }
-    return end;
-  }
 };
 
 /// Calls `use` with event `i` as the kind of value that an aggregation takes, unless that is missing.
-template <class Value, class Values, class Index, class Use>
-[[gnu::always_inline]] inline void project(const Values& from, Index i, const Use& use) {
+template <class Value, class Use>
+[[gnu::always_inline]] inline void project(const Events& from, std::size_t i, const Use& use) {
   const double x = from.values[i];
   if (isMissing(x)) [[unlikely]] {
     return;

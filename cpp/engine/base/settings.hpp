@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <vector>
 
 #include "engine/base/tier_settings.hpp"
 #include "windrow/aggregation.hpp"
@@ -10,6 +10,9 @@
 namespace windrow::engine {
 
 inline constexpr std::size_t kMaxStatistics = 256;
+inline constexpr std::size_t kMaxBuckets = 1000;
+/// A histogram gives a number for each bucket, and one for what lies above them.
+inline constexpr std::size_t kMaxResults = kMaxStatistics + kMaxBuckets;
 
 /// What the caller asked for, already checked against the limits. Times are in milliseconds, and 0 means "not given".
 struct Settings {
@@ -19,8 +22,9 @@ struct Settings {
     double quantile;
   };
 
-  std::array<Wanted, kMaxStatistics> wanted{};
-  std::size_t wantedCount = 0;
+  std::vector<Wanted> wanted;
+  /// The upper edges of a histogram's buckets, rising.
+  std::vector<double> buckets;
 
   double ddof = 1;
   double accuracy = 0.01;
@@ -33,6 +37,11 @@ struct Settings {
   double duration = 0;
   double step = 0;
   double grace = 0;
+  double gap = 0;
+  double alpha = 0;
+  double halfLife = 0;
+  /// NaN if not given.
+  double staleAfter = kNaN;
   /// For times that came in another unit: how many of its finest ticks make a millisecond.
   double ticks = 0;
 
@@ -43,13 +52,6 @@ struct Settings {
   double origin = kNaN;
   TierSettings tiers;
 
-  /// A `windrow::DecayRule`.
-  double alpha = 0;
-  double halfLife = 0;
-  bool adjust = true;
-  bool counter = false;
-  double staleAfter = kNaN;
-
   double minCount = 0;
   bool centered = false;
   bool closedLeft = false;
@@ -58,16 +60,21 @@ struct Settings {
   bool keyed = false;
   bool skipsNaN = false;
   bool daba = false;
+  bool adjust = true;
+  bool counter = false;
+  bool ratesOverElapsed = false;
   bool reportsSteps = false;
 
-  void want(std::size_t statistic, double quantile) {
-    if (wantedCount < wanted.size()) wanted[wantedCount++] = {statistic, quantile};
-  }
+  void want(std::size_t statistic, double quantile) { wanted.push_back({statistic, quantile}); }
 
   bool isHistory() const { return partition > 0; }
   bool hasPanes() const { return step > 0; }
-  bool keepsEvents() const { return !isHistory() && !hasPanes(); }
-  bool followsTime() const { return duration > 0 || isHistory(); }
+  bool hasSessions() const { return gap > 0; }
+  bool decays() const { return alpha > 0 || halfLife > 0; }
+  bool keepsRows() const { return isHistory() || hasPanes() || hasSessions(); }
+  bool keepsEvents() const { return !keepsRows() && !decays(); }
+  bool followsTime() const { return duration > 0 || halfLife > 0 || keepsRows(); }
+  bool valuesGoStale() const { return !std::isnan(staleAfter); }
 
   /// The latest time that is no longer in a window which ends at `now`.
   double startFor(double now) const { return shifted(now, -duration); }

@@ -13,8 +13,8 @@ std::size_t capacityFor(std::size_t window, std::size_t arrayLength) {
 
 }  // namespace
 
-BlockRunner::BlockRunner(const Settings& settings, std::size_t arrayLength, std::size_t spareLength)
-    : plan_(settings),
+BlockRunner::BlockRunner(const Settings& settings, Catalog catalog, std::size_t arrayLength, std::size_t spareLength)
+    : plan_(settings, catalog),
       capacity_(capacityFor(settings.size, arrayLength)),
       values_(new double[capacity_]),
       results_(new double[capacity_]),

@@ -14,7 +14,7 @@ namespace windrow::engine {
 class BlockRunner {
  public:
   /// The window must be no longer than the longest array.
-  BlockRunner(const Settings& settings, std::size_t arrayLength, std::size_t spareLength);
+  BlockRunner(const Settings& settings, Catalog catalog, std::size_t arrayLength, std::size_t spareLength);
 
   /// The most values that a piece holds, those before its own included.
   std::size_t capacity() const { return capacity_; }

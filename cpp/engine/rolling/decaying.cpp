@@ -1,58 +1,44 @@
 #include "engine/rolling/decaying.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstdint>
-#include <string_view>
+#include <span>
 
+#include "engine/statistics/decayed.hpp"
 #include "windrow/rolling/decay.hpp"
 
 namespace windrow::engine {
 namespace {
 
-enum Result : std::uint8_t { kMean, kVariance, kStd, kRate, kSumRate, kCovariance, kCorrelation, kResultCount };
-
-Result resultFor(const Request& request) {
-  static constexpr std::array<std::string_view, kResultCount> kNames{"mean",    "variance",   "std",        "rate",
-                                                                     "sumRate", "covariance", "correlation"};
-  return static_cast<Result>(std::find(kNames.begin(), kNames.end() - 1, request.statistic->name) - kNames.begin());
-}
+bool takesPairs(const Request& request) { return (request.statistic->traits & kTakesPairs) != 0; }
 
 class Decaying final : public RowMethod {
  public:
   Decaying(const Plan& plan, const Table& table)
       : table_(table),
         settings_(plan.settings),
-        rule_{settings_.alpha, settings_.halfLife, settings_.adjust},
-        group_(rule_) {
-    for (const Request& request : plan.wanted()) {
-      const Result result = resultFor(request);
-      wanted_[wantedCount_++] = result;
-      needsMoments_ |= result < kCovariance;
-    }
-  }
+        wanted_(plan.wanted()),
+        rule_(decayRuleOf(settings_)),
+        group_(rule_),
+        needsMoments_(!std::ranges::all_of(wanted_, takesPairs)) {}
 
   void roll(std::size_t from, std::size_t to, BatchResults results) override {
-    const bool isMeanAlone = wantedCount_ == 1 && wanted_[0] == kMean && !rule_.isByTime();
+    const bool isMeanAlone = wanted_.size() == 1 && wanted_[0].statistic->ofDecay == decayed::mean && !rule_.isByTime();
     table_.forEachRun(from, to, [&](const Table::Run& run) {
       if (run.from == run.groupBegin) group_ = Group(rule_);
       if (isMeanAlone)
         return rollMean(table_.rows.values + run.from, run.to - run.from, results[0] + (run.from - from));
       for (std::size_t row = run.from; row < run.to; ++row) {
         add(table_.rows[row]);
-        for (std::size_t i = 0; i < wantedCount_; ++i) results[i][row - from] = read(wanted_[i]);
+        for (std::size_t i = 0; i < wanted_.size(); ++i) results[i][row - from] = read(wanted_[i]);
       }
     });
   }
 
  private:
-  struct Group {
+  struct Group : Decayed {
     explicit Group(const DecayRule& rule) : mean(rule) {}
 
     rolling::DecayedMean mean;
-    DecayedMoments moments;
-    DecayedPairs pairs;
     /// For `minCount`.
     double valueCount = 0;
     double pairCount = 0;
@@ -79,33 +65,17 @@ class Decaying final : public RowMethod {
     group_.pairCount += DecayedPairs::takes(pair) ? 1 : 0;
   }
 
-  double read(Result result) const {
-    if ((result < kCovariance ? group_.valueCount : group_.pairCount) < settings_.minCount) return kNaN;
-    switch (result) {
-      case kMean:
-        return group_.moments.mean();
-      case kVariance:
-        return group_.moments.variance(settings_.ddof);
-      case kStd:
-        return std::sqrt(group_.moments.variance(settings_.ddof));
-      case kRate:
-        return 1000 * rule_.rateOf(group_.moments.weight());
-      case kSumRate:
-        return 1000 * rule_.rateOf(group_.moments.sum());
-      case kCovariance:
-        return group_.pairs.covariance(settings_.ddof);
-      default:
-        return group_.pairs.correlation();
-    }
+  double read(const Request& request) const {
+    const double count = takesPairs(request) ? group_.pairCount : group_.valueCount;
+    return count < settings_.minCount ? kNaN : request.statistic->ofDecay(group_, settings_);
   }
 
   const Table& table_;
   const Settings& settings_;
+  std::span<const Request> wanted_;
   DecayRule rule_;
   Group group_;
-  std::array<Result, kMaxStatistics> wanted_{};
-  std::size_t wantedCount_ = 0;
-  bool needsMoments_ = false;
+  bool needsMoments_;
 };
 
 }  // namespace

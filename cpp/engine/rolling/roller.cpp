@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "engine/base/ingest.hpp"
+#include "engine/base/missing.hpp"
 #include "engine/rolling/decaying.hpp"
 #include "engine/rolling/windowing.hpp"
 #include "windrow/aggregations/counter.hpp"
@@ -19,8 +19,8 @@ std::size_t batchSizeFor(const Plan& plan, std::size_t rowCount) {
 
 }  // namespace
 
-Roller::Roller(const Settings& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes)
-    : plan_(settings),
+Roller::Roller(const Settings& settings, Catalog catalog, std::size_t rowCount, std::size_t groupCount, bool hasTimes)
+    : plan_(settings, catalog),
       rowsAtOnce_(batchSizeFor(plan_, rowCount)),
       values_(uninitialized<double>(rowCount)),
       times_(uninitialized<double>(hasTimes ? rowCount : 0)),
@@ -28,8 +28,7 @@ Roller::Roller(const Settings& settings, std::size_t rowCount, std::size_t group
       groupEnds_(uninitialized<std::uint32_t>(groupCount)),
       results_(uninitialized<double>((rowsAtOnce_ + 1) * plan_.requests.size())),
       table_{{values_.get(), times_.get(), ys_.get(), rowCount, false}, groupEnds_.get(), groupCount},
-      method_(settings.alpha > 0 || settings.halfLife > 0 ? makeDecaying(plan_, table_)
-                                                          : makeWindowing(plan_, table_, rowsAtOnce_)) {}
+      method_(settings.decays() ? makeDecaying(plan_, table_) : makeWindowing(plan_, table_, rowsAtOnce_)) {}
 
 const void* Roller::input(std::size_t column) const {
   return std::array<const void*, 5>{values_.get(), times_.get(), ys_.get(), groupEnds_.get(), &kMissingBits}[column];

@@ -12,7 +12,7 @@ namespace windrow::engine {
 /// `rolling` for every statistic and option. The caller writes all rows into it, and takes results a batch at a time.
 class Roller {
  public:
-  Roller(const Settings& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes);
+  Roller(const Settings& settings, Catalog catalog, std::size_t rowCount, std::size_t groupCount, bool hasTimes);
 
   /// By number: the values, the times, the ys, the ends of the groups, and the bits of a missing value to copy.
   const void* input(std::size_t column) const;

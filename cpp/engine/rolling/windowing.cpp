@@ -6,9 +6,9 @@
 
 #include "engine/kernels/over_ranges.hpp"
 #include "engine/kernels/range_runner.hpp"
-#include "engine/rolling/followers.hpp"
 #include "engine/rolling/window_bounds.hpp"
 #include "engine/rolling/window_counts.hpp"
+#include "engine/state/columns.hpp"
 
 namespace windrow::engine {
 namespace {
@@ -29,8 +29,7 @@ class Windowing final : public RowMethod {
         scans_(batchSize, table.rows.size),
         longestSpan_(std::min(table.rows.size, 2 * RangeRunner::kLongestWindow)),
         stacks_(new std::unique_ptr<kernels::RangeStacks>[plan.accumulators.size()]) {
-    if (std::any_of(plan.requests.begin(), plan.requests.end(), follows))
-      followers_ = std::make_unique<Followers>(plan);
+    if (plan.hasTrackers) trackers_.makeAll(plan);
   }
 
   void roll(std::size_t from, std::size_t to, BatchResults results) override {
@@ -43,7 +42,7 @@ class Windowing final : public RowMethod {
       const Accumulator* accumulator = plan_.accumulators[column];
       if (accumulator->overRanges != nullptr && !(canScan && scan(accumulator))) rollFlat(accumulator, column);
     }
-    if (followers_) table_.forEachRun(from, to, [&](const Table::Run& run) { follow(run, from); });
+    if (trackers_) table_.forEachRun(from, to, [&](const Table::Run& run) { follow(run, from); });
     if (plan_.settings.minCount > 0) blankShortWindows();
   }
 
@@ -89,7 +88,11 @@ class Windowing final : public RowMethod {
       for (const Request& request : plan_.requests) {
         if (request.statistic->accumulator != accumulator) continue;
         double* out = resultsOf(request) + from;
-        for (std::size_t i = 0; i < count; ++i) out[i] = finalizeRow(request, &aggregates[i * doubles], counts[i]);
+        Reading reading{0, plan_.settings.duration / 1000};
+        for (std::size_t i = 0; i < count; ++i) {
+          reading.count = counts[i];
+          out[i] = request.statistic->finalize(&aggregates[i * doubles], request, reading);
+        }
       }
     }
   }
@@ -97,17 +100,17 @@ class Windowing final : public RowMethod {
   void follow(const Table::Run& run, std::size_t firstOfBatch) {
     const Events& rows = table_.rows;
     if (run.from == run.groupBegin) {
-      if (tail_ > head_) followers_->evict(rows.slice(head_, tail_));
+      if (tail_ > head_) trackers_.evict(plan_, rows.slice(head_, tail_));
       head_ = tail_ = run.from;
       window_ = {};
     }
-    const bool gapsEndHolds = !std::isnan(plan_.settings.staleAfter);
+    const bool gapsEndHolds = plan_.settings.valuesGoStale();
     for (std::size_t row = run.from; row < run.to; ++row) {
       const std::size_t i = row - firstOfBatch;
       const std::size_t head = ranges_.heads[i];
       const std::size_t tail = ranges_.tails[i];
-      if (tail > tail_) followers_->insert(rows.slice(tail_, tail));
-      if (head > head_) followers_->evict(rows.slice(head_, head));
+      if (tail > tail_) trackers_.insert(plan_, rows.slice(tail_, tail));
+      if (head > head_) trackers_.evict(plan_, rows.slice(head_, head));
       for (std::size_t left = head_; plan_.has(kHoldsLastValue) && left < head; ++left) {
         if (gapsEndHolds || !isMissing(rows.values[left])) window_.before = {rows.values[left], rows.times[left]};
       }
@@ -115,11 +118,12 @@ class Windowing final : public RowMethod {
       tail_ = tail;
       window_.count = values_.counts()[i];
       window_.now = bounds_.endOf(row);
+      window_.start = window_.now - plan_.settings.duration;
       window_.newest = tail > head ? rows.values[tail - 1] : missing();
       if (plan_.min != nullptr) window_.min = resultsOf(*plan_.min)[i];
       if (plan_.max != nullptr) window_.max = resultsOf(*plan_.max)[i];
       for (const Request& request : plan_.wanted()) {
-        if (follows(request)) resultsOf(request)[i] = followers_->read(request, window_);
+        if (follows(request)) resultsOf(request)[i] = trackers_[request.column]->read(request, window_);
       }
     }
   }
@@ -151,11 +155,11 @@ class Windowing final : public RowMethod {
   rolling::Ranges ranges_{};
   BatchResults results_{};
 
-  /// Null if no statistic follows each value. They hold the rows [head_, tail_).
-  std::unique_ptr<Followers> followers_;
+  /// Empty if no statistic follows each value. They hold the rows [head_, tail_).
+  Columns trackers_;
   std::size_t head_ = 0;
   std::size_t tail_ = 0;
-  RowWindow window_{};
+  Reading window_{};
 };
 
 }  // namespace

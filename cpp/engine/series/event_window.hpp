@@ -1,87 +1,144 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "engine/series/series.hpp"
-#include "engine/state/columns.hpp"
+#include "windrow/algorithms/finger_tree.hpp"
 
 namespace windrow::engine {
 
 /// A window that keeps its events: bounded by size, by duration, by both or by the caller.
+///
+/// Events go into a log, and leave it at a read or before it grows. A late one is sorted into the log if no column has
+/// seen its place yet. Otherwise it is kept apart in a finger tree and combined in at each read, so the others never
+/// pay for it. That is sound because every flat aggregation either commutes or goes by time; on equal times the logged
+/// event is the earlier arrival, and stays on the left.
+///
+/// Most keys have few events. A read goes through those, so up to `kFew` they need no columns.
 class EventWindow final : public Window {
  public:
-  explicit EventWindow(Shared& shared)
-      : columns(shared.plan),
-        shared_(shared),
-        sizeLimit_(shared.plan.settings.size > 0 ? shared.plan.settings.size : SIZE_MAX) {}
+  static constexpr std::size_t kFew = 16;
 
-  double roomFor(std::size_t events, bool ordered) const override;
-  void push(const Events& events) override;
-  void expire() override;
-  bool empty() const override { return columns.length() == 0 && !columns.before.exists(); }
-  double emptyAfter(double newest) const override;
-  double newest() const override {
-    return shared_.plan.storesTimes && columns.orderedLength() > 0 ? columns.log.times[columns.tail - 1] : -kInfinity;
+  explicit EventWindow(Shared& shared) : log_(shared.plan.storesTimes, shared.plan.has(kTakesPairs)), shared_(shared) {}
+
+  /// `add` for an event that comes in order, if the log has room for it and no column need be told.
+  [[gnu::always_inline]] bool tryAppend(const Event& event) {
+    // A NaN may be, or stand for, a missing value.
+    return !std::isunordered(event.value, event.y) && log_.tryPush(event);
   }
-  void save(Writer& writer) override;
-  void load(Reader& reader) override;
-  double length() override { return static_cast<double>(columns.length()); }
-  void read(std::span<const Request> requests, double* out) override {
-    for (const Request& request : requests) *out++ = columns.read(request);
-  }
-
-  /// Whether `pushPlain` will do: the event comes in order, has a value, and fits in what is reserved.
-  bool isPlain(const Event& event) const;
-  /// Only eager columns can need memory for it.
-  void pushPlain(const Event& event);
-
+  /// The time of the newest event, if times are kept.
+  double newest() const { return log_.size() > 0 ? log_.timeAt(log_.tail() - 1) : -kInfinity; }
+  /// For events that come in order.
+  void append(const Events& events);
+  bool add(const Event& event) override;
   /// Evicts the oldest `count` events, which must exist.
   void pop(std::size_t count);
+  bool replaceLast(double value) override;
 
-  /// Visits the events, oldest first.
+  /// Whether the two stacks over the log hold the whole answer, so that `readStacks` will do for `read`.
+  bool isAllInStacks() const { return isAllInStacks_; }
+  /// It may throw std::bad_alloc, where `read` would manage.
+  [[gnu::always_inline]] void readStacks(const Request* request, const Request* end, double* out) {
+    const Settings& settings = shared_.plan.settings;
+    Position head = log_.head();
+    if (settings.size > 0 && log_.size() > settings.size) head = log_.tail() - settings.size;
+    double seconds = 0;
+    if (settings.duration > 0) {
+      const double start = settings.startFor(shared_.now);
+      head = log_.firstLaterThan(start, head);
+      seconds = shared_.secondsOf(settings.duration, {start, shared_.now});
+    }
+    log_.pop(static_cast<std::size_t>(head - log_.head()));
+    seen_ = log_.tail();
+    const auto count = static_cast<double>(log_.size());
+    do {
+      *out++ = request->readLog(columns_[request->column], log_, *request, count, seconds);
+    } while (++request != end);
+  }
+
+  double read(const Question& question, double* out) override;
+  Span gather(const Question& question, Row& into) override;
+  void writeList(const Question& question, std::size_t length, Writer& writer) override;
+
+  double roomFor(std::size_t events, bool ordered) const override;
+  void expire() override;
+  bool empty() const override;
+  double emptyAfter(double newest) const override;
+  double emptyAt() const override;
+  void save(Writer& writer) override;
+  void load(Reader& reader) override;
+  double roomToAbsorb(const Series& other) const override;
+  void absorb(const Series& other, std::span<const double> recode) override;
+
+  /// As of the last `expire`.
+  std::size_t length() const { return log_.size() + (late_ ? late_->size() : 0); }
+
   template <class Visit>
   void forEachEvent(const Visit& visit) const {
-    Position next = columns.log.head();
-    const auto visitOrderedThrough = [&](double time) {
-      for (; next != columns.tail && columns.log.at(next).time <= time; ++next) visit(columns.log.at(next));
+    Position next = log_.head();
+    const auto visitLoggedThrough = [&](double time) {
+      for (; next != log_.tail() && log_.at(next).time <= time; ++next) visit(log_.at(next));
     };
-    if (columns.late) {
-      columns.late->forEach([&](const Columns::LateEvents::Entry& entry) {
-        visitOrderedThrough(entry.time);
+    if (late_) {
+      late_->forEach([&](const LateEvents::Entry& entry) {
+        visitLoggedThrough(entry.time);
         visit(entry.value);
       });
     }
-    visitOrderedThrough(kInfinity);
+    visitLoggedThrough(kInfinity);
   }
-
-  /// Whether values may be written straight into the log, to be taken in later with no allocation.
-  bool canStage() const { return columns.log.hasValuesOnly() && !shared_.plan.hasEagerColumns; }
-  double roomForStage() const;
-  /// Where the next values may be written. None may be missing.
-  std::span<double> openStage();
-  void commitStaged(std::size_t count) {
-    columns.log.values.extend(count);
-    columns.tail += count;
-    const std::size_t length = columns.orderedLength();
-    if (length <= sizeLimit_) return;
-    if (columns.evictsSilently()) [[likely]] {
-      columns.log.values.pop(length - sizeLimit_);
-    } else {
-      pop(length - sizeLimit_);
-    }
-  }
-
-  Columns columns;
 
  private:
-  double oldest() const;
-  bool isTooOld(double time) const;
-  void pushOrdered(const Events& events);
-  void evictOverSize();
+  using LateEvents = FingerTree<RowAggregation>;
+  struct View;
 
+  const Plan& plan() const { return shared_.plan; }
+  const Settings& settings() const { return shared_.plan.settings; }
+  bool isEager() const { return plan().hasEagerColumns && columns_; }
+  bool needsColumnsFor(std::size_t length) const { return !settings().keyed || length > kFew; }
+  /// Where the flat columns stop, for a range from `head`.
+  Position stackedTail(Position head) const { return log_.tail() - (leavesOutNewest_ && head < log_.tail() ? 1 : 0); }
+  bool isTooOld(double time) const;
+  bool isWorthRebuildingWith(const EventWindow& other) const { return 16 * other.length() >= length(); }
+
+  void makeColumns();
+  void insertLate(const Event& event);
+  void evictLogged(std::size_t count);
+  void evictLate(std::size_t count, double time);
+  void noteDeparture(const Events& events);
+  void offerBefore(const Timed& event);
+  /// After any change but `tryAppend`.
+  void settle();
+  void updateShortCut();
+
+  View viewFor(const Question& question);
+  Cursor* cursorFor(double span, double start);
+  Column* trackerFor(const View& view, std::size_t column) const;
+  void collect(const View& view, const RowLayout::Field& field, void* into) const;
+
+  EventLog log_;
   Shared& shared_;
-  std::size_t sizeLimit_;
+  Columns columns_;
+  bool isAllInStacks_ = false;
+  /// Once its value has been replaced, the newest event stays out of the flat columns, and joins them at each read.
+  bool leavesOutNewest_ = false;
+  /// Once there are as many cursors as there may be, they are replaced in turn.
+  std::uint8_t nextCursor_ = 0;
+  /// How many values in the log are missing.
+  std::size_t missing_ = 0;
+  /// No flat column or cursor has looked at the log from here on.
+  Position seen_ = 0;
+  /// Null while there are none.
+  std::unique_ptr<LateEvents> late_;
+  /// For the shorter spans that were asked for.
+  std::vector<Cursor> cursors_;
+  /// The newest event that has left, for the statistics in which it still holds.
+  Timed before_{kNaN, -kInfinity};
 };
 
 }  // namespace windrow::engine

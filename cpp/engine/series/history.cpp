@@ -21,19 +21,4 @@ History::Cell History::cellFor(double time) {
   return {&store_.aggregateFor(timeline, rows(), partition), span.from, span.to};
 }
 
-void History::push(const Events& events) {
-  for (std::size_t i = 0, end = 0; i < events.size; i = end) {
-    if (!(events.times[i] < shared_.plan.settings.origin)) shared_.reach(events.times[i]);
-    const Cell cell = cellFor(events.times[i]);
-    double newest = 0;
-    end = events.endOfRunWithin(i, cell.from, cell.to, newest);
-    if (cell.row != nullptr) {
-      cell.row->append(events.slice(i, end));
-      shared_.reach(newest);
-    } else {
-      shared_.late += static_cast<double>(end - i);
-    }
-  }
-}
-
 }  // namespace windrow::engine

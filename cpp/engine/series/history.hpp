@@ -19,31 +19,23 @@ class History final : public Series {
   };
   using Store = TiltedStore<Rows, 256>;
 
-  /// The row for the times [from, to), while they are kept. It is null if they are too old.
-  struct Cell {
-    Row* row;
-    double from;
-    double to;
-  };
-
   explicit History(Shared& shared) : shared_(shared) {}
 
   const Store& store() const { return store_; }
 
-  /// For a time that the shared `now` has reached. The next call may move the `Row`, but not its data.
-  Cell cellFor(double time);
-  /// Whether that call could merge, pack or free a row.
-  bool mayMoveRows(double /*time*/) const { return store_.isDue() || shared_.plan.rows.hasSketches; }
-  /// The other may be this one, or belong to a stream that `Shared::takeIn` was given. It takes `roomFor` as many
-  /// events as the other's store has pieces, and room for a copy of the other's sketches.
-  void absorb(const History& other);
+  Cell cellFor(double time) override;
+  bool mayMoveRows(double /*time*/) const override { return store_.isDue() || shared_.plan.rows.hasSketches; }
+  double roomToAbsorb(const Series& other) const override {
+    return roomFor(static_cast<const History&>(other).store_.size(), false);
+  }
+  /// The other may be this one. If not, this timeline must have inherited from the other's.
+  void absorb(const Series& other, std::span<const double> recode) override;
 
   double roomFor(std::size_t events, bool ordered) const override;
-  void push(const Events& events) override;
   void expire() override { shared_.timeline.reach(shared_.now); }
   bool empty() const override { return !store_.hasAnyFrom(shared_.timeline.oldest()); }
   double emptyAfter(double newest) const override { return shared_.timeline.discardedAt(newest); }
-  double newest() const override { return shared_.timeline.timeOf(store_.newest()); }
+  double emptyAt() const override { return emptyAfter(shared_.timeline.timeOf(store_.newest())); }
   void save(Writer& writer) override;
   void load(Reader& reader) override;
 

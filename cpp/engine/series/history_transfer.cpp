@@ -5,9 +5,9 @@
 
 namespace windrow::engine {
 
-void History::absorb(const History& other) {
+void History::absorb(const Series& other, std::span<const double> /*recode*/) {
   expire();
-  store_.absorb(shared_.timeline, rows(), other.store_);
+  store_.absorb(shared_.timeline, rows(), static_cast<const History&>(other).store_);
 }
 
 void History::save(Writer& writer) {

@@ -63,8 +63,9 @@ bool HistoryView::hasEvents(Histories histories, Partition from, Partition to) {
 
 void HistoryView::gather(Row& into, Histories histories, Partition from, Partition to) {
   if (from >= to) return;
+  // No two pieces of one key have an event at the same time, so only those of different keys can tie.
   for (const History* history : histories) {
-    history->store().forEachIn(from, to, [&](const History::Store::Piece& piece) { into.absorb(piece.aggregate); });
+    history->store().forEachIn(from, to, [&](const History::Store::Piece& piece) { into.join(piece.aggregate); });
   }
 }
 

@@ -7,121 +7,176 @@
 #include "engine/base/heap.hpp"
 
 namespace windrow::engine {
+namespace {
 
-double PaneWindow::panesPerWindow() const {
-  return std::round(shared_.plan.settings.duration / shared_.plan.settings.step);
+double closingTime(const Shared& shared, double step) {
+  return shared.grid.edge(step + 1) + shared.plan.settings.grace;
 }
 
-double PaneWindow::firstOpenStep() const {
-  if (shared_.now == -kInfinity) return -kInfinity;
-  const double step = shared_.grid.cellOf(shared_.now - shared_.plan.settings.grace);
+double firstOpenStep(const Shared& shared) {
+  if (shared.now == -kInfinity) return -kInfinity;
+  const double step = shared.grid.cellOf(shared.now - shared.plan.settings.grace);
   // It must agree with `closingTime`, which rounds differently.
-  if (closingTime(step) <= shared_.now) return step + 1;
-  return closingTime(step - 1) > shared_.now ? step - 1 : step;
+  if (closingTime(shared, step) <= shared.now) return step + 1;
+  return closingTime(shared, step - 1) > shared.now ? step - 1 : step;
 }
+
+}  // namespace
+
+double PaneWindow::horizon(const Shared& shared) { return closingTime(shared, firstOpenStep(shared)); }
+
+double PaneWindow::panesIn(double duration) const { return std::rint(duration / settings().step); }
+
+double PaneWindow::lastClosingOf(double pane) const {
+  return closingTime(shared_, pane + panesIn(settings().duration) - 1);
+}
+
+double PaneWindow::nextStepAt() const { return closingTime(shared_, nextStep_); }
 
 double PaneWindow::roomFor(std::size_t events, bool /*ordered*/) const {
-  const Settings& settings = shared_.plan.settings;
   const RowLayout& rows = shared_.plan.rows;
-  const double panes = std::min(static_cast<double>(events), (settings.duration + settings.grace) / settings.step + 2);
-  return (panes + 1) * rows.allocatedBytes() +
-         panes_.roomFor(static_cast<std::size_t>(panes), 2 * rows.allocatedBytes()) + rows.sketchRoomFor(events, panes);
+  const double mostPanes = (settings().duration + settings().grace) / settings().step + 2;
+  const double panes = std::min(static_cast<double>(events), mostPanes);
+  const double forNewTree = (100 + rows.allocatedBytes()) * (panes + 6);
+  const double forTree = older_ ? older_->roomFor(static_cast<std::size_t>(panes), 2 * rows.allocatedBytes()) : 0;
+  return (panes + 1) * rows.allocatedBytes() + std::max(forTree, forNewTree) + rows.sketchRoomFor(events, panes);
 }
 
-void PaneWindow::push(const Events& events) {
-  const Grid& grid = shared_.grid;
-  for (std::size_t i = 0, end = 0; i < events.size; i = end) {
-    const double pane = grid.cellOf(events.times[i]);
-    double newest = 0;
-    end = events.endOfRunWithin(i, grid.edge(pane), grid.edge(pane + 1), newest);
-    const double firstStep = std::max(pane, firstOpenStep());
-    if (firstStep >= pane + panesPerWindow()) {
-      shared_.late += static_cast<double>(end - i);
-      continue;
-    }
-    shared_.reach(newest);
-    expire();
-    panes_.update(
-        pane, [this] { return Row(shared_.plan.rows); }, [&](Row& row) { row.append(events.slice(i, end)); });
-    nextStep_ = std::min(nextStep_, firstStep);
+Row* PaneWindow::rowOf(double pane) {
+  const double firstStep = std::max(pane, firstOpenStep(shared_));
+  if (firstStep >= pane + panesIn(settings().duration)) return nullptr;
+  const RowLayout& rows = shared_.plan.rows;
+  Row* row = nullptr;
+  if (newest_ && pane != newestPane_ && !older_)
+    older_ = std::make_unique<Panes>(OfAggregates<RowAggregation>{{&rows}});
+  if (newest_ && pane < newestPane_) {
+    older_->update(
+        pane, [&] { return Row(rows); }, [](Row& /*row*/) {});
+    // Only now is it where it will stay.
+    older_->update(
+        pane, [&] { return Row(rows); }, [&](Row& found) { row = &found; });
+  } else if (!newest_ || pane > newestPane_) {
+    Row fresh(rows);
+    if (newest_) older_->insert(newestPane_, std::move(*newest_));
+    newest_.emplace(std::move(fresh));
+    newestPane_ = pane;
   }
+  nextStep_ = std::min(nextStep_, firstStep);
+  return row != nullptr ? row : &*newest_;
+}
+
+Series::Cell PaneWindow::cellFor(double time) {
+  expire();
+  const double pane = shared_.grid.cellOf(time);
+  return {rowOf(pane), shared_.grid.edge(pane), shared_.grid.edge(pane + 1)};
 }
 
 void PaneWindow::evictBefore(double step) {
-  const double firstPane = step - panesPerWindow() + 1;
-  panes_.evictWhile([firstPane](const Panes::Entry& entry) { return entry.time < firstPane; });
-  nextStep_ = panes_.empty() ? kInfinity : std::max(step, panes_.oldest().time);
+  const double firstPane = step - panesIn(settings().duration) + 1;
+  if (newestPane_ < firstPane) {
+    newest_.reset();
+    older_.reset();
+    nextStep_ = kInfinity;
+    return;
+  }
+  if (older_) older_->evictWhile([firstPane](const Panes::Entry& entry) { return entry.time < firstPane; });
+  nextStep_ = std::max(step, older_ && !older_->empty() ? older_->oldest().time : newestPane_);
 }
 
 void PaneWindow::expire() {
-  if (closingTime(nextStep_) <= shared_.now) evictBefore(firstOpenStep());
+  if (isOverdue()) evictBefore(firstOpenStep(shared_));
 }
 
-double PaneWindow::deadline() const {
-  return shared_.plan.settings.reportsSteps ? closingTime(nextStep_) : emptyAfter(newest());
-}
-
-const Row& PaneWindow::aggregateOf(double step, std::optional<Row>& spare) {
-  const RowLayout& rows = shared_.plan.rows;
-  const double from = step - panesPerWindow() + 1;
-  try {
-    // The tree's merged sketches are made on demand, and must not take the last of the memory.
-    constexpr double kLeftForOthers = 256 << 10;
-    if (rows.hasSketches) heap::secure(kLeftForOthers);
-    if (panes_.empty() || (from <= panes_.oldest().time && panes_.newest().time <= step)) return panes_.aggregate();
-    panes_.appendRange(spare.emplace(rows), from, step + 1);
-  } catch (const std::bad_alloc&) {
-    panes_.forgetAggregates();
-    spare.emplace(rows);
-    panes_.forEach([&](const Panes::Entry& pane) {
-      if (from <= pane.time && pane.time <= step) spare->absorb(pane.value);
-    });
+void PaneWindow::gather(Range range, Row& into) {
+  if (older_ && !older_->empty()) {
+    const bool isAll = range.first <= older_->oldest().time && older_->newest().time <= range.last;
+    try {
+      // The tree's merged sketches are made on demand, and must not take the last of the memory.
+      constexpr double kLeftForOthers = 256 << 10;
+      if (shared_.plan.rows.hasSketches) heap::prove(kLeftForOthers);
+      std::optional<Row> some;
+      if (!isAll) older_->appendRange(some.emplace(shared_.plan.rows), range.first, range.last + 1);
+      const Row& merged = isAll ? older_->aggregate() : *some;
+      into.absorb(merged);
+    } catch (const std::bad_alloc&) {
+      older_->forgetAggregates();
+      into.reset();
+      older_->forEach([&](const Panes::Entry& pane) {
+        if (range.first <= pane.time && pane.time <= range.last) into.absorb(pane.value);
+      });
+    }
   }
-  return *spare;
+  if (newest_ && range.first <= newestPane_ && newestPane_ <= range.last) into.absorb(*newest_);
 }
 
-void PaneWindow::readStep(double step, std::span<const Request> requests, double* out) {
-  std::optional<Row> spare;
-  const Row& row = aggregateOf(step, spare);
-  for (const Request& request : requests) *out++ = row.read(request, shared_.plan.settings.duration / 1000);
+double PaneWindow::read(Range range, std::span<const Request> requests, double seconds, double* out) {
+  if (newest_ && newestPane_ == range.last && (!older_ || range.first == range.last)) {
+    readRow(*newest_, requests, seconds, out);
+    return newest_->tally().events;
+  }
+  Row& row = shared_.spareRow ? *shared_.spareRow : shared_.spareRow.emplace(shared_.plan.rows);
+  row.reset();
+  gather(range, row);
+  readRow(row, requests, seconds, out);
+  return row.tally().events;
 }
 
-void PaneWindow::read(std::span<const Request> requests, double* out) {
-  readStep(shared_.grid.cellOf(shared_.now), requests, out);
+PaneWindow::Range PaneWindow::rangeOf(const Question& question) const {
+  const double pane = shared_.grid.cellOf(question.now);
+  return {pane - panesIn(question.last > 0 ? question.last : settings().duration) + 1, pane};
 }
 
-double PaneWindow::length() {
-  std::optional<Row> spare;
-  return aggregateOf(shared_.grid.cellOf(shared_.now), spare).tally().events;
+double PaneWindow::read(const Question& question, double* out) {
+  expire();
+  const Range range = rangeOf(question);
+  return read(range, question.requests, secondsOf(shared_, question, {shared_.grid.edge(range.first), question.now}),
+              out);
 }
 
-PaneWindow::Span PaneWindow::closeStep(double* out) {
-  const double step = nextStep_;
-  readStep(step, shared_.plan.wanted(), out);
-  evictBefore(step + 1);
-  return {shared_.grid.edge(step + 1 - panesPerWindow()), shared_.grid.edge(step + 1)};
+Span PaneWindow::gather(const Question& question, Row& into) {
+  expire();
+  const Range range = rangeOf(question);
+  gather(range, into);
+  return {shared_.grid.edge(range.first), question.now};
+}
+
+Span PaneWindow::closeStep(double* out) {
+  const Range range{nextStep_ - panesIn(settings().duration) + 1, nextStep_};
+  const Span span{shared_.grid.edge(range.first), shared_.grid.edge(range.last + 1)};
+  read(range, shared_.plan.wanted(), shared_.secondsOf(settings().duration, span), out);
+  evictBefore(range.last + 1);
+  return span;
+}
+
+double PaneWindow::roomToAbsorb(const Series& other) const {
+  return roomFor(static_cast<const PaneWindow&>(other).size(), false);
+}
+
+void PaneWindow::absorb(const Series& other, std::span<const double> /*recode*/) {
+  static_cast<const PaneWindow&>(other).forEachPane([this](double pane, const Row& theirs) {
+    if (Row* ours = rowOf(pane)) ours->absorb(theirs);
+  });
 }
 
 void PaneWindow::save(Writer& writer) {
-  writer.u32(panes_.size());
-  panes_.forEach([&](const Panes::Entry& entry) {
-    writer.f64(entry.time);
-    entry.value.save(writer);
+  writer.u32(size());
+  forEachPane([&](double pane, const Row& row) {
+    writer.f64(pane);
+    row.save(writer);
   });
 }
 
 void PaneWindow::load(Reader& reader) {
   const std::size_t count = reader.length(sizeof(double) + sizeof(Tally));
-  if (count == 0) return;
-  Reader::expect(std::isfinite(shared_.now));
-  double earliest = firstOpenStep() - panesPerWindow() + 1;
+  Reader::expect(count == 0 || std::isfinite(shared_.now));
+  double earliest = firstOpenStep(shared_) - panesIn(settings().duration) + 1;
   for (std::size_t i = 0; i < count; ++i) {
     const double pane = reader.wholeNumber(earliest, shared_.grid.cellOf(shared_.now));
-    panes_.update(
-        pane, [this] { return Row(shared_.plan.rows); }, [&](Row& row) { row.load(reader); });
+    Row* row = rowOf(pane);
+    Reader::expect(row != nullptr);
+    row->load(reader);
     earliest = pane + 1;
   }
-  evictBefore(firstOpenStep());
 }
 
 }  // namespace windrow::engine

@@ -1,79 +1,62 @@
 #include "engine/state/columns.hpp"
 
-#include <array>
-#include <bit>
-
-#include "engine/statistics/flat.hpp"
+#include <algorithm>
 
 namespace windrow::engine {
 
-Columns::Columns(const Plan& chosen) : plan(chosen), log(chosen), seconds_(chosen.settings.duration / 1000) {
-  columns_.reserve(plan.accumulators.size());
-  for (const Accumulator* accumulator : plan.accumulators) columns_.push_back(accumulator->makeColumn(plan.settings));
-}
-
-[[gnu::noinline]] double Columns::readFlat(Columns& columns, const Request& request) {
-  std::array<double, kLargestFlatAggregate> aggregate;
-  columns.column<Column>(request).aggregate(columns, aggregate.data());
-  if (columns.late) request.part->absorb(aggregate.data(), columns.late->aggregate().part(request));
-  return request.statistic->finalize(aggregate.data(), request, columns.reading());
-}
-
-double Columns::roomFor(std::size_t more, bool ordered) const {
-  double bytes = log.roomFor(more);
-  const std::size_t held = length();
-  if (plan.hasEagerColumns || held + more > reservedLength_) {
-    for (const auto& column : columns_) bytes += column->roomFor(held, more);
+void Columns::make(const Plan& plan, Accumulator::Kind upTo, bool daba) {
+  // A statistic with no accumulator still looks up column 0.
+  auto columns = std::make_unique<std::unique_ptr<Column>[]>(std::max<std::size_t>(plan.accumulators.size(), 1));
+  for (std::size_t i = 0; i < plan.accumulators.size(); ++i) {
+    const Accumulator& accumulator = *plan.accumulators[i];
+    if (accumulator.kind > upTo) continue;
+    columns[i] = daba && accumulator.isFlat() ? accumulator.makeDaba() : accumulator.makeColumn(plan.settings);
   }
-  if (ordered) return bytes;
-  const double rowBytes = 2 * plan.rows.allocatedBytes();
-  return bytes + (late ? late->roomFor(more, rowBytes) : (200 + rowBytes / 3) * static_cast<double>(more + 8));
+  columns_ = std::move(columns);
 }
 
-[[gnu::noinline]] void Columns::reserveColumns(std::size_t length) {
-  for (const auto& column : columns_) column->reserve(length);
-  reservedLength_ = std::bit_ceil(length);
+void Columns::restartFlat(const Plan& plan) {
+  Columns fresh;
+  fresh.make(plan, Accumulator::kFlat, plan.settings.daba);
+  for (std::size_t i = 0; i < plan.flatRows.fields.size(); ++i) columns_[i] = std::move(fresh.columns_[i]);
 }
 
-void Columns::tellOfArrival(std::size_t count) {
-  if (count == 1) return noteArrival(Events::of(log.at(tail)), true);
-  log.forEachRun(tail, tail + count, [this](const Events& run) { noteArrival(run, true); });
+double Columns::roomFor(const Plan& plan, std::size_t more) const {
+  double bytes = 0;
+  for (std::size_t i = 0; i < plan.accumulators.size(); ++i) bytes += columns_[i]->roomFor(more);
+  return bytes;
 }
 
-void Columns::tellOfEviction(std::size_t count) {
-  if (count == 1) return noteEviction(Events::of(log.at(log.head())), true);
-  log.forEachRun(log.head(), log.head() + count, [this](const Events& run) { noteEviction(run, true); });
+void Columns::insert(const Plan& plan, const Events& events) const {
+  forEachTracker(plan, [&](Column& tracker) { tracker.insert(events); });
 }
 
-void Columns::insertLate(const Event& event) {
-  if (!late) late = std::make_unique<LateEvents>(RowAggregation{&plan.rows});
-  late->insert(event.time, event);
-  noteArrival(Events::of(event), false);
+void Columns::evict(const Plan& plan, const Events& events) const {
+  forEachTracker(plan, [&](Column& tracker) { tracker.evict(events); });
 }
 
-[[gnu::noinline]] void Columns::evictLate(std::size_t count, double time) {
-  late->evictWhile([&](const LateEvents::Entry& entry) {
-    if (count == 0 || entry.time > time) return false;
-    --count;
-    noteEviction(Events::of(entry.value), false);
-    return true;
-  });
-  if (late->empty()) late.reset();
-}
-
-void Columns::noteArrival(const Events& events, bool ordered) {
-  missing_ += events.countMissing();
-  for (std::size_t i = 0; plan.hasEagerColumns && i < columns_.size(); ++i) {
-    if (ordered || !plan.accumulators[i]->isFlat) columns_[i]->insert(events);
+void Cursor::follow(const Plan& plan, const EventLog& log, double start) {
+  const bool hasLostTrack = !columns || head < log.head() || (head > log.head() && log.timeAt(head - 1) > start);
+  const Position first = log.firstLaterThan(start, hasLostTrack ? log.head() : head);
+  if (hasLostTrack || first > tail) {
+    columns.make(plan, Accumulator::kSmall, false);
+    head = tail = first;
+    missing = 0;
   }
+  missing += log.countMissing(tail, log.tail()) - log.countMissing(head, first);
+  if (plan.hasTrackers) {
+    log.forEachRun(tail, log.tail(), [&](const Events& run) { columns.insert(plan, run); });
+    log.forEachRun(head, first, [&](const Events& run) { columns.evict(plan, run); });
+  }
+  head = first;
+  tail = log.tail();
 }
 
-void Columns::noteEviction(const Events& events, bool ordered) {
-  missing_ -= events.countMissing();
-  for (std::size_t i = 0; plan.hasEagerColumns && i < columns_.size(); ++i) {
-    if (ordered || !plan.accumulators[i]->isFlat) columns_[i]->evict(events);
-  }
-  if (plan.has(kHoldsLastValue)) forEachPresent<Timed>(events, [this](const Timed& event) { before.offer(event); });
+void Cursor::leaveNewest(const Plan& plan, const EventLog& log) {
+  if (tail != log.tail() || head == tail) return;
+  const Event newest = log.at(--tail);
+  missing -= isMissing(newest.value) ? 1 : 0;
+  columns.evict(plan, Events::of(newest));
 }
 
 }  // namespace windrow::engine

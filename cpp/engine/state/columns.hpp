@@ -2,93 +2,54 @@
 
 #include <cstddef>
 #include <memory>
-#include <vector>
 
-#include "engine/state/event_log.hpp"
-#include "windrow/algorithms/finger_tree.hpp"
+#include "engine/state/plan.hpp"
 
 namespace windrow::engine {
 
-/// Keeps the newest value that has left a window, for the statistics in which it still holds.
-struct ValueBefore {
-  Timed last{kNaN, -kInfinity};
-
-  bool exists() const { return last.time > -kInfinity; }
-  void offer(const Timed& event) {
-    if (event.time >= last.time && !isMissing(event.value)) last = event;
-  }
-};
-
-/// The contents of a window, and a column for each accumulator. Others decide what comes and goes.
-///
-/// Events that came in order are the positions [log.head(), tail) of the log. Late ones are kept apart in a finger tree
-/// and combined in at each read, so the others never pay for them. That is sound because every flat aggregation either
-/// commutes or goes by time; on equal times the logged event is the earlier arrival, and stays on the left.
+/// A column for each accumulator of a plan, or for some of them. It is empty until `make`.
 class Columns {
  public:
-  using LateEvents = FingerTree<RowAggregation>;
+  explicit operator bool() const { return columns_ != nullptr; }
+  /// Null where there is none.
+  Column* operator[](std::size_t column) const { return columns_[column].get(); }
 
-  explicit Columns(const Plan& chosen);
+  /// For the accumulators up to this kind. If it throws, nothing has changed.
+  void make(const Plan& plan, Accumulator::Kind upTo, bool daba);
+  void makeAll(const Plan& plan) { make(plan, Accumulator::kTimeline, plan.settings.daba); }
+  /// Starts the flat columns afresh, so that their ends may move back.
+  void restartFlat(const Plan& plan);
+  void clear() { columns_.reset(); }
 
-  std::size_t orderedLength() const { return static_cast<std::size_t>(tail - log.head()); }
-  std::size_t length() const { return orderedLength() + (late ? late->size() : 0); }
-  Reading reading() const { return {static_cast<double>(length() - missing_), seconds_}; }
-  /// The same, and quicker, while there are no late events.
-  Reading orderedReading() const { return {static_cast<double>(orderedLength() - missing_), seconds_}; }
+  double roomFor(const Plan& plan, std::size_t more) const;
 
-  double read(const Request& request) { return request.read(*this, request); }
-
-  template <class C>
-  C& column(const Request& request) const {
-    return static_cast<C&>(*columns_[request.column]);
+  template <class Visit>
+  void forEachTracker(const Plan& plan, const Visit& visit) const {
+    for (std::size_t i = plan.flatRows.fields.size(); columns_ && i < plan.accumulators.size(); ++i) {
+      if (columns_[i]) visit(*columns_[i]);
+    }
   }
 
-  /// Reads any flat aggregate, under either algorithm, with the late events.
-  static double readFlat(Columns& columns, const Request& request);
-
-  double roomFor(std::size_t more, bool ordered) const;
-  bool isReservedFor(std::size_t length) const { return length <= reservedLength_; }
-  void reserve(std::size_t length) {
-    if (!isReservedFor(length)) reserveColumns(length);
-  }
-
-  /// Takes the next `count` events of the log into the window.
-  void admit(std::size_t count) {
-    if (plan.hasEagerColumns || !log.isCompleteFrom(tail)) tellOfArrival(count);
-    tail += count;
-  }
-
-  void evictOrdered(std::size_t count) {
-    if (!evictsSilently() && count > 0) tellOfEviction(count);
-    log.pop(count);
-  }
-
-  bool evictsSilently() const { return !plan.hasEagerColumns && missing_ == 0; }
-
-  void insertLate(const Event& event);
-  /// Evicts at most `count` late events, none of them later than `time`.
-  void evictLate(std::size_t count, double time);
-
-  const Plan& plan;
-  EventLog log;
-  Position tail = 0;
-  /// Null while there are none.
-  std::unique_ptr<LateEvents> late;
-  ValueBefore before;
-  /// The end of the window, for statistics that weigh by time.
-  double now = -kInfinity;
+  void insert(const Plan& plan, const Events& events) const;
+  void evict(const Plan& plan, const Events& events) const;
 
  private:
-  void reserveColumns(std::size_t length);
-  void tellOfArrival(std::size_t count);
-  void tellOfEviction(std::size_t count);
-  void noteArrival(const Events& events, bool ordered);
-  void noteEviction(const Events& events, bool ordered);
+  std::unique_ptr<std::unique_ptr<Column>[]> columns_;
+};
 
-  std::vector<std::unique_ptr<Column>> columns_;
-  std::size_t missing_ = 0;
-  std::size_t reservedLength_ = 0;
-  double seconds_;
+/// Follows the events of a log that are at most `span` old, with columns of its own, so that asking again for that span
+/// costs only what has come and gone.
+struct Cursor {
+  double span = 0;
+  Position head = 0;
+  Position tail = 0;
+  std::size_t missing = 0;
+  Columns columns;
+
+  /// Moves to the events later than `start`. If it throws, the cursor must be discarded.
+  void follow(const Plan& plan, const EventLog& log, double start);
+  /// Lets go of the newest event of the log, which is about to change.
+  void leaveNewest(const Plan& plan, const EventLog& log);
 };
 
 }  // namespace windrow::engine

@@ -4,90 +4,72 @@
 #include <cstddef>
 #include <span>
 
-#include "engine/state/plan.hpp"
+#include "engine/base/events.hpp"
 #include "windrow/containers/chunked_queue.hpp"
 
 namespace windrow::engine {
 
-/// The events that all columns of a window share, with only the fields that the plan reads. It is the source of their
-/// `LazyTwoStacks`.
+/// The events of one window, in order, with only the fields that its statistics read. Any number of cursors can follow
+/// it, and it is the source of their `LazyTwoStacks`.
+///
+/// It starts as one small ring, and from `kChunk` events on is a ring of chunks, so growing never moves more than a
+/// chunk. A chunk has its values side by side, then its times, then its ys.
 class EventLog {
  public:
-  explicit EventLog(const Plan& plan) : hasTimes_(plan.storesTimes), hasYs_(plan.has(kTakesPairs)) {}
+  static constexpr std::size_t kChunk = 1024;
 
-  Position head() const { return values.head(); }
-  Position tail() const { return values.tail(); }
-  std::size_t size() const { return values.size(); }
-  bool hasValuesOnly() const { return !hasTimes_ && !hasYs_; }
+  EventLog(bool hasTimes, bool hasYs) : hasTimes_(hasTimes), hasYs_(hasYs) {}
+  EventLog(const EventLog&) = delete;
+  EventLog& operator=(const EventLog&) = delete;
+  ~EventLog() { freeChunks(); }
 
-  double roomFor(std::size_t more) const {
-    return values.roomFor(more) + (hasTimes_ ? times.roomFor(more) : 0) + (hasYs_ ? ys.roomFor(more) : 0);
+  Position head() const { return head_; }
+  Position tail() const { return tail_; }
+  std::size_t size() const { return static_cast<std::size_t>(tail_ - head_); }
+
+  /// Takes an event whose value is not missing, if `openRun` has left room for it.
+  [[gnu::always_inline]] bool tryPush(const Event& event) {
+    if (next_ == runEnd_) [[unlikely]] {
+      return false;
+    }
+    write(next_++, event);
+    ++tail_;
+    return true;
   }
 
-  void push(const Events& events) {
-    values.reserve(events.size);
-    if (hasTimes_) times.reserve(events.size);
-    if (hasYs_) ys.reserve(events.size);
-    copy(events.values, events.size, values);
-    if (hasTimes_) copy(events.times, events.size, times);
-    if (hasYs_) copy(events.ys, events.size, ys);
-    if (!events.complete) completeFrom_ = tail();
-  }
+  void openRun();
+  /// Any other change closes the run.
+  void push(const Events& events);
+  /// Puts an event at `position`, and moves those from there on up by one.
+  void insert(Position position, const Event& event);
+  void replaceNewest(double value);
+  void pop(std::size_t count) { head_ += count; }
+  /// Frees the emptied chunks, but for one that the next pushes would need again.
+  void trim();
+  /// The most memory that `more` events can take, in bytes.
+  double roomFor(std::size_t more) const;
 
-  bool hasRoom() const { return values.room() > 0 && (!hasTimes_ || times.room() > 0) && (!hasYs_ || ys.room() > 0); }
+  double timeAt(Position position) const { return cellAt(position)[timeOffset_]; }
+  Event at(Position position) const { return eventsAt(position, 1)[0]; }
 
-  /// It must have room, and the value must not be missing.
-  void pushIntoRoom(const Event& event) {
-    values.pushIntoRoom(event.value);
-    if (hasTimes_) times.pushIntoRoom(event.time);
-    if (hasYs_) ys.pushIntoRoom(event.y);
-  }
-
-  void pop(std::size_t count) {
-    values.pop(count);
-    if (hasTimes_) times.pop(count);
-    if (hasYs_) ys.pop(count);
-  }
-
-  void trim() {
-    values.trim();
-    times.trim();
-    ys.trim();
-  }
-
-  /// The first position in [from, to) that is later than `time`, or else `to`.
-  [[gnu::always_inline]] Position firstLaterThan(double time, Position from, Position to) const {
+  /// The first position in [from, tail) that is later than `time`, or else the tail. It is quickest near `from`.
+  [[gnu::always_inline]] Position firstLaterThan(double time, Position from) const {
     // With irregular times, counting among four costs less than a branch that guesses wrong.
-    while (to - from >= 4 && times.runFrom(from) >= 4) {
-      const double* next = &times[from];
+    if (tail_ - from >= 4 && runFrom(from) >= 4) [[likely]] {
+      const double* next = cellAt(from) + timeOffset_;
       const auto passed = [&](std::size_t i) { return static_cast<unsigned>(next[i] <= time); };
       if (passed(3) == 0) return from + passed(0) + passed(1) + passed(2);
-      from += 4;
     }
-    while (from != to && times[from] <= time) ++from;
-    return from;
+    return search(time, from);
   }
 
-  /// Whether it is known that no value from this position on is missing.
-  bool isCompleteFrom(Position from) const { return from >= completeFrom_; }
+  std::size_t countMissing(Position from, Position to) const;
 
-  /// The longest start of [from, to) that lies side by side in memory.
-  Events runFrom(Position from, Position to) const {
-    std::size_t size = std::min(static_cast<std::size_t>(to - from), values.runFrom(from));
-    if (hasTimes_) size = std::min(size, times.runFrom(from));
-    if (hasYs_) size = std::min(size, ys.runFrom(from));
-    return {&values[from], hasTimes_ ? &times[from] : nullptr, hasYs_ ? &ys[from] : nullptr, size,
-            isCompleteFrom(from)};
-  }
-
-  Event at(Position position) const {
-    return {values[position], hasTimes_ ? times[position] : 0, hasYs_ ? ys[position] : 0};
-  }
-
+  /// Visits [from, to) in pieces that lie side by side in memory.
   template <class Visit>
   void forEachRun(Position from, Position to, const Visit& visit) const {
     while (from != to) {
-      const Events run = runFrom(from, to);
+      const Events run = eventsAt(from, std::min(static_cast<std::size_t>(to - from), runFrom(from)));
       visit(run);
       from += run.size;
     }
@@ -95,7 +77,9 @@ class EventLog {
 
   template <Aggregation A>
   [[gnu::always_inline]] void append(const A& a, typename A::Aggregate& into, Position position) const {
-    project<typename A::Value>(*this, position, [&](const auto& value) { windrow::append(a, into, value); });
+    const double* cell = cellAt(position);
+    project<typename A::Value>({cell, cell + timeOffset_, cell + yOffset_, 1, false}, 0,
+                               [&](const auto& value) { windrow::append(a, into, value); });
   }
 
   template <Aggregation A>
@@ -107,8 +91,9 @@ class EventLog {
   void suffixes(const A& a, Position from, Position to, typename A::Aggregate* out) const {
     typename A::Aggregate suffix = a.empty();
     while (to != from) {
-      const Events run = runUpTo(from, to);
-      to -= run.size;
+      const std::size_t size = std::min(static_cast<std::size_t>(to - from), runUpTo(to));
+      to -= size;
+      const Events run = eventsAt(to, size);
       auto* runOut = out + static_cast<std::size_t>(to - from);
       if constexpr (requires { a.prependAll(std::span(run.values, run.size), suffix, runOut); }) {
         if (run.complete) {
@@ -123,29 +108,50 @@ class EventLog {
     }
   }
 
-  ChunkedQueue<double> values;
-  ChunkedQueue<double> times;
-  ChunkedQueue<double> ys;
-
  private:
-  [[gnu::noinline]] Events runUpTo(Position from, Position to) const {
-    std::size_t size = std::min(static_cast<std::size_t>(to - from), values.runUpTo(to));
-    if (hasTimes_) size = std::min(size, times.runUpTo(to));
-    if (hasYs_) size = std::min(size, ys.runUpTo(to));
-    return runFrom(to - size, to);
+  bool isRing() const { return tableMask_ == 0; }
+  std::size_t fields() const { return 1 + (hasTimes_ ? 1 : 0) + (hasYs_ ? 1 : 0); }
+  double*& chunkAt(Position at) const { return chunks_[(static_cast<std::size_t>(at) / kChunk) & tableMask_]; }
+  double* cellAt(Position at) const { return chunkAt(at) + (static_cast<std::size_t>(at) & cellMask_); }
+  std::size_t runFrom(Position at) const { return cellMask_ + 1 - (static_cast<std::size_t>(at) & cellMask_); }
+  std::size_t runUpTo(Position at) const { return (static_cast<std::size_t>(at - 1) & cellMask_) + 1; }
+
+  Events eventsAt(Position from, std::size_t size) const {
+    const double* cell = cellAt(from);
+    return {cell, hasTimes_ ? cell + timeOffset_ : nullptr, hasYs_ ? cell + yOffset_ : nullptr, size,
+            from >= completeFrom_};
   }
 
-  [[gnu::noinline]] static void copy(const double* from, std::size_t count, ChunkedQueue<double>& to) {
-    while (count > 0) {
-      const std::size_t run = std::min(count, to.runFrom(to.tail()));
-      std::copy_n(from, run, &to[to.tail()]);
-      to.extend(run);
-      from += run;
-      count -= run;
-    }
+  /// A field that is not kept has an offset of 0, where the value then overwrites it.
+  [[gnu::always_inline]] void write(double* cell, const Event& event) const {
+    cell[yOffset_] = event.y;
+    cell[timeOffset_] = event.time;
+    cell[0] = event.value;
   }
 
+  std::size_t room() const;
+  Position search(double time, Position from) const;
+  void reserve(std::size_t more);
+  void growRing(std::size_t size);
+  void addChunk();
+  void freeChunks();
+
+  double* next_ = nullptr;
+  double* runEnd_ = nullptr;
+  std::size_t timeOffset_ = 0;
+  std::size_t yOffset_ = 0;
+  Position tail_ = 0;
+  Position head_ = 0;
+  /// While it is one ring, the table is `ring_` itself.
+  double** chunks_ = &ring_;
+  double* ring_ = nullptr;
+  std::size_t tableMask_ = 0;
+  std::size_t cellMask_ = 0;
+  /// No value from here on is missing.
   Position completeFrom_ = 0;
+  /// The positions that have a chunk, once it is no longer one ring.
+  Position begin_ = 0;
+  std::size_t chunkCount_ = 0;
   bool hasTimes_;
   bool hasYs_;
 };

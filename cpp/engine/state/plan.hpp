@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -10,33 +11,41 @@ namespace windrow::engine {
 /// Turns a list of statistics into the accumulators that they need, each once. All keys of a stream share one plan.
 class Plan {
  public:
-  explicit Plan(const Settings& chosen);
+  Plan(Settings chosen, Catalog catalog);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
   /// What the caller asked for, in order.
-  std::span<const Request> wanted() const { return {requests.data(), settings.wantedCount}; }
+  std::span<const Request> wanted() const { return {requests.data(), wantedCount_}; }
   bool has(Trait trait) const { return (traits_ & trait) != 0; }
+
+  /// For statistics that are chosen at a query. The plan must have their accumulators.
+  std::vector<Request> requestsFor(std::span<const Settings::Wanted> chosen) const;
+  /// The fields of `rows` that these read.
+  RowLayout layoutFor(std::span<const Request> asked) const;
 
   const Settings settings;
   /// The wanted ones, then any that they depend on.
   std::vector<Request> requests;
-  /// In the order of the catalog, so the layout does not depend on the order of the list.
+  /// In the order of the catalog, so the layout does not depend on the order of the list. `rows` has a field for each.
   std::vector<const Accumulator*> accumulators;
   RowLayout rows;
+  RowLayout flatRows;
   /// Null unless planned.
   const Request* sum = nullptr;
   const Request* min = nullptr;
   const Request* max = nullptr;
-  /// Whether events need a time, and whether any column must be told of each event as it comes and goes.
   bool storesTimes;
-  bool hasEagerColumns = false;
+  bool hasTrackers = false;
+  /// Whether any column must be told of each event as it comes and goes.
+  bool hasEagerColumns;
 
  private:
-  void request(const Statistic& statistic, double quantile);
-  const Request* find(const Statistic& statistic) const;
   void place(const Accumulator& accumulator);
 
+  Catalog catalog_;
+  std::vector<std::unique_ptr<Part>> parts_;
+  std::size_t wantedCount_;
   unsigned traits_ = 0;
 };
 

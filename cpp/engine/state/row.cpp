@@ -3,6 +3,31 @@
 #include <algorithm>
 
 namespace windrow::engine {
+namespace {
+
+Tally& tallyOf(std::byte* row) { return *std::launder(reinterpret_cast<Tally*>(row)); }
+
+}  // namespace
+
+void RowLayout::add(const Field& field) {
+  fields.push_back(field);
+  bytes = field.offset + field.part->bytes();
+  hasSketches |= field.part->ownsMemory();
+}
+
+void RowLayout::appendEach(std::byte* const* rows, const Events& events) const {
+  for (std::size_t i = 0; i < events.size; ++i) {
+    tallyOf(rows[i]).events += 1;
+    if (events.complete || !isMissing(events.values[i])) tallyOf(rows[i]).count += 1;
+  }
+  for (const Field& field : fields) field.part->appendEach(rows, field.offset, events);
+}
+
+[[gnu::noinline]] void RowLayout::append(std::byte* row, const Events& events) const {
+  for (const Field& field : fields) field.part->append(row + field.offset, events);
+  tallyOf(row).events += static_cast<double>(events.size);
+  tallyOf(row).count += static_cast<double>(events.size - events.countMissing());
+}
 
 double RowLayout::sketchRoomFor(std::size_t events, double rows) const {
   constexpr double kPerEvent = 48;
@@ -36,21 +61,21 @@ void Row::destroy() {
   construct();
 }
 
-void Row::count(double events, double values) {
-  Tally& tally = *std::launder(reinterpret_cast<Tally*>(data_));
-  tally.events += events;
-  tally.count += values;
-}
-
-[[gnu::noinline]] void Row::append(const Events& events) {
-  for (const auto& field : layout_->fields) field.part->append(data_ + field.offset, events);
-  count(static_cast<double>(events.size), static_cast<double>(events.size - events.countMissing()));
+void Row::count(const Tally& more) {
+  tallyOf(data_).events += more.events;
+  tallyOf(data_).count += more.count;
 }
 
 [[gnu::noinline]] void Row::absorb(const Row& newer) {
   if (newer.tally().events == 0) return;
   for (const auto& field : layout_->fields) field.part->absorb(data_ + field.offset, newer.data_ + field.offset);
-  count(newer.tally().events, newer.tally().count);
+  count(newer.tally());
+}
+
+void Row::join(const Row& peer) {
+  if (peer.tally().events == 0) return;
+  for (const auto& field : layout_->fields) field.part->join(data_ + field.offset, peer.data_ + field.offset);
+  count(peer.tally());
 }
 
 void Row::shrink() {
@@ -65,7 +90,7 @@ void Row::save(Writer& writer) const {
 
 void Row::load(Reader& reader) {
   const double events = reader.wholeNumber(1);
-  count(events, reader.wholeNumber(0, events));
+  count({events, reader.wholeNumber(0, events)});
   for (const auto& field : layout_->fields) field.part->load(data_ + field.offset, reader);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <new>
 #include <utility>
 #include <vector>
@@ -16,21 +15,30 @@ struct Tally {
   double count = 0;
 };
 
-/// Which aggregates a row has, and where. A `Tally` comes first.
+/// Which aggregates a row has, and where. A `Tally` comes first. All layouts of a plan agree on the offsets, so a row
+/// can absorb one that has more fields.
 struct RowLayout {
   struct Field {
-    std::unique_ptr<Part> part;
+    const Part* part;
     std::size_t offset;
+    /// The index of its accumulator in the plan.
+    std::size_t column;
   };
 
   std::vector<Field> fields;
   std::size_t bytes = sizeof(Tally);
+  /// Whether any aggregate owns memory.
   bool hasSketches = false;
 
+  void add(const Field& field);
   double allocatedBytes() const { return static_cast<double>(bytes) + 16; }
 
   /// What the sketches of `rows` rows may grow by over `events` events. It is generous, though not a proof.
   double sketchRoomFor(std::size_t events, double rows) const;
+
+  /// Appends event i to the row whose `data()` is `rows[i]`, with one loop for each accumulator.
+  void appendEach(std::byte* const* rows, const Events& events) const;
+  void append(std::byte* row, const Events& events) const;
 };
 
 /// The aggregates of every statistic of a stream over some events, in one allocation. Rows let the generic algorithms
@@ -48,15 +56,22 @@ class Row {
     if (data_ != nullptr) release();
   }
 
+  const RowLayout& layout() const { return *layout_; }
+  /// It stays put when the row is moved.
+  std::byte* data() { return data_; }
   const Tally& tally() const { return *std::launder(reinterpret_cast<const Tally*>(data_)); }
-  const void* part(const Request& request) const { return data_ + request.offset; }
+  const void* at(std::size_t offset) const { return data_ + offset; }
+  const void* part(const Request& request) const { return at(request.offset); }
   double read(const Request& request, double seconds) const {
     return request.statistic->finalize(part(request), request, {tally().count, seconds});
   }
 
   void reset();
-  void append(const Events& events);
+  void count(const Tally& more);
+  void append(const Events& events) { layout_->append(data_, events); }
   void absorb(const Row& newer);
+  /// `absorb` for another key's row.
+  void join(const Row& peer);
   void shrink();
   void save(Writer& writer) const;
   /// Into an empty row.
@@ -66,7 +81,6 @@ class Row {
   void construct();
   void destroy();
   void release();
-  void count(double events, double values);
 
   const RowLayout* layout_;
   std::byte* data_;

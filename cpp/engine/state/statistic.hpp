@@ -7,10 +7,11 @@
 #include "engine/base/bytes.hpp"
 #include "engine/base/events.hpp"
 #include "engine/base/settings.hpp"
+#include "engine/state/event_log.hpp"
 
 namespace windrow::engine {
 
-class Columns;
+struct Decayed;
 struct Request;
 
 namespace kernels {
@@ -18,55 +19,110 @@ struct Kernel;
 struct RangeLoops;
 }  // namespace kernels
 
-/// What a statistic may know beyond its aggregate.
+/// In doubles.
+inline constexpr std::size_t kLargestFlatAggregate = 16;
+
+/// What a statistic may know beyond its aggregate. Past `seconds`, only one key's window of events fills it in.
 struct Reading {
   /// Values that are not missing.
   double count;
+  /// What rates divide by.
   double seconds;
+  /// The window is (start, now].
+  double start = -kInfinity;
+  double now = -kInfinity;
+  /// The value of the newest event.
+  double newest = kNaN;
+  /// The last event that has left. Its time is -Infinity if there is none.
+  Timed before{kNaN, -kInfinity};
+  /// For the statistics that are clamped to them.
+  double min = kNaN;
+  double max = kNaN;
 };
 
-/// The operations on one aggregate inside a `Row`.
+/// The operations on one aggregate inside a `Row`. It holds the accumulator's parameters.
 class Part {
  public:
   virtual ~Part() = default;
   virtual std::size_t bytes() const = 0;
+  /// If not, an aggregate can be copied as bytes, and needs no `destroy`.
+  virtual bool ownsMemory() const { return false; }
   virtual void construct(void* at) const = 0;
-  virtual void destroy(void* at) const = 0;
+  virtual void destroy(void* /*at*/) const {}
   virtual void append(void* into, const Events& events) const = 0;
+  /// Appends event i to the aggregate at `rows[i] + offset`.
+  virtual void appendEach(std::byte* const* rows, std::size_t offset, const Events& events) const {
+    for (std::size_t i = 0; i < events.size; ++i) append(rows[i] + offset, events.slice(i, i + 1));
+  }
   virtual void absorb(void* into, const void* newer) const = 0;
+  /// `absorb` for another key's aggregate. Keys have no order, so no tie may depend on which is which.
+  virtual void join(void* into, const void* peer) const { absorb(into, peer); }
   /// May save memory, where few values are likely to follow.
   virtual void shrink(void* /*part*/) const {}
-  virtual void save(const void* from, Writer& writer) const = 0;
-  virtual void load(void* into, Reader& reader) const = 0;
+  /// Unless overridden, a snapshot holds an aggregate as its doubles, in order.
+  virtual void save(const void* from, Writer& writer) const {
+    for (std::size_t i = 0; i < bytes() / sizeof(double); ++i) writer.f64(static_cast<const double*>(from)[i]);
+  }
+  virtual void load(void* into, Reader& reader) const {
+    for (std::size_t i = 0; i < bytes() / sizeof(double); ++i) static_cast<double*>(into)[i] = reader.f64();
+  }
+  /// For a statistic that is a list.
+  virtual void writeList(const void* /*from*/, std::size_t /*length*/, Writer& /*writer*/) const {}
 };
 
-/// What a window of events keeps for one accumulator, beside the events themselves.
+/// What a window keeps for one accumulator beside its events, so that a read need not go through them all.
 class Column {
  public:
   virtual ~Column() = default;
+  /// The most memory that `more` events can take, in bytes, unless a read can do without it.
+  virtual double roomFor(std::size_t /*more*/) const { return 0; }
+
+  /// A flat accumulator's column catches up with the log when asked, and writes the aggregate of [head, tail). Neither
+  /// end may ever move back.
+  virtual void aggregate(const EventLog& /*log*/, Position /*head*/, Position /*tail*/, void* /*out*/) {}
+
+  // Any other is a tracker, and is told of each event as it comes and goes.
   virtual void insert(const Events& /*events*/) {}
   /// Is given the oldest events.
   virtual void evict(const Events& /*events*/) {}
-  /// The most memory that `more` events can take on top of `length`, in bytes.
-  virtual double roomFor(std::size_t length, std::size_t more) const = 0;
-  virtual void reserve(std::size_t /*length*/) {}
-  /// For a flat accumulator: writes the aggregate of the events that came in order.
-  virtual void aggregate(const Columns& /*columns*/, void* /*out*/) {}
+  /// `insert`, then `evict`.
+  virtual void slide(const Event& coming, const Event& leaving) {
+    insert(Events::of(coming));
+    evict(Events::of(leaving));
+  }
+  virtual void replaceNewest(const Event& event, const Event& replaced) { slide(event, replaced); }
+  virtual double read(const Request& /*request*/, const Reading& /*reading*/) { return kNaN; }
+  /// Its state, if that is also the aggregate of the accumulator's part.
+  virtual const void* asPart() const { return nullptr; }
 };
 
 /// State that several statistics can share, as the sum and the mean do.
 struct Accumulator {
-  /// A flat aggregate is a few doubles. Its column never sees late events, which are aggregated in rows instead.
-  bool isFlat;
-  /// Null if it does not merge.
+  enum Kind {
+    /// A few doubles. Its column never sees late events, which are aggregated in rows instead.
+    kFlat,
+    /// Its tracker stays small however many events there are, so each span that is asked for can have one.
+    kSmall,
+    /// Its tracker grows with the events.
+    kLarge,
+    /// Its tracker keeps events by time, and reads any span.
+    kTimeline,
+  };
+
+  Kind kind;
   std::unique_ptr<Part> (*makePart)(const Settings&);
   std::unique_ptr<Column> (*makeColumn)(const Settings&);
-  /// For `rolling`. Null unless it is flat.
+  /// For a flat one: a column with no slow step.
+  std::unique_ptr<Column> (*makeDaba)() = nullptr;
+  /// And its loops for `rolling`.
   const kernels::RangeLoops* overRanges = nullptr;
+
+  bool isFlat() const { return kind == kFlat; }
 };
 
 /// js/src/stats/catalog.ts reads these.
 enum Trait : unsigned {
+  /// Its aggregate does not grow in step with the events, so panes and drawers can keep it.
   kMerges = 1U << 0U,
   kTakesItems = 1U << 1U,
   kTakesPairs = 1U << 2U,
@@ -79,37 +135,54 @@ enum Trait : unsigned {
   kHoldsLastValue = 1U << 8U,
   kHasKernel = 1U << 9U,
   kIsClampedToExtremes = 1U << 10U,
+  /// It gives a number for each of the settings' buckets, and one more.
+  kHasBuckets = 1U << 11U,
+  /// It has no meaning for several keys together.
+  kOfOneSeries = 1U << 12U,
 };
 
 struct Statistic {
-  using ReadColumns = double (*)(Columns&, const Request&);
-  using Finalize = double (*)(const void* part, const Request&, Reading);
+  using Finalize = double (*)(const void* part, const Request&, const Reading&);
+  using ReadLog = double (*)(Column*, const EventLog&, const Request&, double count, double seconds);
+  using OfDecay = double (*)(const Decayed&, const Settings&);
 
   const char* name;
   unsigned traits;
   /// Null if a `Reading` is all that it needs.
   const Accumulator* accumulator;
-  ReadColumns readColumns;
-  Finalize finalize = nullptr;
+  Finalize finalize;
+  /// For a flat statistic: aggregates a whole log through two stacks and finalizes, in one call.
+  ReadLog readLog = nullptr;
+  OfDecay ofDecay = nullptr;
   const kernels::Kernel* kernel = nullptr;
 
   constexpr Statistic withKernel(const kernels::Kernel& wholeArrays) const {
-    return {name, traits | kHasKernel, accumulator, readColumns, finalize, &wholeArrays};
+    Statistic copy = *this;
+    copy.traits |= kHasKernel;
+    copy.kernel = &wholeArrays;
+    return copy;
+  }
+
+  constexpr Statistic underDecay(OfDecay read) const {
+    Statistic copy = *this;
+    copy.ofDecay = read;
+    return copy;
   }
 };
 
-/// A statistic as one stream computes it.
+/// One number that a stream computes. A wider result is several of these in a row.
 struct Request {
-  Statistic::ReadColumns read;
+  Statistic::ReadLog readLog;
   std::size_t column;
   /// Of its part, within a row.
   std::size_t offset;
   const Part* part;
   const Statistic* statistic;
   const Settings* settings;
+  /// Which quantile, or which bucket.
   double quantile;
 };
 
-std::span<const Statistic> catalog();
+using Catalog = std::span<const Statistic>;
 
 }  // namespace windrow::engine

@@ -30,7 +30,7 @@ class HyperLogLogPart final : public SketchPart<HyperLogLog<double>> {
     }
   }
 
-  static double finalize(const void* part, const Request& request, Reading /*reading*/) {
+  static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
     return static_cast<const HyperLogLogPart*>(request.part)->sketch.finalize(of(part));
   }
 };
@@ -41,17 +41,18 @@ class SlidingDistinctColumn final : public Tracker<SlidingDistinctColumn> {
 
   void add(double x) { distinct_.insert(x); }
   void remove(double x) { distinct_.erase(x); }
-  double roomFor(std::size_t /*length*/, std::size_t more) const override { return distinct_.roomFor(more); }
-  double read(const Columns& /*columns*/, const Request& /*request*/) const { return distinct_.estimate(); }
+  double roomFor(std::size_t more) const override { return distinct_.roomFor(more); }
+  double read(const Request& /*request*/, const Reading& /*reading*/) override { return distinct_.estimate(); }
 
  private:
   SlidingDistinct<double> distinct_;
 };
 
-inline constexpr Accumulator kHyperLogLog{false, &make<Part, HyperLogLogPart>, &make<Column, SlidingDistinctColumn>};
+inline constexpr Accumulator kHyperLogLog{Accumulator::kLarge, &make<Part, HyperLogLogPart>,
+                                          &make<Column, SlidingDistinctColumn>};
 
 constexpr Statistic approximateDistinct(const char* name) {
-  return {name, kMerges | kTakesItems, &kHyperLogLog, &readColumn<SlidingDistinctColumn>, &HyperLogLogPart::finalize};
+  return {name, kMerges | kTakesItems, &kHyperLogLog, &HyperLogLogPart::finalize};
 }
 
 }  // namespace windrow::engine

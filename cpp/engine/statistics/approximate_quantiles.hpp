@@ -76,29 +76,28 @@ class QuantileSketchPart final : public SketchPart<PackableSketch> {
     }
   }
 
-  static double finalize(const void* part, const Request& request, Reading /*reading*/) {
+  static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
     return PackableSketch{{static_cast<const QuantileSketchPart*>(request.part)->sketch.scale, request.quantile}}
         .finalize(of(part));
   }
 };
 
 /// A window that keeps its events needs just one sketch, since the counts in it are whole and can be taken out again.
-class HistogramColumn final : public Tracker<HistogramColumn> {
+class QuantileSketchColumn final : public Tracker<QuantileSketchColumn> {
  public:
-  explicit HistogramColumn(const Settings& settings) : scale_(settings.accuracy) {}
+  explicit QuantileSketchColumn(const Settings& settings) : scale_(settings.accuracy) {}
 
   void add(double x) { histogram_.add(scale_.bucketOf(x)); }
   void remove(double x) { histogram_.remove(scale_.bucketOf(x)); }
 
-  double roomFor(std::size_t /*length*/, std::size_t more) const override {
+  double roomFor(std::size_t more) const override {
     const auto& buckets = histogram_.buckets();
     const double most = std::min(static_cast<double>(buckets.size() + more), scale_.bucketCount());
     return most <= static_cast<double>(buckets.capacity()) ? 0 : 4 * most * sizeof(LogHistogram::Bucket) + 64;
   }
 
-  double read(Columns& columns, const Request& request) const {
-    return QuantileSketch{scale_, request.quantile}.estimate(histogram_, columns.read(*columns.plan.min),
-                                                             columns.read(*columns.plan.max));
+  double read(const Request& request, const Reading& reading) override {
+    return QuantileSketch{scale_, request.quantile}.estimate(histogram_, reading.min, reading.max);
   }
 
  private:
@@ -106,11 +105,11 @@ class HistogramColumn final : public Tracker<HistogramColumn> {
   LogHistogram histogram_;
 };
 
-inline constexpr Accumulator kQuantileSketch{false, &make<Part, QuantileSketchPart>, &make<Column, HistogramColumn>};
+inline constexpr Accumulator kQuantileSketch{Accumulator::kSmall, &make<Part, QuantileSketchPart>,
+                                             &make<Column, QuantileSketchColumn>};
 
 constexpr Statistic approximateQuantile(const char* prefix) {
-  return {prefix, kMerges | kIsPercentile | kIsClampedToExtremes, &kQuantileSketch, &readColumn<HistogramColumn>,
-          &QuantileSketchPart::finalize};
+  return {prefix, kMerges | kIsPercentile | kIsClampedToExtremes, &kQuantileSketch, &QuantileSketchPart::finalize};
 }
 
 }  // namespace windrow::engine

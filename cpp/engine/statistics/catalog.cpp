@@ -1,11 +1,15 @@
+#include "engine/statistics/catalog.hpp"
+
 #include <array>
 
 #include "engine/kernels/kernels.hpp"
 #include "engine/statistics/approximate_distinct.hpp"
 #include "engine/statistics/approximate_quantiles.hpp"
 #include "engine/statistics/counted.hpp"
+#include "engine/statistics/decayed.hpp"
 #include "engine/statistics/flat.hpp"
 #include "engine/statistics/frequencies.hpp"
+#include "engine/statistics/histogram.hpp"
 #include "engine/statistics/quantiles.hpp"
 #include "engine/statistics/time_weighted.hpp"
 #include "windrow/aggregations/covariance.hpp"
@@ -18,38 +22,41 @@
 
 namespace windrow::engine {
 
-/// Add new statistics at the end: snapshots hold accumulators in the order in which they first appear here.
-std::span<const Statistic> catalog() {
+/// Snapshots hold accumulators in the order in which they first appear here, and flat ones must come before the others.
+/// So a new one goes at the end of its kind.
+Catalog catalog() {
   static constexpr std::array kStatistics{
       counted<countOf>("count").withKernel(kernels::count),
-      counted<rateOf>("rate", kNeedsDuration),
+      counted<rateOf>("rate", kNeedsDuration).underDecay(decayed::rate),
       flat<Sum>("sum").withKernel(kernels::sum),
-      flat<CountedMean>("mean").withKernel(kernels::mean),
+      flat<CountedMean>("mean").withKernel(kernels::mean).underDecay(decayed::mean),
       flat<NaNOfNothing<Min>>("min").withKernel(kernels::min),
       flat<NaNOfNothing<Max>>("max").withKernel(kernels::max),
       flat<First>("first"),
       flat<Last>("last"),
-      flat<Variance>("variance").withKernel(kernels::variance),
-      flat<Std>("std").withKernel(kernels::standardDeviation),
+      flat<Variance>("variance").withKernel(kernels::variance).underDecay(decayed::variance),
+      flat<Std>("std").withKernel(kernels::standardDeviation).underDecay(decayed::deviation),
       flat<Skew>("skew"),
       flat<Kurtosis>("kurtosis"),
       flat<TimeOfMin>("timeOfMin"),
       flat<TimeOfMax>("timeOfMax"),
-      flat<Covariance>("covariance"),
-      flat<Correlation>("correlation"),
+      flat<Covariance>("covariance").underDecay(decayed::covariance),
+      flat<Correlation>("correlation").underDecay(decayed::correlation),
       flat<Slope>("slope"),
       flat<Intercept>("intercept"),
       flat<WeightedMean>("weightedMean"),
       flat<SumY>("sumY"),
       flat<SumXY>("sumXY"),
+      flat<SumRate>("sumRate", kNeedsDuration).withKernel(kernels::sumRate).underDecay(decayed::sumRate),
+      flat<Sem>("sem").withKernel(kernels::standardError),
       approximateQuantile("approxP"),
       approximateDistinct("approxDistinct"),
       exactQuantile("p").withKernel(kernels::quantile),
       frequencies("distinct"),
       frequencies("topK", kIsList),
       timeWeightedMean("timeWeightedMean"),
-      flat<SumRate>("sumRate", kNeedsDuration).withKernel(kernels::sumRate),
-      flat<Sem>("sem").withKernel(kernels::standardError),
+      rank("rank"),
+      histogram("histogram"),
   };
   return kStatistics;
 }

@@ -1,34 +1,40 @@
 #pragma once
 
-#include "engine/state/columns.hpp"
+#include "engine/state/statistic.hpp"
 #include "windrow/aggregations/sum.hpp"
 
-/// Statistics that use the count which every window and row keeps, so that their aggregates need none of their own.
+/// Statistics that use the count and the time which every window and row knows, so their aggregates need neither.
 namespace windrow::engine {
 
+inline double perSecond(double total, const Reading& reading) {
+  return reading.seconds > 0 ? total / reading.seconds : kNaN;
+}
+
 struct CountedMean : Sum {
-  static double finalize(const Aggregate& a, Reading reading) { return Sum::finalize(a) / reading.count; }
+  static double finalize(const Aggregate& a, const Reading& reading) { return Sum::finalize(a) / reading.count; }
 };
 
 struct SumRate : Sum {
-  static double finalize(const Aggregate& a, Reading reading) { return Sum::finalize(a) / reading.seconds; }
+  static double finalize(const Aggregate& a, const Reading& reading) { return perSecond(Sum::finalize(a), reading); }
 };
 
 template <Aggregation A>
 struct NaNOfNothing : A {
-  static double finalize(const typename A::Aggregate& a, Reading reading) {
+  static double finalize(const typename A::Aggregate& a, const Reading& reading) {
     return reading.count > 0 ? A::finalize(a) : kNaN;
   }
 };
 
-inline double countOf(Reading reading) { return reading.count; }
-inline double rateOf(Reading reading) { return reading.count / reading.seconds; }
+inline double countOf(const Reading& reading) { return reading.count; }
+inline double rateOf(const Reading& reading) { return perSecond(reading.count, reading); }
 
-template <double (*kFrom)(Reading)>
+template <double (*kFrom)(const Reading&)>
 constexpr Statistic counted(const char* name, unsigned traits = 0) {
   return {name, kMerges | kTakesItems | traits, nullptr,
-          [](Columns& columns, const Request&) { return kFrom(columns.reading()); },
-          [](const void*, const Request&, Reading reading) { return kFrom(reading); }};
+          [](const void*, const Request&, const Reading& reading) { return kFrom(reading); },
+          [](Column*, const EventLog&, const Request&, double count, double seconds) {
+            return kFrom({count, seconds});
+          }};
 }
 
 }  // namespace windrow::engine

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <type_traits>
 
 #include "engine/kernels/over_ranges.hpp"
-#include "engine/state/columns.hpp"
+#include "engine/state/statistic.hpp"
+#include "windrow/aggregations/first_last.hpp"
 #include "windrow/algorithms/daba_lite.hpp"
 #include "windrow/algorithms/lazy_two_stacks.hpp"
 
@@ -16,25 +17,8 @@
 /// It must commute, or go by the times of its values. `A::Accumulator` names the aggregation whose state it shares.
 namespace windrow::engine {
 
-/// In doubles.
-inline constexpr std::size_t kLargestFlatAggregate = 16;
-
-/// Snapshots hold a flat aggregate as its doubles, in order.
-class FlatPartBase : public Part {
- public:
-  void destroy(void* /*at*/) const override {}
-
-  void save(const void* from, Writer& writer) const override {
-    for (std::size_t i = 0; i < bytes() / sizeof(double); ++i) writer.f64(static_cast<const double*>(from)[i]);
-  }
-
-  void load(void* into, Reader& reader) const override {
-    for (std::size_t i = 0; i < bytes() / sizeof(double); ++i) static_cast<double*>(into)[i] = reader.f64();
-  }
-};
-
 template <Aggregation A>
-class FlatPart final : public FlatPartBase {
+class FlatPart final : public Part {
   using Aggregate = typename A::Aggregate;
   static_assert(std::is_trivially_copyable_v<Aggregate> && sizeof(Aggregate) % sizeof(double) == 0 &&
                 sizeof(Aggregate) <= kLargestFlatAggregate * sizeof(double));
@@ -42,69 +26,85 @@ class FlatPart final : public FlatPartBase {
  public:
   std::size_t bytes() const override { return sizeof(Aggregate); }
   void construct(void* at) const override { new (at) Aggregate(A{}.empty()); }
-  void append(void* into, const Events& events) const override {
-    appendEvents(A{}, *static_cast<Aggregate*>(into), events);
+  void append(void* into, const Events& events) const override { appendEvents(A{}, of(into), events); }
+
+  void appendEach(std::byte* const* rows, std::size_t offset, const Events& given) const override {
+    // A copy stays in registers, where the stores below could not be proved to leave the original alone.
+    const Events events = given;
+    for (std::size_t i = 0; i < events.size; ++i) {
+      project<typename A::Value>(events, i,
+                                 [&](const auto& value) { windrow::append(A{}, of(rows[i] + offset), value); });
+    }
   }
-  void absorb(void* into, const void* newer) const override {
-    windrow::absorb(A{}, *static_cast<Aggregate*>(into), *static_cast<const Aggregate*>(newer));
+
+  void absorb(void* into, const void* newer) const override { windrow::absorb(A{}, of(into), of(newer)); }
+
+  /// Of keys that tie in time, the least value is first and the greatest last.
+  void join(void* into, const void* peer) const override {
+    if constexpr (std::is_same_v<A, First> || std::is_same_v<A, Last>) {
+      if (rankOf(of(peer).value) < rankOf(of(into).value)) {
+        of(into) = A::combine(of(peer), of(into));
+        return;
+      }
+    }
+    absorb(into, peer);
+  }
+
+ private:
+  static Aggregate& of(void* part) { return *static_cast<Aggregate*>(part); }
+  static const Aggregate& of(const void* part) { return *static_cast<const Aggregate*>(part); }
+
+  /// Orders all doubles, with -0 below 0 and NaN above all.
+  static std::int64_t rankOf(double x) {
+    const auto bits = std::bit_cast<std::int64_t>(std::isnan(x) ? kNaN : x);
+    return bits < 0 ? bits ^ INT64_MAX : bits;
   }
 };
 
 template <Aggregation A>
 class StacksColumn final : public Column {
  public:
-  using Stacks = LazyTwoStacks<A>;
-
-  Stacks& stacks() { return stacks_; }
-  [[gnu::always_inline]] typename A::Aggregate aggregate(const Columns& columns) {
-    return stacks_.aggregate(columns.log, columns.log.head(), columns.tail);
+  [[gnu::always_inline]] typename A::Aggregate aggregate(const EventLog& log, Position head, Position tail) {
+    return stacks_.aggregate(log, head, tail);
   }
-  void aggregate(const Columns& columns, void* out) override { new (out) typename A::Aggregate(aggregate(columns)); }
-  void reserve(std::size_t length) override { stacks_.reserve(length); }
-
-  double roomFor(std::size_t length, std::size_t more) const override {
-    const std::size_t suffixes = length < Stacks::kShortWindow ? std::min(length + more, Stacks::kShortWindow) : 0;
-    const std::size_t blocks = more / Stacks::kBlock;
-    return 4.0 * sizeof(typename A::Aggregate) * static_cast<double>(suffixes + blocks);
+  void aggregate(const EventLog& log, Position head, Position tail, void* out) override {
+    new (out) typename A::Aggregate(aggregate(log, head, tail));
   }
 
  private:
-  Stacks stacks_;
+  LazyTwoStacks<A> stacks_;
 };
 
+/// The window has it catch up after every event, so no one call has more than that event's work.
 template <Aggregation A>
 class DabaColumn final : public Column {
  public:
-  void insert(const Events& events) override {
-    for (std::size_t i = 0; i < events.size; ++i) {
+  void aggregate(const EventLog& log, Position head, Position tail, void* out) override {
+    while (daba_.size() > 0 && end_ - daba_.size() < head) daba_.pop();
+    for (end_ = std::max(end_, head); end_ < tail; ++end_) {
       typename A::Aggregate element = A{}.empty();
-      project<typename A::Value>(events, i, [&](const auto& value) { element = A{}.unit(value); });
+      log.append(A{}, element, end_);
       daba_.pushAggregate(element);
     }
+    if (out != nullptr) new (out) typename A::Aggregate(daba_.aggregate());
   }
-  void evict(const Events& events) override {
-    for (std::size_t i = 0; i < events.size; ++i) daba_.pop();
-  }
-  void aggregate(const Columns& /*columns*/, void* out) override { new (out) typename A::Aggregate(daba_.aggregate()); }
-  double roomFor(std::size_t /*length*/, std::size_t more) const override { return daba_.roomFor(more); }
+  double roomFor(std::size_t more) const override { return daba_.roomFor(more); }
 
  private:
   DabaLite<A> daba_;
+  Position end_ = 0;
 };
 
 template <Aggregation A>
 inline constexpr Accumulator kFlatAccumulator{
-    true, [](const Settings&) -> std::unique_ptr<Part> { return std::make_unique<FlatPart<A>>(); },
-    [](const Settings& settings) -> std::unique_ptr<Column> {
-      if (settings.daba) return std::make_unique<DabaColumn<A>>();
-      return std::make_unique<StacksColumn<A>>();
-    },
-    &kernels::overRanges<A>};
+    Accumulator::kFlat, [](const Settings&) -> std::unique_ptr<Part> { return std::make_unique<FlatPart<A>>(); },
+    [](const Settings&) -> std::unique_ptr<Column> { return std::make_unique<StacksColumn<A>>(); },
+    []() -> std::unique_ptr<Column> { return std::make_unique<DabaColumn<A>>(); }, &kernels::overRanges<A>};
 
 /// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
 template <class A>
 [[gnu::always_inline]] inline double finalizeFlat(const typename A::Aggregate& aggregate, const Request& request,
-                                                  Reading reading) {
+                                                  const Reading& reading) {
   A a;
   if constexpr (requires { a.ddof; }) a.ddof = request.settings->ddof;
   if constexpr (requires { a.finalize(aggregate, reading); }) {
@@ -116,21 +116,18 @@ template <class A>
 
 template <class A>
 constexpr Statistic flat(const char* name, unsigned traits = 0) {
-  using Shared = typename A::Accumulator;
+  using State = typename A::Accumulator;
   using Value = typename A::Value;
   return {name,
-          kMerges | traits | (std::is_same_v<Value, Pair> ? kTakesPairs : 0U) |
+          traits | kMerges | (std::is_same_v<Value, Pair> ? kTakesPairs : 0U) |
               (std::is_same_v<Value, Timed> ? kTakesTimes : 0U),
-          &kFlatAccumulator<Shared>,
-          [](Columns& columns, const Request& request) {
-            if (columns.late) [[unlikely]] {
-              return Columns::readFlat(columns, request);
-            }
-            const auto aggregate = columns.column<StacksColumn<Shared>>(request).aggregate(columns);
-            return finalizeFlat<A>(aggregate, request, columns.orderedReading());
-          },
-          [](const void* part, const Request& request, Reading reading) {
+          &kFlatAccumulator<State>,
+          [](const void* part, const Request& request, const Reading& reading) {
             return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), request, reading);
+          },
+          [](Column* column, const EventLog& log, const Request& request, double count, double seconds) {
+            const auto aggregate = static_cast<StacksColumn<State>*>(column)->aggregate(log, log.head(), log.tail());
+            return finalizeFlat<A>(aggregate, request, {count, seconds});
           }};
 }
 

@@ -9,39 +9,70 @@
 
 namespace windrow::engine {
 
+/// Writes how many follow, then value and count for the `k` most frequent and all that tie with the last of them, in no
+/// order. Only the caller knows the text behind a value, which breaks the ties.
+inline void writeMostFrequent(const CountTable& counts, std::size_t k, Writer& writer) {
+  OrderStatistics largest;
+  counts.forEach([&](std::uint64_t /*key*/, std::int64_t count) {
+    const bool isFull = largest.size() == k;
+    if (isFull && static_cast<double>(count) <= largest.select(0)) return;
+    if (isFull) largest.erase(largest.select(0));
+    largest.insert(static_cast<double>(count));
+  });
+  const auto least = static_cast<std::int64_t>(largest.size() > 0 ? largest.select(0) : 0);
+  double listed = 0;
+  counts.forEach([&](std::uint64_t /*key*/, std::int64_t count) { listed += count >= least ? 1 : 0; });
+  writer.f64(listed);
+  counts.forEach([&](std::uint64_t key, std::int64_t count) {
+    if (count < least) return;
+    writer.f64(std::bit_cast<double>(key));
+    writer.f64(static_cast<double>(count));
+  });
+}
+
+class FrequencyPart final : public OwningPart<CountTable> {
+ public:
+  void append(void* into, const Events& events) const override {
+    forEachPresent<double>(events, [&](double x) { of(into).adjust(identityOf(x), 1); });
+  }
+  void absorb(void* into, const void* newer) const override {
+    of(newer).forEach([&](std::uint64_t key, std::int64_t count) { of(into).adjust(key, count); });
+  }
+  void save(const void* from, Writer& writer) const override { writeMostFrequent(of(from), SIZE_MAX, writer); }
+  void load(void* into, Reader& reader) const override {
+    for (auto left = static_cast<std::int64_t>(reader.wholeNumber()); left > 0; --left) {
+      const std::uint64_t key = identityOf(reader.f64());
+      of(into).adjust(key, static_cast<std::int64_t>(reader.wholeNumber(1)));
+    }
+  }
+  void writeList(const void* from, std::size_t k, Writer& writer) const override {
+    writeMostFrequent(of(from), k, writer);
+  }
+
+  static double finalize(const void* part, const Request& /*request*/, const Reading& /*reading*/) {
+    return static_cast<double>(of(part).size());
+  }
+};
+
 class FrequencyColumn final : public Tracker<FrequencyColumn> {
  public:
   void add(double x) { counts_.adjust(identityOf(x), 1); }
   void remove(double x) { counts_.adjust(identityOf(x), -1); }
-  double roomFor(std::size_t /*length*/, std::size_t more) const override { return counts_.roomFor(more); }
-  double read(const Columns& /*columns*/, const Request& /*request*/) const {
+  double roomFor(std::size_t more) const override { return counts_.roomFor(more); }
+  double read(const Request& /*request*/, const Reading& /*reading*/) override {
     return static_cast<double>(counts_.size());
   }
-
-  /// Writes value and count for the `k` most frequent, and all that tie with the last of them, in no order.
-  /// Only the caller knows the text behind a value, which breaks the ties.
-  void writeMostFrequent(std::size_t k, Writer& writer) const {
-    OrderStatistics largest;
-    counts_.forEach([&](std::uint64_t /*key*/, std::int64_t count) {
-      const bool isFull = largest.size() == k;
-      if (isFull && static_cast<double>(count) <= largest.select(0)) return;
-      if (isFull) largest.erase(largest.select(0));
-      largest.insert(static_cast<double>(count));
-    });
-    const double least = largest.size() > 0 ? largest.select(0) : 0;
-    counts_.forEach([&](std::uint64_t key, std::int64_t count) {
-      if (static_cast<double>(count) < least) return;
-      writer.f64(std::bit_cast<double>(key));
-      writer.f64(static_cast<double>(count));
-    });
-  }
+  const void* asPart() const override { return &counts_; }
 
  private:
   CountTable counts_;
 };
 
+inline constexpr Accumulator kFrequencies{Accumulator::kLarge, &make<Part, FrequencyPart>,
+                                          &make<Column, FrequencyColumn>};
+
 constexpr Statistic frequencies(const char* name, unsigned traits = 0) {
-  return {name, kTakesItems | kTellsItemsApart | traits, &kColumnOnly<FrequencyColumn>, &readColumn<FrequencyColumn>};
+  return {name, kTakesItems | kTellsItemsApart | traits, &kFrequencies, &FrequencyPart::finalize};
 }
 
 }  // namespace windrow::engine

@@ -1,12 +1,70 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "engine/statistics/tracker.hpp"
 #include "windrow/containers/order_statistics.hpp"
 #include "windrow/quantile.hpp"
 
+/// Exact quantiles and the rank, which need every value.
 namespace windrow::engine {
+
+inline QuantileRank rankFor(const Request& request, std::size_t count) {
+  return {request.quantile, count, static_cast<Interpolation>(request.settings->interpolation)};
+}
+
+/// From 1, with ties averaged.
+inline double averageRank(std::size_t below, std::size_t upTo) { return static_cast<double>(below + 1 + upTo) / 2; }
+
+struct Values {
+  /// In no order, so a read may rearrange them.
+  mutable std::vector<double> numbers;
+  bool hasNaN = false;
+
+  void add(double x) {
+    hasNaN |= std::isnan(x);
+    numbers.push_back(x + 0);
+  }
+};
+
+class ValuesPart final : public OwningPart<Values> {
+ public:
+  void append(void* into, const Events& events) const override {
+    forEachPresent<double>(events, [&](double x) { of(into).add(x); });
+  }
+  void absorb(void* into, const void* newer) const override {
+    for (const double x : of(newer).numbers) of(into).add(x);
+  }
+  void save(const void* from, Writer& writer) const override {
+    writer.u32(of(from).numbers.size());
+    for (const double x : of(from).numbers) writer.f64(x);
+  }
+  void load(void* into, Reader& reader) const override {
+    for (std::size_t left = reader.length(sizeof(double)); left > 0; --left) of(into).add(reader.f64());
+  }
+
+  static double quantile(const void* part, const Request& request, const Reading& /*reading*/) {
+    std::vector<double>& numbers = of(part).numbers;
+    if (of(part).hasNaN || numbers.empty()) return kNaN;
+    const QuantileRank at = rankFor(request, numbers.size());
+    const auto low = numbers.begin() + static_cast<std::ptrdiff_t>(at.rank);
+    std::nth_element(numbers.begin(), low, numbers.end());
+    return at.fraction == 0 ? *low : at.between(*low, *std::min_element(low + 1, numbers.end()));
+  }
+
+  static double rank(const void* part, const Request& /*request*/, const Reading& reading) {
+    if (of(part).hasNaN || std::isnan(reading.newest)) return kNaN;
+    std::size_t below = 0;
+    std::size_t upTo = 0;
+    for (const double x : of(part).numbers) {
+      below += x < reading.newest ? 1 : 0;
+      upTo += x <= reading.newest ? 1 : 0;
+    }
+    return averageRank(below, upTo);
+  }
+};
 
 class SortedColumn final : public Tracker<SortedColumn> {
  public:
@@ -26,31 +84,45 @@ class SortedColumn final : public Tracker<SortedColumn> {
     }
   }
 
-  /// If it throws, nothing has changed.
-  void replace(double leaving, double coming) {
-    if (!std::isunordered(leaving, coming)) return sorted_.replace(leaving, coming);
-    add(coming);
-    remove(leaving);
+  void slide(const Event& coming, const Event& leaving) override {
+    if (std::isunordered(leaving.value, coming.value)) return Column::slide(coming, leaving);
+    sorted_.replace(leaving.value, coming.value);
   }
 
-  double roomFor(std::size_t /*length*/, std::size_t more) const override { return sorted_.roomFor(more); }
+  double roomFor(std::size_t more) const override { return sorted_.roomFor(more); }
 
-  double read(const Columns& /*columns*/, const Request& request) {
+  double read(const Request& request, const Reading& reading) override {
     if (nans_ > 0 || sorted_.size() == 0) return kNaN;
-    const QuantileRank at(request.quantile, sorted_.size(),
-                          static_cast<Interpolation>(request.settings->interpolation));
+    if ((request.statistic->traits & kIsPercentile) == 0) return rankOf(reading.newest);
+    const QuantileRank at = rankFor(request, sorted_.size());
     if (at.fraction == 0) return sorted_.select(at.rank);
     const auto [low, high] = sorted_.selectTwo(at.rank);
     return at.between(low, high);
   }
 
  private:
+  double rankOf(double x) {
+    if (std::isnan(x)) return kNaN;
+    return averageRank(countBelow(x), x == kInfinity ? sorted_.size() : countBelow(std::nextafter(x, kInfinity)));
+  }
+
+  std::size_t countBelow(double x) {
+    std::size_t count = 0;
+    for (std::size_t stride = std::bit_floor(sorted_.size()); stride > 0; stride /= 2) {
+      if (count + stride <= sorted_.size() && sorted_.select(count + stride - 1) < x) count += stride;
+    }
+    return count;
+  }
+
   OrderStatistics sorted_;
   std::size_t nans_ = 0;
 };
 
+inline constexpr Accumulator kSorted{Accumulator::kLarge, &make<Part, ValuesPart>, &make<Column, SortedColumn>};
+
 constexpr Statistic exactQuantile(const char* prefix) {
-  return {prefix, kIsPercentile, &kColumnOnly<SortedColumn>, &readColumn<SortedColumn>};
+  return {prefix, kIsPercentile, &kSorted, &ValuesPart::quantile};
 }
+constexpr Statistic rank(const char* name) { return {name, kOfOneSeries, &kSorted, &ValuesPart::rank}; }
 
 }  // namespace windrow::engine

@@ -1,10 +1,26 @@
 #pragma once
 
 #include <memory>
+#include <new>
+#include <type_traits>
 
-#include "engine/state/columns.hpp"
+#include "engine/state/statistic.hpp"
 
+/// For accumulators that are not flat: the bases of their parts and columns.
 namespace windrow::engine {
+
+/// A part whose aggregate owns memory. What derives from it appends, absorbs, saves and loads.
+template <class Aggregate>
+class OwningPart : public Part {
+ public:
+  std::size_t bytes() const final { return (sizeof(Aggregate) + sizeof(double) - 1) / sizeof(double) * sizeof(double); }
+  bool ownsMemory() const final { return true; }
+  void construct(void* at) const final { new (at) Aggregate(); }
+  void destroy(void* at) const final { std::destroy_at(&of(at)); }
+
+  static Aggregate& of(void* part) { return *static_cast<Aggregate*>(part); }
+  static const Aggregate& of(const void* part) { return *static_cast<const Aggregate*>(part); }
+};
 
 /// A column that follows each value in and out, in any order. `Derived` has `add(x)` and `remove(x)`.
 template <class Derived>
@@ -25,15 +41,6 @@ std::unique_ptr<Base> make(const Settings& settings) {
   } else {
     return std::make_unique<Derived>();
   }
-}
-
-/// The accumulator of a column that does not merge.
-template <class C>
-inline constexpr Accumulator kColumnOnly{false, nullptr, &make<Column, C>};
-
-template <class C>
-double readColumn(Columns& columns, const Request& request) {
-  return columns.column<C>(request).read(columns, request);
 }
 
 }  // namespace windrow::engine

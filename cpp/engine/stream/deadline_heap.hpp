@@ -4,12 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "windrow/aggregation.hpp"
+#include "engine/base/events.hpp"
 
 namespace windrow::engine {
-
-/// A key, as the small number that the caller chose for it.
-using Slot = std::uint32_t;
 
 /// A binary heap with at most one deadline for each slot, earliest first and then by slot.
 class DeadlineHeap {
@@ -26,6 +23,7 @@ class DeadlineHeap {
   double nextDeadline() const { return entries_.empty() ? kInfinity : entries_[0].deadline; }
   Slot nextSlot() const { return entries_[0].slot; }
   bool has(Slot slot) const { return places_[slot] != kAbsent; }
+  double deadlineOf(Slot slot) const { return has(slot) ? entries_[places_[slot]].deadline : kInfinity; }
 
   void set(Slot slot, double deadline) {
     if (!has(slot)) {

@@ -1,110 +1,139 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "engine/series/glider.hpp"
-#include "engine/series/history.hpp"
-#include "engine/series/key_window.hpp"
-#include "engine/series/pane_window.hpp"
-#include "engine/stream/deadline_heap.hpp"
+#include "engine/base/heap.hpp"
+#include "engine/series/event_window.hpp"
+#include "engine/stream/inbox.hpp"
+#include "engine/stream/slots.hpp"
 
 namespace windrow::engine {
 
-/// Any window or history: a series for each key, under one clock. Without keys there is just slot 0.
+/// Any window or history: a series for each key, under one clock.
 ///
-/// Call `secure` before `push`, and neither can then run out of memory halfway. A stream that reports steps will not
-/// move past one that is due: `push` stops short, and `closeStep` must be called until it has none.
+/// Every event comes through `take`, from the inbox or from a batch, and cannot fail there: its memory has been made
+/// sure of, by `grant` or by `prove`. A stream that reports steps must be given no time from its `horizon` on until
+/// `closeStep` has no more for that time.
 class Stream {
  public:
+  /// The most events in one call of `take`.
+  static constexpr std::size_t kMostAtOnce = 4096;
+
   struct Step {
     Slot slot;
-    PaneWindow::Span span;
+    Span span;
   };
 
-  explicit Stream(const Settings& settings);
+  struct Drop {
+    Slot slot;
+    Event event;
+  };
+
+  Stream(const Settings& settings, Catalog catalog);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
   const Shared& shared() const { return shared_; }
   Shared& shared() { return shared_; }
   const Plan& plan() const { return shared_.plan; }
-  /// Null unless the stream is one window of events.
-  EventWindow* single() const { return single_; }
-  /// For that one window.
-  Glider& glider() { return glider_; }
-
-  double roomFor(Slot slot, std::size_t events, bool ordered) const;
-  /// Makes sure of `bytes`, and of the first `slots` slots.
-  void secure(double bytes, std::size_t slots);
-  /// Returns how many it took. `slots` has one for each event, and is read only by a keyed stream.
-  std::size_t push(const Events& events, const Slot* slots);
-  /// Both steps, for one event. Returns whether it was taken.
-  bool secureAndPush(Slot slot, const Event& event);
-  /// Steps that are due by `time` must have been closed.
-  void advance(double time);
-  std::optional<Step> closeStep(double time, double* out);
-  std::span<double> openStage();
-
-  /// Caught up with `now`. A slot that has no series gives an empty one.
-  Series& series(Slot slot);
-  Window& window(Slot slot) { return static_cast<Window&>(series(slot)); }
-  History& history(Slot slot) { return static_cast<History&>(series(slot)); }
-  EventWindow& eventWindow(Slot slot);
-
-  template <class Visit>
-  void forEachLiveSlot(const Visit& visit) const {
-    for (Slot slot = 0; slot < places_.size(); ++slot) {
-      if (places_[slot].series) visit(slot);
-    }
+  const Settings& settings() const { return shared_.plan.settings; }
+  Slots& slots() { return slots_; }
+  const Inbox& inbox() const { return inbox_; }
+  /// A slot that has no series gives an empty one.
+  Window& window(Slot slot) { return static_cast<Window&>(slots_[slot]); }
+  /// Null unless the slot has a window of events.
+  [[gnu::always_inline]] EventWindow* eventWindow(Slot slot) {
+    if (!keepsEvents_ || slot >= slots_.count()) return nullptr;
+    return static_cast<EventWindow*>(slots_.places()[slot].series.get());
   }
 
+  // Memory: budget.cpp.
+
+  /// Reopens the inbox, which must be drained, and gives how many events may be written to it. One event is all that
+  /// can be had under DABA or short of memory; it must then go to `slot`, and be drained at once. `ordered` promises
+  /// that none will be earlier than `now`.
+  std::size_t grant(Slot slot, bool ordered);
+  /// Ends the grant, as must be done before any change but the inbox's events and the passing of time.
+  void revoke() { reservation_.release(); }
+  /// The most memory that events for a slot can take, in bytes.
+  double roomFor(Slot slot, std::size_t events, bool ordered);
+  /// Makes sure of `bytes` for the calls that follow at once, and of the first `slots` slots.
+  void prove(double bytes, std::size_t slots);
+  std::size_t grantedBytes() const { return reservation_.bytes(); }
+
+  // Events: drain.cpp.
+
+  void take(const Arrivals& arrivals);
+  /// Takes what was written to the inbox before `end`, and moves on to `now`.
+  void drain(const double* end, double now);
+  /// `drain` where that is at most one append to a log, as it is for a window that is read after every event.
+  [[gnu::always_inline]] bool tryDrain(const double* end, double now) {
+    if (end != inbox_.next()) {
+      if (end != inbox_.next() + 1 || !appendsAsWritten_) return false;
+      const Event event = inbox_.peek();
+      EventWindow* window = eventWindow(inbox_.peekSlot());
+      if (window == nullptr || (followsTime_ && event.time < shared_.now) || !window->tryAppend(event)) return false;
+      inbox_.skip();
+    }
+    if (!followsTime_) return true;
+    if (now > shared_.now) shared_.now = now;
+    return shared_.now < slots_.deadlines().nextDeadline();
+  }
+
+  /// Whether to list the events that are too old.
+  bool listsDrops = false;
+  std::vector<Drop> drops;
+
+  // Time and keys: stream.cpp.
+
+  void advance(double time);
+  /// No step closes before this time, whatever comes in order until then.
+  double horizon() const;
+  std::optional<Step> closeStep(double time, double* out);
+  /// Evicts the oldest events of the one window, if it has that many, and gives how many it had.
+  std::size_t pop(std::size_t count);
+  bool replaceLast(Slot slot, double value);
   void remove(Slot slot);
+  /// Back to no events and no `now`. Every key's slot is forgotten.
+  void rewind();
+  /// The same, with the memory given back and no slot left to be told of.
   void clear();
-  bool hasForgotten() const { return !forgotten_.empty(); }
-  /// A slot that has lost its series, or never got one, and is free for another key.
-  std::optional<Slot> takeForgotten();
-  /// Whether a key whose newest event came at `newest` would be forgotten by `time`, and the slots that would be.
-  bool forgetsAt(double newest, double time) const { return time >= blank_->emptyAfter(newest); }
-  void listForgottenAt(double time, Writer& writer);
+  /// Writes the slots that will have nothing left at `time`.
+  void writeEmptyBy(double time, Writer& writer);
 
-  /// Adds every history of `other`; its slot i goes to `slots[i]`. All or nothing.
-  void merge(Stream& other, std::span<const Slot> slots, std::size_t slotCount);
+  // Copies: copies.cpp.
 
+  /// For `merge`, whose slot i goes to `slots[i]`.
+  double roomToMerge(Stream& other, std::span<const Slot> slots);
+  /// Adds every series of a stream that is no further on. See `Series::absorb`.
+  void merge(Stream& other, std::span<const Slot> slots, std::span<const double> recode);
   /// Series are saved in the order of their slots, and loaded into the first `count` slots of a new stream.
   void save(Writer& writer);
   void load(Reader& reader, std::size_t count);
 
  private:
-  struct Place {
-    std::unique_ptr<Series> series;
-    bool listedAsForgotten = false;
-  };
+  class Drain;
 
-  const Settings& settings() const { return shared_.plan.settings; }
-  std::unique_ptr<Series> makeSeries();
-  /// Null unless the slot has a window of events to itself.
-  EventWindow* ownWindow(Slot slot) const;
-  std::size_t placesFor(std::size_t slots) const;
-  void reservePlaces(std::size_t slots);
-  std::size_t endOfRun(const Events& events, const Slot* slots, std::size_t from) const;
-  /// After a change to a slot's series: forgets it, or makes sure that it has a deadline.
-  void review(Slot slot);
-  void noteGrowth(std::size_t usedBefore);
+  double roomForAnyEvents(std::size_t events, bool ordered);
+  double passingBytes() const;
+  double courtesyBytes() const;
+  void expireDue();
+  void forgetTimes();
 
-  Glider glider_;
+  Inbox inbox_;
+  bool keepsEvents_;
+  bool followsTime_;
+  /// Whether an event in order needs nothing done to it on its way to a log.
+  bool appendsAsWritten_;
   Shared shared_;
-  EventWindow* single_ = nullptr;
-  std::unique_ptr<KeyWorkspace> workspace_;
-  std::unique_ptr<Series> blank_;
-  std::vector<Place> places_;
-  DeadlineHeap deadlines_;
-  std::vector<Slot> forgotten_;
-  /// About how much memory it holds.
-  double heldBytes_ = 0;
+  Slots slots_;
+  /// Where the cell starts whose rows the slots have cached.
+  double openCellFrom_ = kInfinity;
+  heap::Usage usage_;
+  heap::Reservation reservation_;
 };
 
 }  // namespace windrow::engine

@@ -1,9 +1,13 @@
-import type { Config } from '../config/config.js';
-import { atIndex, rangeError, show, typeError } from '../errors.js';
-import { type Batch, batchOf, eventAt, type StreamEvent } from '../stream/batch.js';
+import type { ClockOption } from '../config/config.js';
+import { rangeError, show, typeError } from '../errors.js';
+import { type TimeUnit, toMilliseconds } from '../input/time.js';
 
-const DAY = 86_400_000;
-const HELD_UNTIL_ACCEPTED = 3;
+export interface ClockSettings {
+  clock: ClockOption | undefined;
+  followsTime: boolean;
+  /** How far from the epoch a time may be. */
+  timeLimit: number;
+}
 
 /** What a snapshot keeps of a clock, and what a refused call goes back to. */
 export interface ClockState {
@@ -16,57 +20,96 @@ export interface ClockState {
   reading: number;
   /** Whether an event with no time has made the default clock live. */
   turnedLive: boolean;
-  ahead: number;
-  held: readonly StreamEvent[];
-  /** How many events have come, where that serves as their time. */
+  /** How many events have come with no time, where that serves as their time. */
   index: number;
+  /** How far the stream has been behind the wall clock, and between which readings of that. */
+  lag?: Lag;
 }
 
-const START: ClockState = {
-  now: -Infinity,
-  newest: -Infinity,
-  projected: -Infinity,
-  reading: -Infinity,
-  turnedLive: false,
-  ahead: 0,
-  held: [],
-  index: 0,
-};
+export interface Lag {
+  distance: number;
+  since: number;
+  until: number;
+}
 
-/** Decides what `now` is, gives a time to events that have none, and keeps out those from too far ahead. */
+const NEVER = -Infinity;
+
+/** The one owner of `now`. It also gives a time to events that have none. */
 export class Clock {
-  state: ClockState = { ...START };
+  now = NEVER;
+  newest = NEVER;
+  reading = NEVER;
+  /** `tryAccept` takes times from `now` up to the horizon, and earlier ones from the floor. */
+  horizon = NEVER;
+  floor = Infinity;
   /** Whether `now` can move between calls. */
   runs = false;
-  private isLive = false;
-  private maxAhead = Infinity;
-  /** The limit on times, or -1 if none is plain. */
-  private plainLimit = -1;
-  private readonly source: (() => number) | undefined;
+  isLive = false;
+  /** How far apart two distances behind the wall clock may be, and count as one. */
+  lagTolerance = 0;
+  readonly source: (() => number) | undefined;
+  private projected = NEVER;
+  /** What `newest` was when `projected` last took it in. Accepting an event then need not touch both. */
+  private projectedFrom = NEVER;
+  private turnedLive = false;
+  private index = 0;
   private monotonic = NaN;
+  private lag: Lag | undefined = undefined;
 
-  constructor(private readonly config: Config) {
-    this.source = typeof config.clock === 'function' && config.followsTime ? config.clock : undefined;
-    this.review();
+  constructor(private readonly settings: ClockSettings) {
+    this.source = typeof settings.clock === 'function' && settings.followsTime ? settings.clock : undefined;
+    this.decideKind();
+  }
+
+  save(): ClockState {
+    this.project();
+    const { now, newest, projected, reading, turnedLive, index, lag } = this;
+    return { now, newest, projected, reading, turnedLive, index, lag };
   }
 
   load(state: ClockState): void {
-    this.state = state;
-    this.review();
+    ({ now: this.now, newest: this.newest, projected: this.projected, reading: this.reading } = state);
+    ({ turnedLive: this.turnedLive, index: this.index, lag: this.lag } = state);
+    this.projectedFrom = this.newest;
+    this.decideKind();
   }
 
-  reset(): void {
-    this.state = { ...START, turnedLive: this.state.turnedLive };
+  /** Back to no `now`. It stays live if it has turned so. */
+  rewind(reading = NEVER): void {
+    this.load({ now: NEVER, newest: NEVER, projected: NEVER, reading, turnedLive: this.turnedLive, index: 0 });
   }
 
-  /** Works out what follows from `turnedLive`, since every push asks. */
-  private review(): void {
-    const { clock, followsTime, maxAhead, defaultMaxAhead } = this.config;
-    this.isLive = followsTime && (clock === 'live' || (clock === undefined && this.state.turnedLive));
+  private decideKind(): void {
+    const { clock, followsTime } = this.settings;
+    this.isLive = followsTime && (clock === 'live' || (clock === undefined && this.turnedLive));
     this.runs = this.source !== undefined || this.isLive;
-    this.maxAhead = followsTime ? (maxAhead ?? (this.runs ? defaultMaxAhead : Infinity)) : Infinity;
-    const isPlain = !this.runs && this.maxAhead === Infinity && this.config.statOptions.timeUnit === 'ms';
-    this.plainLimit = isPlain ? this.config.timeLimit : -1;
+    this.horizon = NEVER;
+  }
+
+  turnLive(): void {
+    if (this.turnedLive || this.settings.clock !== undefined) return;
+    this.project();
+    this.turnedLive = true;
+    this.reading = Date.now();
+    this.decideKind();
+  }
+
+  /**
+   * Accepts the time of an event, and gives it in milliseconds; or gives NaN if it needs more thought than that. It is
+   * small enough to be inlined, so that the numbers are never boxed.
+   */
+  tryAccept(time: unknown, unit: TimeUnit): number {
+    if (this.isLive) this.tickWall();
+    let at: number;
+    if (typeof time === 'number') at = unit === 'ms' ? time : toMilliseconds(time, unit);
+    else if (time !== undefined) return NaN;
+    else if (this.isLive) at = this.reading > this.now ? this.reading : this.now;
+    else return this.settings.followsTime ? NaN : this.nextIndex();
+    if (!(at < this.horizon)) return NaN;
+    if (at >= this.now) this.now = this.newest = at;
+    else if (!(at >= this.floor)) return NaN;
+    else if (at > this.newest) this.newest = at;
+    return at;
   }
 
   /** Reads the wall clock or the user's function. Only for a clock that `runs`. */
@@ -77,167 +120,79 @@ export class Clock {
 
   private tickSource(source: () => number): void {
     const reading: unknown = source();
-    if (typeof reading !== 'number' || !(Math.abs(reading) <= this.config.timeLimit)) {
+    if (typeof reading !== 'number' || !(Math.abs(reading) <= this.settings.timeLimit)) {
       throw typeError('WINDROW_INVALID_TIME', `The clock function must give milliseconds; it gave ${show(reading)}.`);
     }
-    const { state } = this;
-    state.reading = Math.max(state.reading, reading);
-    state.now = Math.max(state.now, reading);
+    this.reading = Math.max(this.reading, reading);
+    this.now = Math.max(this.now, reading);
   }
 
   private tickWall(): void {
-    const { state } = this;
     const wall = Date.now();
-    if (wall === state.reading) return;
+    if (wall !== this.reading) this.moveWall(wall);
+  }
+
+  private moveWall(wall: number): void {
+    this.project();
     const monotonic = performance.now();
-    let elapsed = state.reading === -Infinity ? 0 : wall - state.reading;
+    let elapsed = this.reading === NEVER ? 0 : wall - this.reading;
     if (elapsed < 0) {
       elapsed = Math.max(monotonic - this.monotonic, 0) || 0;
       // Events stamped by the same wall clock will now look late. Following them lets `now` wait until they catch up.
-      state.newest = -Infinity;
+      this.newest = this.projectedFrom = this.horizon = NEVER;
+      this.lag = undefined;
     }
-    state.reading = wall;
+    this.reading = wall;
     this.monotonic = monotonic;
-    state.projected = Math.min(state.projected + elapsed, this.config.timeLimit);
-    state.now = Math.max(state.now, state.projected);
+    this.projected = Math.min(this.projected + elapsed, this.settings.timeLimit);
+    if (!(this.projected > this.now)) return;
+    this.now = this.projected;
+    // The module judges lateness by the times that it has seen, and has not seen this one.
+    this.floor = Infinity;
   }
 
-  /** The time of an event that has none. */
+  /** Takes in the events since the last reading, all of which arrived at it. */
+  private project(): void {
+    if (!(this.newest > this.projectedFrom)) return;
+    this.projected = this.projectedFrom = this.newest;
+    if (!this.isLive) return;
+    const { lag, reading } = this;
+    const distance = reading - this.newest;
+    const isSteady = lag !== undefined && Math.abs(distance - lag.distance) <= this.lagTolerance;
+    this.lag = isSteady ? { ...lag, until: reading } : { distance, since: reading, until: reading };
+  }
+
+  /** For how long, by the wall clock, events have kept one distance behind it. */
+  steadyFor(): number {
+    this.project();
+    return this.lag ? this.lag.until - this.lag.since : 0;
+  }
+
+  private nextIndex(): number {
+    return this.newest === NEVER ? this.index++ : this.newest;
+  }
+
+  /** The time that an event with none would get. */
   stamp(): number {
-    const { state } = this;
-    if (!this.config.followsTime) return state.newest === -Infinity ? state.index : state.newest;
-    if (this.source) return state.reading;
-    const time = Math.max(this.isLive ? state.reading : Date.now(), state.now);
-    if (time <= this.config.timeLimit) return time;
+    if (!this.settings.followsTime) return this.newest === NEVER ? this.index : this.newest;
+    if (this.source) return this.reading;
+    const time = Math.max(this.isLive ? this.reading : Date.now(), this.now);
+    if (time <= this.settings.timeLimit) return time;
     throw rangeError('WINDROW_INVALID_TIME', 'The step or partition is too short for the wall clock. Give a time.');
   }
 
-  /** The time of an event where nothing need be parsed, read or weighed to know it; else NaN. */
-  plainTime(time: unknown): number {
-    if (time === undefined) return this.config.followsTime ? NaN : this.stamp();
-    return typeof time === 'number' && Math.abs(time) <= this.plainLimit ? time : NaN;
-  }
-
-  /** Whether an event at this time can be accepted with no further thought. */
-  isOrdinary(time: number): boolean {
-    if (this.runs && (this.unitHint(time) !== undefined || this.isImpossible(time))) return false;
-    return !this.isAhead(time);
-  }
-
-  /** Throws if a running clock shows the time to be in another unit. `index` is its place in a batch. */
-  checkUnit(time: number, index?: number): void {
-    const hint = this.runs ? this.unitHint(time) : undefined;
-    if (hint) throw index === undefined ? this.unitError(hint) : atIndex(this.unitError(hint), 'times', index);
-  }
-
-  accept(time: number, wasStamped: boolean): void {
-    const { state } = this;
-    state.index++;
-    if (state.held.length > 0) state.held = START.held;
-    if (wasStamped && !this.config.followsTime) return;
-    if (wasStamped) this.turnLive();
+  /** For `count` events that got their time from `stamp`. */
+  acceptStamped(time: number, count = 1): void {
+    if (!this.settings.followsTime) {
+      this.index += count;
+      return;
+    }
+    this.turnLive();
     this.reach(time);
   }
 
-  turnLive(): void {
-    if (this.state.turnedLive || this.config.clock !== undefined) return;
-    this.state.turnedLive = true;
-    this.state.reading = Date.now();
-    this.review();
-  }
-
   reach(time: number): void {
-    const { state } = this;
-    if (time > state.newest) state.newest = state.projected = time;
-    if (time > state.now) state.now = time;
-  }
-
-  /** Gives the events that are accepted, each with a time. */
-  admit(batch: Batch): Batch {
-    const { length } = batch.values.numbers;
-    const { times } = batch;
-    if (!times) return { ...batch, times: { numbers: this.stampAll(length), ordered: true } };
-    if (times.ordered && !this.runs && this.maxAhead === Infinity) {
-      this.accept(times.numbers[length - 1], false);
-      this.state.index += length - 1;
-      return batch;
-    }
-    let stamped: Float64Array | undefined;
-    for (let i = 0; i < length; i++) {
-      const time = times.numbers[i];
-      if (Number.isNaN(time)) {
-        stamped ??= times.numbers.slice();
-        this.accept((stamped[i] = this.stamp()), true);
-      } else if (this.isOrdinary(time)) {
-        this.accept(time, false);
-      } else {
-        return this.admitOneByOne(batch, stamped ?? times.numbers, i);
-      }
-    }
-    return stamped ? { ...batch, times: { numbers: stamped, ordered: false } } : batch;
-  }
-
-  private stampAll(length: number): Float64Array {
-    const first = this.stamp();
-    const times = new Float64Array(length).fill(first);
-    if (!this.config.followsTime && this.state.newest === -Infinity) for (let i = 0; i < length; i++) times[i] += i;
-    this.accept(first, true);
-    this.state.index += length - 1;
-    return times;
-  }
-
-  /** The events before `start` are already accepted. */
-  private admitOneByOne(batch: Batch, times: Float64Array, start: number): Batch {
-    const { state } = this;
-    const accepted: StreamEvent[] = [];
-    for (let i = 0; i < times.length; i++) {
-      const wasStamped = Number.isNaN(times[i]);
-      const event = eventAt(batch, i, wasStamped ? this.stamp() : times[i]);
-      if (i < start || wasStamped || this.isOrdinary(event.time)) {
-        if (i >= start) this.accept(event.time, wasStamped);
-        accepted.push(event);
-        continue;
-      }
-      this.checkUnit(event.time, times.length > 1 ? i : undefined);
-      state.ahead++;
-      if (this.source || this.isImpossible(event.time)) continue;
-      state.held = [...state.held, event];
-      if (state.held.length < HELD_UNTIL_ACCEPTED) continue;
-      state.ahead -= state.held.length;
-      for (const held of state.held) {
-        accepted.push(held);
-        this.accept(held.time, false);
-      }
-    }
-    return batchOf(accepted);
-  }
-
-  private isAhead(time: number): boolean {
-    return time - this.state.now > this.maxAhead && this.state.now > -Infinity;
-  }
-
-  private isImpossible(time: number): boolean {
-    return !this.source && this.runs && time > this.state.reading + DAY;
-  }
-
-  /** The factor by which the time seems to be off, if another unit would put it near the clock. */
-  private unitHint(time: number): number | undefined {
-    const { reading, newest } = this.state;
-    const ratio = time / reading;
-    if (ratio > 0.5 && ratio < 2) return undefined;
-    // A function may count from any moment, and has shown the unit to be right once an event is in.
-    if (this.source && (reading < 1e12 || newest > -Infinity)) return undefined;
-    return [1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9].find((factor) => Math.abs(ratio / factor - 1) < 0.5);
-  }
-
-  private unitError(factor: number): Error {
-    const units = ['s', 'ms', 'us', 'ns'];
-    const { timeUnit } = this.config.statOptions;
-    const likely = units[units.indexOf(timeUnit) + Math.round(Math.log10(factor) / 3)];
-    return rangeError(
-      'WINDROW_TIME_UNIT',
-      `This time is about ${factor > 1 ? factor : Math.round(1 / factor)} times too ${factor > 1 ? 'large' : 'small'} ` +
-        `for the clock when read as '${timeUnit}'. ${likely ? `Set timeUnit: '${likely}'.` : 'Check timeUnit.'}`,
-    );
+    if (time > this.newest) this.newest = time;
+    if (time > this.now) this.now = time;
   }
 }

@@ -1,8 +1,7 @@
-import { native } from '../engine/module.js';
 import { rangeError, show, typeError } from '../errors.js';
-import type { Settings } from '../generated/module.js';
 import { DAY, longestOf, widthOf, YEAR } from '../input/calendar-unit.js';
 import { type Duration, parseDuration } from '../input/duration.js';
+import type { KeyOf } from '../input/key.js';
 import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
 import { parseTime, type Time } from '../input/time.js';
 import { rulesOf } from '../input/zone-rules.js';
@@ -11,16 +10,14 @@ import { LIMITS } from '../limits.js';
 import { parseStats, refuseUnmergeable } from '../stats/catalog.js';
 import type { MergeableStat } from '../stats/types.js';
 import {
+  checkSameOptions,
+  commonConfig,
   type Config,
   type KeyOptions,
-  parseClock,
-  parseMaxKeys,
-  storedClock,
-  STREAM_OPTIONS,
   type StreamOptions,
+  streamOptionsOf,
   timeLimitFor,
 } from './config.js';
-import { parseStatOptions } from './stat-options.js';
 import { checkCalendarKeep, parseTiers, showTiers, storedTiers, type Tier, type Tiers } from './tiers.js';
 
 export type DefaultHistoryStat = 'count' | 'sum' | 'min' | 'max';
@@ -47,8 +44,8 @@ export interface HistoryOptions<S extends MergeableStat = DefaultHistoryStat> ex
   weekStart?: (typeof WEEKDAYS)[number];
 }
 
-export interface KeyedHistoryOptions<S extends MergeableStat = DefaultHistoryStat>
-  extends HistoryOptions<S>, KeyOptions {}
+export interface KeyedHistoryOptions<S extends MergeableStat = DefaultHistoryStat, D extends string = never>
+  extends Omit<HistoryOptions<S>, 'onDrop'>, KeyOptions<D, KeyOf<D>> {}
 
 /** What a history's config has beyond a window's. */
 export interface HistoryConfig extends Config {
@@ -59,7 +56,7 @@ export interface HistoryConfig extends Config {
 }
 
 const BY_PARTITION = ['partition', 'retain', 'drawers', 'origin'];
-const OPTIONS = [...STREAM_OPTIONS, ...BY_PARTITION, 'tiers', 'timeZone', 'weekStart'];
+const OPTIONS = [...BY_PARTITION, 'tiers', 'timeZone', 'weekStart'];
 
 /** The options that say where drawers lie. */
 interface Frame {
@@ -120,71 +117,41 @@ function parseZone(timeZone: unknown, { tiers, retain, back, ahead }: Frame): Zo
 }
 
 export function historyConfig(input: unknown, className: 'TiltedHistory' | 'KeyedHistory'): HistoryConfig {
-  const keyed = className === 'KeyedHistory';
-  const options = checkOptions(input, keyed ? [...OPTIONS, 'maxKeys'] : OPTIONS, className);
+  const options = checkOptions(input, [...streamOptionsOf(className), ...OPTIONS], className);
   const { stats: names = ['count', 'sum', 'min', 'max'], timeZone, weekStart: day } = options;
   const stats = parseStats(names);
   refuseUnmergeable(stats, 'a history');
-  const statOptions = parseStatOptions(options);
+  const common = commonConfig(options, className, stats);
   const frame = options.tiers === undefined ? frameByPartition(options) : frameByTiers(options);
   const { tiers, partition, retain, drawers, timeLimit, spanIsText } = frame;
   const zone = parseZone(timeZone, frame);
   const weekStart = parseChoice(typeof day === 'string' ? day.toLowerCase() : day, 'weekStart', WEEKDAYS);
   const origin = options.origin === undefined ? undefined : parseTime(options.origin, 'ms', timeLimit, zone);
-  const clock = parseClock(options);
-  const maxKeys = parseMaxKeys(options, keyed);
-  const { nan, ddof, accuracy, precision, timeUnit } = statOptions;
   return {
-    ...clock,
-    className,
-    stats,
-    statOptions,
-    fields: { keyed, partition, retain, drawers, origin: origin ?? NaN },
-    maxKeys,
+    ...common,
+    fields: { ...common.fields, partition, retain, drawers, origin: origin ?? NaN },
     followsTime: true,
     defaultMaxAhead: 60_000,
     timeLimit,
+    span: retain,
+    neverLateWithin: origin === undefined && !common.fields.counter ? retain / 2 : 0,
     spanIsText,
     zone,
     tiers,
     weekStart: WEEKDAYS.indexOf(weekStart),
     stored: {
-      stats: stats.map((stat) => stat.name),
-      ...{ nan, ddof, accuracy, precision, timeUnit },
+      ...common.stored,
       ...(tiers.length > 0 ? { tiers: storedTiers(tiers) } : { partition, retain, drawers, origin }),
       ...(timeZone !== undefined && { timeZone }),
       ...(day !== undefined && { weekStart }),
-      ...storedClock(clock),
-      ...(keyed && { maxKeys }),
     },
   };
 }
 
-/** Adds a config's tiers, if it has any, to the module's settings. */
-export function withTiers(settings: Settings, config: Config & Partial<HistoryConfig>): Settings {
-  for (const { unit, keep } of config.tiers ?? []) {
-    // Months of a wall clock can be longer by a change of offset.
-    const slack = keep < 0 && config.zone ? DAY / 12 : 0;
-    native().addTier(settings, unit, Math.ceil(longestOf(keep)) + slack, config.weekStart ?? 0);
-  }
-  return settings;
-}
-
-/** Options that govern only how events come in, such as the clock, may differ. */
 export function checkMergeable(ours: HistoryConfig, theirs: HistoryConfig): void {
-  const describe = ({ stored, tiers, zone, weekStart }: HistoryConfig, name: string): string => {
-    if (name === 'stats') return `[${[...(stored.stats as string[])].sort().join(', ')}]`;
+  checkSameOptions(ours, theirs, OPTIONS, ({ tiers, zone, weekStart }, name) => {
     if (name === 'tiers' && tiers.length > 0) return showTiers(tiers);
     if (name === 'timeZone') return show(zone?.rules.name ?? 'UTC');
-    return show(name === 'weekStart' ? WEEKDAYS[weekStart] : stored[name]);
-  };
-  const frame = ['tiers', ...BY_PARTITION, 'timeZone', 'weekStart'];
-  for (const name of [...frame, 'stats', 'nan', 'ddof', 'accuracy', 'precision']) {
-    const [here, there] = [describe(ours, name), describe(theirs, name)];
-    if (here === there) continue;
-    throw rangeError(
-      'WINDROW_OPTIONS_DIFFER',
-      `Histories merge only if their options agree, but ${name} is ${here} here and ${there} in the other.`,
-    );
-  }
+    return name === 'weekStart' ? show(WEEKDAYS[weekStart]) : undefined;
+  });
 }

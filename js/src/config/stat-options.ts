@@ -1,4 +1,5 @@
 import { rangeError, show } from '../errors.js';
+import { typedArrayKind } from '../input/columns.js';
 import { type Options, parseChoice, parseInteger } from '../input/options.js';
 import { TIME_UNITS, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
@@ -26,6 +27,23 @@ export const COMMON_OPTIONS = ['stats', 'nan', 'ddof', 'accuracy', 'precision', 
 export interface StatOptions extends Required<CommonOptions> {
   interpolation: Interpolation;
   k: number;
+  /** Empty if there are none. */
+  buckets: readonly number[];
+}
+
+function parseBuckets(input: unknown): number[] {
+  if (input === undefined) return [];
+  const edges = Array.isArray(input) || typedArrayKind(input) ? (input as ArrayLike<unknown>) : [];
+  if (edges.length > LIMITS.buckets) {
+    throw rangeError('WINDROW_LIMIT', `buckets has at most ${LIMITS.buckets} edges; got ${edges.length}.`);
+  }
+  const buckets = Array.from(edges) as number[];
+  const unfit = buckets.findIndex((edge, i) => !Number.isFinite(edge) || edge <= buckets[i - 1]);
+  if (buckets.length > 0 && unfit < 0) return buckets;
+  throw rangeError(
+    'WINDROW_INVALID_OPTION',
+    `buckets must be finite numbers that rise, like [10, 100]; got ${unfit < 0 ? show(input) : `${show(buckets[unfit])} at index ${unfit}`}. What lies above the last is counted too.`,
+  );
 }
 
 function parseAccuracy(input: unknown): number {
@@ -43,5 +61,6 @@ export function parseStatOptions(options: Options): StatOptions {
     timeUnit: parseChoice(options.timeUnit, 'timeUnit', TIME_UNITS),
     interpolation: parseChoice(options.interpolation, 'interpolation', INTERPOLATIONS),
     k: parseInteger(k, 'k', 1, LIMITS.k),
+    buckets: parseBuckets(options.buckets),
   };
 }

@@ -1,32 +1,32 @@
 import { rangeError } from '../errors.js';
 import { type Duration, parseDuration } from '../input/duration.js';
-import type { Key } from '../input/key.js';
+import type { Key, KeyOf } from '../input/key.js';
 import { checkFunction, checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { parseTime, type Time } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { parseStats, refuseStats, refuseUnmergeable, type Requested, Trait } from '../stats/catalog.js';
 import type { Results, Stat } from '../stats/types.js';
 import {
+  commonConfig,
   type Config,
   type KeyOptions,
-  parseClock,
-  parseMaxKeys,
   type StepListener,
-  storedClock,
-  STREAM_OPTIONS,
   type StreamOptions,
+  streamOptionsOf,
   timeLimitFor,
 } from './config.js';
-import { type Interpolation, parseStatOptions } from './stat-options.js';
+import { type DecayOptions, parseDecay, refuseUnderDecay } from './signals.js';
+import type { Interpolation } from './stat-options.js';
 
-/** A window that has just closed: the events in `[from, to)`, in milliseconds. */
+/** A window or session that has just closed: the events in `[from, to)`, in milliseconds. */
 export interface Step<S extends Stat = Stat> {
   from: number;
   to: number;
   stats: Results<S>;
 }
 
-export interface KeyedStep<S extends Stat = Stat> extends Step<S> {
-  key: Key;
+export interface KeyedStep<S extends Stat = Stat, K = Key> extends Step<S> {
+  key: K;
 }
 
 export interface WindowOptions<S extends Stat = Stat> extends StreamOptions {
@@ -43,16 +43,33 @@ export interface WindowOptions<S extends Stat = Stat> extends StreamOptions {
   k?: number;
   /** Keeps one aggregate for each pane of this length, and no events. It must divide `duration`. */
   step?: Duration;
-  /** How long after a pane's end late events still count toward its `onStep`. Default 0. */
+  /** An edge of the steps. A number is in milliseconds. By default they are laid from the epoch. */
+  origin?: Time;
+  /** In place of `size` and `duration`: sessions, of events that are less than this apart. */
+  gap?: Duration;
+  /** In place of `size` and `duration`: every event counts, with a weight that shrinks. */
+  decay?: DecayOptions;
+  /** What `rate` and `sumRate` divide by: the `duration` (the default), or the time that the window has covered. */
+  rateOver?: 'duration' | 'elapsed';
+  /** How long after a pane's or session's end late events still count toward its `onStep`. Default 0. */
   grace?: Duration;
   onStep?: (step: Step<NoInfer<S>>) => void;
 }
 
-export interface KeyedWindowOptions<S extends Stat = Stat> extends Omit<WindowOptions<S>, 'onStep'>, KeyOptions {
-  onStep?: (step: KeyedStep<NoInfer<S>>) => void;
+export interface KeyedWindowOptions<S extends Stat = Stat, D extends string = never>
+  extends Omit<WindowOptions<S>, 'onStep' | 'onDrop'>, KeyOptions<D, KeyOf<D>> {
+  onStep?: (step: KeyedStep<NoInfer<S>, NoInfer<KeyOf<D>>>) => void;
 }
 
-const OPTIONS = [...STREAM_OPTIONS, 'size', 'duration', 'algorithm', 'interpolation', 'k', 'step', 'grace', 'onStep'];
+const OPTIONS = [
+  ...['size', 'duration', 'algorithm', 'interpolation', 'k'],
+  ...['step', 'grace', 'onStep', 'origin', 'gap', 'decay', 'rateOver'],
+];
+
+/** After this long a key under decay is forgotten (cpp/engine/series/decay_window.cpp). */
+const HALF_LIVES_KEPT = 64;
+
+const invalid = (message: string): Error => rangeError('WINDROW_INVALID_OPTION', message);
 
 /** 0 stands for a bound that was not given. */
 export function parseBounds(options: Options, stats: readonly Requested[]): { size: number; duration: number } {
@@ -62,17 +79,29 @@ export function parseBounds(options: Options, stats: readonly Requested[]): { si
   return { size, duration };
 }
 
-function parsePanes(options: Options, size: number, duration: number): { step: number; grace: number } {
-  const invalid = (message: string): Error => rangeError('WINDROW_INVALID_OPTION', message);
+function parseGap(options: Options): number {
+  if (options.gap === undefined) return 0;
+  const rival = ['size', 'duration', 'step'].find((name) => options[name] !== undefined);
+  if (rival) throw invalid(`gap cannot have a ${rival}: a session lasts for as long as its events keep coming.`);
+  return parseDuration(options.gap, 'gap');
+}
+
+function parseGrace(options: Options): number {
+  const stray = ['onStep', 'grace'].find((name) => options[name] !== undefined);
+  if (stray && options.step === undefined && options.gap === undefined) {
+    throw invalid(`${stray} needs a step, such as step: '1m', or a gap.`);
+  }
+  return options.grace === undefined ? 0 : parseDuration(options.grace, 'grace', { allowZero: true });
+}
+
+function parsePanes(options: Options, size: number, duration: number, grace: number): { step: number; origin: number } {
   if (options.step === undefined) {
-    const stray = ['onStep', 'grace'].find((name) => options[name] !== undefined);
-    if (stray) throw invalid(`${stray} needs a step, such as step: '1m'.`);
-    return { step: 0, grace: 0 };
+    if (options.origin !== undefined) throw invalid("origin needs a step, such as step: '1w'.");
+    return { step: 0, origin: NaN };
   }
   if (!duration) throw invalid('step needs a duration.');
   if (size) throw invalid('A window with a step keeps no single events, so it cannot have a size.');
   const step = parseDuration(options.step, 'step');
-  const grace = options.grace === undefined ? 0 : parseDuration(options.grace, 'grace', { allowZero: true });
   const panes = duration / step;
   if (panes + grace / step > LIMITS.panes) {
     throw rangeError('WINDROW_LIMIT', `duration and grace may span at most ${LIMITS.panes} panes. Use a longer step.`);
@@ -80,41 +109,58 @@ function parsePanes(options: Options, size: number, duration: number): { step: n
   if (Math.abs(panes - Math.round(panes)) > 1e-12 * panes) {
     throw invalid(`duration must be a whole number of steps; ${duration} ms is ${panes} steps of ${step} ms.`);
   }
-  return { step, grace };
+  return { step, origin: options.origin === undefined ? NaN : parseTime(options.origin, 'ms', timeLimitFor(step)) };
 }
 
 export function windowConfig(input: unknown, className: 'SlidingWindow' | 'KeyedWindow'): Config {
-  const keyed = className === 'KeyedWindow';
-  const options = checkOptions(input, keyed ? [...OPTIONS, 'maxKeys'] : OPTIONS, className);
+  const options = checkOptions(input, [...streamOptionsOf(className), ...OPTIONS], className);
   const stats = parseStats(options.stats);
-  const statOptions = parseStatOptions(options);
-  const { size, duration } = parseBounds(options, stats);
-  const { step, grace } = parsePanes(options, size, duration);
-  if (step) refuseUnmergeable(stats, 'a window with a step');
+  const common = commonConfig(options, className, stats);
+  const decay = parseDecay(options);
+  refuseUnderDecay(stats, decay);
+  const { alpha = 0, halfLife = 0, adjust = true } = decay ?? {};
+  const gap = parseGap(options);
+  const { size, duration } = parseBounds(options, decay || gap ? [] : stats);
+  const grace = parseGrace(options);
+  const { step, origin } = parsePanes(options, size, duration, grace);
+  if (step || gap) refuseUnmergeable(stats, step ? 'a window with a step' : 'a session');
   const algorithm = parseChoice(options.algorithm, 'algorithm', ['two-stacks', 'daba']);
+  const rateOver = parseChoice(options.rateOver, 'rateOver', ['duration', 'elapsed']);
+  if (options.rateOver !== undefined && !duration)
+    throw invalid('rateOver needs a duration, which is what it chooses from.');
   const onStep = options.onStep === undefined ? undefined : checkFunction(options.onStep as StepListener, 'onStep');
-  const clock = parseClock(options);
-  const maxKeys = parseMaxKeys(options, keyed);
+  const span = duration || (gap ? gap + grace : HALF_LIVES_KEPT * halfLife);
+  if (common.stored.staleAfter && !span)
+    throw invalid('staleAfter needs a clock: give a duration, a gap or a halfLife.');
+  const { interpolation, k } = common.statOptions;
+  const keepsEvents = !step && !gap && !decay;
   return {
-    ...clock,
-    className,
-    stats,
-    statOptions,
-    fields: { keyed, size, duration, step, grace, daba: algorithm === 'daba', reportsSteps: onStep !== undefined },
-    maxKeys,
-    followsTime: duration > 0,
-    defaultMaxAhead: Math.min(Math.max(duration / 2, 1000), 60_000),
-    timeLimit: step ? timeLimitFor(step) : LIMITS.time,
+    ...common,
+    fields: {
+      ...common.fields,
+      ...{ size, duration, step, grace, origin, gap, alpha, halfLife, adjust },
+      daba: keepsEvents && algorithm === 'daba',
+      reportsSteps: onStep !== undefined,
+      ratesOverElapsed: rateOver === 'elapsed',
+    },
+    followsTime: span > 0,
+    defaultMaxAhead: Math.min(Math.max((duration || gap || halfLife) / 2, 1000), 60_000),
+    timeLimit: step || gap ? timeLimitFor(step || gap) : LIMITS.time,
+    span,
+    neverLateWithin: size || common.fields.counter ? 0 : 0.99 * (span - step),
+    spanIsText: typeof (options.duration ?? options.gap) === 'string' || halfLife > 0,
     onStep,
+    lateMovesHorizon: gap > 0 && onStep !== undefined,
     stored: {
-      stats: stats.map((stat) => stat.name),
-      ...statOptions,
-      ...storedClock(clock),
-      algorithm,
+      ...common.stored,
+      ...{ interpolation, k, algorithm },
       ...(size && { size }),
       ...(duration && { duration }),
       ...(step && { step, grace }),
-      ...(keyed && { maxKeys }),
+      ...(gap && { gap, grace }),
+      ...(!Number.isNaN(origin) && { origin }),
+      ...(decay && { decay: decay.stored }),
+      ...(rateOver === 'elapsed' && { rateOver }),
     },
   };
 }

@@ -1,7 +1,10 @@
+import { Clock } from '../clock/clock.js';
+import { checkResolution } from '../config/signals.js';
 import { rangeError, show, typeError } from '../errors.js';
 import { type Duration, parseDuration } from '../input/duration.js';
-import { checkFunction, checkOptions, parseChoice, parseInteger } from '../input/options.js';
-import { parseTime, type Time } from '../input/time.js';
+import { checkFunction, checkOptions, parseChoice, parseCount, parseInteger } from '../input/options.js';
+import { checkFirstTime } from '../input/time-unit.js';
+import { parseTime, type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { DabaLite } from './daba-lite.js';
 import type { Sequence } from './sequence.js';
@@ -20,14 +23,20 @@ export interface Aggregation<Value, Aggregate, Result> {
   finalize: (aggregate: Aggregate) => Result;
 }
 
-export interface CustomWindowOptions {
+export interface CustomWindowOptions<Value = unknown> {
   /** Hold at most this many events. */
   size?: number;
   /** Hold the events in `(now - duration, now]`, in time order. */
   duration?: Duration;
   /** `'two-stacks'` (the default) is amortized O(1); `'daba'` is O(1) for every event that comes in order. */
   algorithm?: 'two-stacks' | 'daba';
+  /** The unit of times that are given as numbers. Default `'ms'`. */
+  timeUnit?: TimeUnit;
+  /** Hears of each event that came too late to be held. */
+  onDrop?: (drop: { reason: 'late'; value: Value; time: number }) => void;
 }
+
+const OPTIONS = ['size', 'duration', 'algorithm', 'timeUnit', 'onDrop'];
 
 function bindCallbacks<V, A, R>(aggregation: Aggregation<V, A, R>): Aggregation<V, A, R> {
   if (Object(aggregation) !== aggregation) {
@@ -58,13 +67,18 @@ export class CustomWindow<Value, Aggregate, Result> {
   #length = 0;
   #late = 0;
   #busy = false;
-  #now = -Infinity;
-  /** The wall time at which `#now` was right. It is NaN until an event with no time makes the clock live. */
-  #wall = NaN;
+  readonly #clock: Clock;
+  readonly #timeUnit: TimeUnit | undefined;
+  readonly #spanIsText: boolean;
+  readonly #onDrop: CustomWindowOptions<Value>['onDrop'];
 
-  constructor(aggregation: Aggregation<Value, Aggregate, Result>, options: CustomWindowOptions = {}) {
+  constructor(aggregation: Aggregation<Value, Aggregate, Result>, options: CustomWindowOptions<NoInfer<Value>> = {}) {
     this.#aggregation = bindCallbacks(aggregation);
-    const { size, duration, algorithm } = checkOptions(options, ['size', 'duration', 'algorithm'], 'CustomWindow');
+    const { size, duration, algorithm, timeUnit, onDrop } = checkOptions(options, OPTIONS, 'CustomWindow');
+    this.#clock = new Clock({ clock: undefined, followsTime: duration !== undefined, timeLimit: LIMITS.time });
+    this.#timeUnit = timeUnit === undefined ? undefined : parseChoice(timeUnit, 'timeUnit', TIME_UNITS);
+    this.#spanIsText = typeof duration === 'string';
+    this.#onDrop = onDrop === undefined ? undefined : checkFunction(onDrop as CustomWindowOptions['onDrop'], 'onDrop');
     this.#size = size === undefined ? Infinity : parseInteger(size, 'size', 1, LIMITS.events);
     this.#duration = duration === undefined ? Infinity : parseDuration(duration, 'duration');
     const Queue = parseChoice(algorithm, 'algorithm', ['two-stacks', 'daba']) === 'daba' ? DabaLite : TwoStacks;
@@ -76,8 +90,14 @@ export class CustomWindow<Value, Aggregate, Result> {
 
   /** The number of events held. */
   get length(): number {
-    if (!this.#busy && !Number.isNaN(this.#wall)) this.#transact(() => {});
+    this.#catchUp();
     return this.#length;
+  }
+
+  /** In milliseconds. It is -Infinity until it has a value, and without a `duration`. */
+  get now(): number {
+    this.#catchUp();
+    return this.#clock.now;
   }
 
   /** `late` counts the events that came too late to be held. No event is refused for being ahead. */
@@ -90,21 +110,21 @@ export class CustomWindow<Value, Aggregate, Result> {
    * clock's, after which `now` moves with the wall clock.
    */
   push(value: Value, time?: Time): void {
-    const given = time === undefined ? undefined : parseTime(time);
-    this.#transact(() => {
+    const given = time === undefined ? undefined : this.#parseTime(time);
+    const droppedAt = this.#transact(() => {
       const at = this.#timeline ? this.#admit(given) : 0;
-      if (at === undefined) {
-        this.#late++;
-        return;
-      }
+      if (this.#isTooOld(at)) return at;
       this.#events.push(this.#aggregation.unit(value), at);
       if (this.#events.length > this.#size) this.#events.evict(1);
     });
+    if (droppedAt === undefined) return;
+    this.#late++;
+    this.#onDrop?.({ reason: 'late', value, time: droppedAt });
   }
 
   /** Evicts the oldest `count` events. */
   pop(count = 1): void {
-    parseInteger(count, 'The count to pop', 0, Number.MAX_SAFE_INTEGER);
+    parseCount(count, 'The count to pop');
     this.#transact(() => {
       const held = this.#events.length;
       if (count > held) throw rangeError('WINDROW_INVALID_ARGUMENT', `Cannot pop ${count}: the window holds ${held}.`);
@@ -114,8 +134,10 @@ export class CustomWindow<Value, Aggregate, Result> {
 
   /** Moves `now` forward. An earlier time does nothing. */
   advance(time: Time): void {
-    const now = parseTime(time);
-    this.#transact(() => this.#moveTo(now));
+    const now = this.#parseTime(time);
+    this.#transact(() => {
+      if (this.#timeline && now > this.#clock.now) this.#admit(now);
+    });
   }
 
   /** The result for the events held, oldest first. */
@@ -123,18 +145,31 @@ export class CustomWindow<Value, Aggregate, Result> {
     return this.#transact(() => this.#aggregation.finalize(this.#events.aggregate()));
   }
 
+  #parseTime(input: Time): number {
+    if (this.#spanIsText && this.#clock.now === -Infinity) {
+      checkFirstTime(input, this.#timeUnit ?? 'ms', this.#timeUnit !== undefined);
+    }
+    const time = parseTime(input, this.#timeUnit);
+    checkResolution(this.#duration, time);
+    return time;
+  }
+
+  #catchUp(): void {
+    if (!this.#busy && this.#clock.runs) this.#transact(() => {});
+  }
+
   /** Catches up with a live clock and does the work, all or nothing. */
   #transact<T>(work: () => T): T {
     if (this.#busy) {
       throw typeError('WINDROW_INVALID_ARGUMENT', 'A CustomWindow cannot be used from inside its own callbacks.');
     }
-    const now = this.#now;
-    const wall = this.#wall;
+    const clock = this.#clock;
+    const before = this.#timeline && clock.save();
     this.#busy = true;
     try {
-      if (!Number.isNaN(wall)) {
-        this.#wall = Date.now();
-        this.#moveTo(now + this.#wall - wall);
+      if (clock.runs) {
+        clock.tick();
+        this.#expire();
       }
       const result = work();
       this.#events.commit();
@@ -142,26 +177,29 @@ export class CustomWindow<Value, Aggregate, Result> {
       return result;
     } catch (error) {
       this.#events.rollback();
-      this.#now = now;
-      this.#wall = wall;
+      if (before) clock.load(before);
       throw error;
     } finally {
       this.#busy = false;
     }
   }
 
-  /** Moves the clock for an event, and gives the event's time, or `undefined` if it is too late to be held. */
-  #admit(given: number | undefined): number | undefined {
-    if (given === undefined && Number.isNaN(this.#wall)) this.#wall = Date.now();
-    const time = given ?? Math.max(this.#now, this.#wall);
-    this.#moveTo(time);
-    const wouldLeaveAtOnce = this.#events.length === this.#size && this.#timeline?.countUpTo(time, 1) === 0;
-    return wouldLeaveAtOnce || time <= this.#now - this.#duration ? undefined : time;
+  /** Moves the clock for an event, and gives the event's time. */
+  #admit(given: number | undefined): number {
+    const time = given ?? this.#clock.stamp();
+    if (given === undefined) this.#clock.acceptStamped(time);
+    else this.#clock.reach(time);
+    this.#expire();
+    return time;
   }
 
-  #moveTo(now: number): void {
-    if (!this.#timeline || now <= this.#now) return;
-    this.#now = now;
-    this.#timeline.evict(this.#timeline.countUpTo(now - this.#duration));
+  #isTooOld(time: number): boolean {
+    if (!this.#timeline) return false;
+    const wouldLeaveAtOnce = this.#events.length === this.#size && this.#timeline.countUpTo(time, 1) === 0;
+    return wouldLeaveAtOnce || time <= this.#clock.now - this.#duration;
+  }
+
+  #expire(): void {
+    this.#timeline?.evict(this.#timeline.countUpTo(this.#clock.now - this.#duration));
   }
 }

@@ -1,5 +1,9 @@
 import { rangeError, type WindrowError } from '../errors.js';
-import createModule, { type Buffer, type Handle, type Module } from '../generated/module.js';
+import createModule, {
+  type Buffer,
+  type ClassHandle as Handle,
+  type MainModule as Module,
+} from '../generated/module.js';
 import { LIMITS } from '../limits.js';
 import { checkSupport } from './support.js';
 
@@ -7,21 +11,24 @@ import { checkSupport } from './support.js';
 export const heap: { f64: Float64Array; u32: Uint32Array } = { f64: new Float64Array(), u32: new Uint32Array() };
 
 /** Where the fields of `Exchange` (cpp/bindings/boundary.hpp) start: `slots` in `heap.u32`, the rest in `heap.f64`. */
-export const exchange = { size: 0, values: 0, times: 0, ys: 0, slots: 0, results: 0, coverage: 0, step: 0 };
+export const exchange = { size: 0, values: 0, times: 0, ys: 0, slots: 0, results: 0, step: 0 };
 
-const PER_EVENT = [
-  '_tryGet',
-  '_tryGetMax',
-  '_tryRead',
-  '_commitAndGet',
-  '_commitAndRead',
-  '_slideSorted',
-  '_readWindow',
-  '_pushOne',
+const PLAIN_EXPORTS = [
+  '_getResult',
+  '_readResults',
+  '_drainInbox',
+  '_hasNews',
+  '_takeForgotten',
+  '_grantEvents',
+  '_roomFor',
+  '_proveRoom',
+  '_takeExchange',
+  '_horizonOf',
+  '_closeStep',
 ] as const;
 
-/** The calls made for each event, on an object whose properties are quicker to reach than the module's. */
-export const perEvent = {} as Pick<Module, (typeof PER_EVENT)[number]>;
+/** The exports of cpp/bindings/events.cpp, on an object whose properties are quicker to reach than the module's. */
+export const calls = {} as Pick<Module, (typeof PLAIN_EXPORTS)[number]>;
 
 let loaded: Module | undefined;
 let failure = 0;
@@ -30,10 +37,10 @@ let received: Uint8Array[] = [];
 function load(): Module {
   checkSupport();
   const module = createModule({
-    onFailure(code) {
+    onFailure(code: number) {
       failure = code;
     },
-    onBytes(address, count) {
+    onBytes(address: number, count: number) {
       received.push(bytesAt(address, count).slice());
     },
     get HEAPF64() {
@@ -45,10 +52,10 @@ function load(): Module {
     },
   });
   exchange.size = module.batchSize();
-  (['values', 'times', 'ys', 'slots', 'results', 'coverage', 'step'] as const).forEach((field, i) => {
+  (['values', 'times', 'ys', 'slots', 'results', 'step'] as const).forEach((field, i) => {
     exchange[field] = module.exchangeAddress(i) >>> (field === 'slots' ? 2 : 3);
   });
-  for (const name of PER_EVENT) Object.assign(perEvent, { [name]: module[name] });
+  for (const name of PLAIN_EXPORTS) Object.assign(calls, { [name]: module[name] });
   return module;
 }
 
@@ -110,24 +117,24 @@ export function join(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
 }
 
 export function receiveNumbers(send: () => void): Float64Array {
-  return new Float64Array(join(receivePieces(send)).buffer);
+  const pieces = receivePieces(send);
+  return new Float64Array((pieces.length === 1 ? pieces[0] : join(pieces)).buffer);
 }
 
 /** Deletes the handle, just made, once `use` is done with it. */
-export function using<H extends Handle>(handle: H, use: (handle: H) => void): void {
+export function using<H extends Handle, T>(handle: H, use: (handle: H) => T): T {
   check();
   try {
-    use(handle);
-    check();
+    return checked(use(handle));
   } finally {
     handle.delete();
   }
 }
 
-export function withCopyInModule(bytes: Uint8Array, use: (copy: Buffer) => void): void {
-  using(native().makeBuffer(bytes.length), (buffer) => {
-    bytesAt(buffer.address()).set(bytes);
-    use(buffer);
+export function withCopyInModule<T>(data: ArrayBufferView, use: (copy: Buffer) => T): T {
+  return using(native().makeBuffer(data.byteLength), (buffer) => {
+    bytesAt(buffer.address()).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+    return use(buffer);
   });
 }
 

@@ -1,134 +1,138 @@
-// Written by hand: the types of what cpp/bindings exports. Addresses are in bytes.
-
-export interface Handle {
-  delete(): void;
+// @generated from cpp/ by `npm run build`. Do not edit.
+// TypeScript bindings for emscripten-generated code.  Automatically generated at compile time.
+declare namespace RuntimeExports {
+  let HEAPF64: any;
+}
+interface WasmModule {
+  _getResult(_0: number, _1: number, _2: number, _3: number, _4: number): number;
+  _readResults(_0: number, _1: number, _2: number, _3: number, _4: number): void;
+  _drainInbox(_0: number, _1: number, _2: number): void;
+  _hasNews(_0: number): number;
+  _takeForgotten(_0: number): number;
+  _grantEvents(_0: number, _1: number, _2: number): number;
+  _roomFor(_0: number, _1: number, _2: number, _3: number): number;
+  _proveRoom(_0: number, _1: number, _2: number): void;
+  _takeExchange(_0: number, _1: number): void;
+  _horizonOf(_0: number): number;
+  _closeStep(_0: number, _1: number): number;
 }
 
-export interface SettingsFields {
+export interface ClassHandle {
+  isAliasOf(other: ClassHandle): boolean;
+  delete(): void;
+  deleteLater(): this;
+  isDeleted(): boolean;
+  // @ts-ignore - If targeting lower than ESNext, this symbol might not exist.
+  [Symbol.dispose](): void;
+  clone(): this;
+}
+export interface BlockRunner extends ClassHandle {
+  capacity(): number;
+  values(): number;
+  results(): number;
+  spare(): number;
+  start(_0: number, _1: boolean): void;
+  run(_0: number): void;
+}
+
+export interface Roller extends ClassHandle {
+  start(): void;
+  rowsAtOnce(): number;
+  input(_0: number): number;
+  roll(_0: number): void;
+  results(_0: number): number;
+}
+
+export interface Settings extends ClassHandle {
   keyed: boolean;
   skipsNaN: boolean;
-  ddof: number;
+  daba: boolean;
+  ratesOverElapsed: boolean;
+  reportsSteps: boolean;
+  adjust: boolean;
+  counter: boolean;
+  centered: boolean;
+  closedLeft: boolean;
+  closedRight: boolean;
   interpolation: number;
-  accuracy: number;
   precision: number;
   size: number;
+  eventLimit: number;
+  ddof: number;
+  accuracy: number;
   duration: number;
   ticks: number;
-  daba: boolean;
-  eventLimit: number;
   step: number;
   grace: number;
-  reportsSteps: boolean;
+  gap: number;
   partition: number;
   retain: number;
   drawers: number;
   origin: number;
   alpha: number;
   halfLife: number;
-  adjust: boolean;
-  counter: boolean;
   staleAfter: number;
-  centered: boolean;
-  closedLeft: boolean;
-  closedRight: boolean;
   minCount: number;
+  want(_0: number, _1: number): void;
+  addBucket(_0: number): void;
 }
 
-export interface Settings extends SettingsFields {
-  want(statistic: number, quantile: number): void;
-}
-
-export interface Buffer extends Handle {
+export interface Buffer extends ClassHandle {
   address(): number;
 }
 
-export interface Stream extends Handle {
+export interface Stream extends ClassHandle {
+  listsDrops: boolean;
+  sendDrops(): void;
+  sendHeldValues(): void;
+  sendSlots(): void;
+  sendState(): void;
+  merge(_0: Stream, _1: Buffer, _2: Buffer): void;
+  clear(_0: boolean): void;
+  replaceLast(_0: number): boolean;
+  remove(_0: number): void;
   address(): number;
-  canStage(): boolean;
-  openStage(): number;
-  closeStage(cursor: number): void;
-  glider(): number;
-  canGlide(): boolean;
-  canSlideSorted(): boolean;
-  roomFor(slot: number, events: number, ordered: boolean): number;
-  secure(bytes: number, slots: number): void;
-  push(from: number, to: number): number;
-  pop(count: number): void;
-  advance(time: number): void;
-  /** The slot plus one, or 0 if no step is due. */
-  closeStep(time: number): number;
-  length(): number;
+  pop(_0: number): number;
+  load(_0: Buffer, _1: number): void;
   now(): number;
   late(): number;
-  clear(): void;
-  remove(slot: number): void;
-  /** The slot plus one, or 0 if there is none. */
-  takeForgotten(): number;
-  forgetsAt(newest: number, time: number): boolean;
-  merge(other: Stream, slots: Buffer, slotCount: number): void;
-  load(state: Buffer, seriesCount: number): void;
-  sendState(): void;
-  sendHeldValues(): void;
-  sendForgottenAt(time: number): void;
-  sendValueOfEachKey(request: number): void;
-  sendMostFrequent(slot: number, request: number, k: number): void;
+  emptyAfter(_0: number, _1: boolean): number;
+  sendEmptyBy(_0: number): void;
+  stateSize(): number;
+  roomToMerge(_0: Stream, _1: Buffer): number;
 }
 
-export interface BlockRunner extends Handle {
-  capacity(): number;
-  values(): number;
-  results(): number;
-  spare(): number;
-  start(count: number, isStart: boolean): void;
-  run(request: number): void;
-}
-
-export interface Roller extends Handle {
-  rowsAtOnce(): number;
-  input(column: number): number;
-  start(): void;
-  roll(rows: number): void;
-  results(request: number): number;
-}
-
-export interface Module {
+interface EmbindModule {
+  BlockRunner: {};
+  Roller: {};
+  Settings: {};
+  blankSettings(): Settings;
+  Buffer: {};
+  Stream: {};
+  makeStream(_0: Settings): Stream;
+  sendInherited(_0: Stream): void;
+  resizeTransitions(_0: Stream, _1: number): number;
+  makeBlockRunner(_0: Settings, _1: number, _2: number): BlockRunner;
+  makeRoller(_0: Settings, _1: number, _2: number, _3: boolean): Roller;
   batchSize(): number;
-  exchangeAddress(field: number): number;
+  exchangeAddress(_0: number): number;
   usedBytes(): number;
   statisticCount(): number;
-  statisticName(index: number): number;
-  statisticTraits(index: number): number;
-  blankSettings(): Settings;
-  makeBuffer(bytes: number): Buffer;
-  makeStream(settings: Settings): Stream;
-  makeBlockRunner(settings: Settings, arrayLength: number, spareLength: number): BlockRunner;
-  makeRoller(settings: Settings, rowCount: number, groupCount: number, hasTimes: boolean): Roller;
-  addTier(settings: Settings, unit: number, keep: number, weekStart: number): void;
-  resizeTransitions(stream: Stream, count: number): number;
-  query(stream: Stream, slot: number, now: number, from: number, to: number): void;
-  sendQueryOfEachKey(stream: Stream, request: number, now: number, from: number, to: number): void;
-  sendSeries(stream: Stream, slot: number, now: number): boolean;
-  sendLayout(stream: Stream, slot: number, now: number): boolean;
-  findPeriod(stream: Stream, now: number, unit: number, origin: number, ago: number): void;
-  findDrawer(stream: Stream, now: number, time: number): void;
-  earliest(stream: Stream): number;
-  sendInherited(stream: Stream): void;
-  setInherited(stream: Stream, index: number, time: number): void;
-  _tryGet: (glider: number, cursor: number, request: number) => number;
-  _tryGetMax: (glider: number, cursor: number) => number;
-  _tryRead: (glider: number, cursor: number) => number;
-  _commitAndGet: (glider: number, cursor: number, request: number) => number;
-  _commitAndRead: (glider: number, cursor: number) => void;
-  _slideSorted: (glider: number, value: number) => number;
-  _readWindow: (stream: number, slot: number, first: number, count: number) => void;
-  _pushOne: (stream: number, slot: number, value: number, time: number, y: number, gaps: number) => number;
+  statisticName(_0: number): number;
+  statisticTraits(_0: number): number;
+  makeBuffer(_0: number): Buffer;
+  addTier(_0: Settings, _1: number, _2: number, _3: number): void;
+  sendQueries(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: number): void;
+  sendSeries(_0: Stream, _1: number, _2: number, _3: number): boolean;
+  sendLayout(_0: Stream, _1: number, _2: number): boolean;
+  findPeriod(_0: Stream, _1: number, _2: number, _3: number, _4: number): void;
+  findDrawer(_0: Stream, _1: number, _2: number): void;
+  earliest(_0: Stream): number;
+  setInherited(_0: Stream, _1: number, _2: number): void;
+  sendAnswers(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: number): void;
+  sendSummaries(_0: Stream, _1: number, _2: number, _3: number, _4: number): void;
+  sendAnswersFrom(_0: Stream, _1: Buffer, _2: number, _3: number, _4: number, _5: number): void;
 }
 
-export interface Host {
-  onFailure(failure: number): void;
-  onBytes(address: number, count: number): void;
-  /** Set at the start, and whenever memory grows. */
-  HEAPF64: Float64Array;
-}
-
-export default function createModule(host: Host): Module;
+export type MainModule = WasmModule & typeof RuntimeExports & EmbindModule;
+export default function MainModuleFactory(options?: unknown): MainModule;

@@ -1,11 +1,16 @@
 import type { HistoryConfig } from '../config/history.js';
-import { check, exchange, heap, native, receiveNumbers } from '../engine/module.js';
-import type { MergeableStat, Results } from '../stats/types.js';
-import type { Core } from '../stream/core.js';
-import { type Ranked, top } from '../stream/top.js';
+import { native, receiveNumbers } from '../engine/module.js';
+import type { AnyKey } from '../input/key.js';
+import { checkOptions, type Options } from '../input/options.js';
+import type { ResultShape } from '../stats/results.js';
+import type { MergeableStat, Result, Results } from '../stats/types.js';
+import { shapeFor, statsToRankBy } from '../stream/chosen.js';
+import { currentSlot } from '../stream/keyed.js';
+import { parseTopCount, type Ranked, selectGroups, Selection, selectTogether } from '../stream/selection.js';
+import type { Stream } from '../stream/stream.js';
 import { Moment, tooManyRows } from './calls.js';
-import { parseRange } from './range.js';
-import { parseSeriesOptions } from './series-options.js';
+import { type Range, RANGE_OPTIONS, rangeOf } from './range.js';
+import { SERIES_OPTIONS, seriesPlanOf } from './series-options.js';
 
 /** In the order of `Bounds` in cpp/engine/series/bounds.hpp. */
 const BOUNDED = ['count', 'sum', 'min', 'max'] as const;
@@ -24,7 +29,7 @@ export interface Answer<S extends MergeableStat> {
 
 /** Columns of spans, oldest first. A statistic is `null` where it has no value. */
 export type Series<S extends MergeableStat> = { from: number[]; to: number[]; exact: boolean[] } & {
-  [Name in S]: (number | null)[];
+  [Name in S]: (Name extends 'histogram' ? Result<Name> : number | null)[];
 };
 
 export interface Drawer<S extends MergeableStat> {
@@ -35,46 +40,103 @@ export interface Drawer<S extends MergeableStat> {
   stats: Results<S>;
 }
 
-/** Stands for every key of a history at once. */
+export interface HistoryGroup<S extends MergeableStat, K> extends Answer<S> {
+  key: K;
+}
+
+export interface StatsOption<A extends MergeableStat> {
+  /** Gives these in place of the constructor's, from which they must follow. */
+  stats?: readonly A[];
+}
+
+/** Stands for every key that `where` matches, taken together. */
 export const ALL_KEYS: unique symbol = Symbol();
-const ALL_SLOTS = 2 ** 32 - 1;
+
+// Where each part of a group's answer is (cpp/engine/stream/history_answers.hpp).
+const [HAS_EVENTS, FROM, TO, EXACT, BOUNDS, RESULTS] = [0, 1, 2, 3, 4, 12];
+
+function optionsOf(stream: Stream, input: unknown = {}, names: readonly string[], call: string): Options {
+  stream.checkAlive();
+  return checkOptions(input, [...names, 'stats'], call);
+}
 
 /** Catches up with the clock. */
-function open(core: Core, key: unknown): [Moment, slot: number] {
-  const slot = key === ALL_KEYS ? ALL_SLOTS : core.currentSlot(key);
-  const stream = key === ALL_KEYS ? core.current() : core.alive();
-  return [new Moment(stream, core.config as HistoryConfig, core.clock.state.now), slot];
+function select(stream: Stream, key: unknown, options: Options): Selection {
+  return key === ALL_KEYS ? selectTogether(stream, options) : new Selection([currentSlot(stream, key)]);
 }
 
-function wasExact(): boolean {
-  return heap.f64[exchange.coverage + 2] === 1;
+function momentOf({ engine, config }: Stream, now: number): Moment {
+  return new Moment(engine, config as HistoryConfig, now);
 }
 
-export function query<S extends MergeableStat>(core: Core, key: unknown, input: unknown): Answer<S> {
-  const range = parseRange(input, core.config as HistoryConfig);
-  const [moment, slot] = open(core, key);
+/** The numbers of each group in turn. */
+export function queryEach(
+  stream: Stream,
+  selection: Selection,
+  shape: ResultShape,
+  range: Range,
+  now = stream.clock.now,
+): Float64Array {
+  const moment = momentOf(stream, now);
   const [from, to] = moment.edgesOf(range);
-  native().query(moment.stream, slot, moment.now, from, to);
-  check();
-  if (range.exact && !wasExact()) throw moment.inexact(from, to);
-  const { f64 } = heap;
-  const at = exchange.coverage;
-  const bounds: Record<string, [number, number]> = {};
-  BOUNDED.forEach((name, i) => {
-    if (core.shape.names.includes(name)) bounds[name] = [f64[at + 3 + 2 * i], f64[at + 4 + 2 * i]];
-  });
-  return { stats: core.shape.latest(), from: f64[at], to: f64[at + 1], exact: wasExact(), bounds } as Answer<S>;
+  const ask = (it: Selection): Float64Array =>
+    it.inModule((groups) =>
+      receiveNumbers(() => native().sendQueries(moment.stream, groups, shape.choose(), now, from, to)),
+    );
+  const numbers = ask(selection);
+  // With no group at all, what was discarded still counts.
+  const checked = range.exact && numbers.length === 0 ? ask(new Selection([], [0])) : numbers;
+  for (let at = 0; range.exact && at < checked.length; at += RESULTS + shape.width) {
+    if (!checked[at + EXACT]) throw moment.inexact(from, to);
+  }
+  return numbers;
 }
 
-export function topOfHistory(core: Core, stat: unknown, n: unknown, input: unknown): Ranked[] {
-  const range = parseRange(input, core.config as HistoryConfig);
-  return top(core, stat, n, (stream, index) => {
-    const moment = new Moment(stream, core.config as HistoryConfig, core.clock.state.now);
-    const [from, to] = moment.edgesOf(range);
-    native().sendQueryOfEachKey(stream, index, moment.now, from, to);
-    check();
-    if (range.exact && !wasExact()) throw moment.inexact(from, to);
-  });
+function answerAt(shape: ResultShape, numbers: Float64Array, at: number): Answer<MergeableStat> {
+  const bounds: Record<string, [number, number]> = {};
+  for (let i = 0; i < BOUNDED.length; i++) {
+    if (shape.names.includes(BOUNDED[i]))
+      bounds[BOUNDED[i]] = [numbers[at + BOUNDS + 2 * i], numbers[at + BOUNDS + 2 * i + 1]];
+  }
+  const stats = shape.from(numbers, at + RESULTS);
+  return {
+    stats,
+    from: numbers[at + FROM],
+    to: numbers[at + TO],
+    exact: numbers[at + EXACT] === 1,
+    bounds,
+  } as Answer<MergeableStat>;
+}
+
+export function query<S extends MergeableStat>(stream: Stream, key: unknown, input: unknown): Answer<S> {
+  const options = optionsOf(stream, input, key === ALL_KEYS ? [...RANGE_OPTIONS, 'where'] : RANGE_OPTIONS, 'A range');
+  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config as HistoryConfig)];
+  return stream.finish(answerAt(shape, queryEach(stream, select(stream, key, options), shape, range), 0) as Answer<S>);
+}
+
+export function groups(stream: Stream, input: unknown): HistoryGroup<MergeableStat, AnyKey>[] {
+  const options = optionsOf(stream, input, [...RANGE_OPTIONS, 'where', 'by'], 'groups');
+  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config as HistoryConfig)];
+  const selection = selectGroups(stream, options, true);
+  const numbers = queryEach(stream, selection, shape, range);
+  const rows: HistoryGroup<MergeableStat, AnyKey>[] = [];
+  for (let group = 0, at = 0; at < numbers.length; group++, at += RESULTS + shape.width) {
+    if (!numbers[at + HAS_EVENTS]) continue;
+    const { stats, from, to, exact, bounds } = answerAt(shape, numbers, at);
+    rows.push({ key: selection.keyOf(group), stats, from, to, exact, bounds });
+  }
+  return stream.finish(rows);
+}
+
+export function top(stream: Stream, stat: unknown, n: unknown, input: unknown): Ranked<AnyKey>[] {
+  const options = optionsOf(stream, input, [...RANGE_OPTIONS, 'where', 'by'], 'A range');
+  const range = rangeOf(options, stream.config as HistoryConfig);
+  const [shape, count] = [shapeFor(stream, statsToRankBy(stream, stat, options.stats)), parseTopCount(n)];
+  const selection = selectGroups(stream, options, false);
+  const numbers = queryEach(stream, selection, shape, range);
+  const isOfKeys = options.by === undefined;
+  const scoreOf = (at: number): number => (isOfKeys || numbers[at + HAS_EVENTS] ? numbers[at + RESULTS] : NaN);
+  return stream.finish(selection.top(count, (group) => scoreOf(group * (RESULTS + 1))));
 }
 
 /** Runs a call that gives false if the rows would be too many. */
@@ -84,36 +146,41 @@ function receiveRows(send: () => boolean, advice: string): Float64Array {
   });
 }
 
-function columnsOf<S extends MergeableStat>(rows: Float64Array, stats: readonly string[]): Series<S> {
-  const names = ['from', 'to', 'exact', ...stats];
+function columnsOf<S extends MergeableStat>(rows: Float64Array, shape: ResultShape): Series<S> {
   const columns: Record<string, unknown[]> = {};
-  names.forEach((name, column) => {
-    const cells: (number | boolean | null)[] = (columns[name] = []);
-    for (let i = column; i < rows.length; i += names.length) {
-      cells.push(column === 2 ? rows[i] === 1 : Number.isNaN(rows[i]) ? null : rows[i]);
+  ['from', 'to', 'exact', ...shape.names].forEach((name, column) => {
+    const cells: unknown[] = (columns[name] = []);
+    for (let at = 0; at < rows.length; at += 3 + shape.width) {
+      const cell = column < 3 ? rows[at + column] : shape.valueOf(column - 3, rows, at + 3);
+      cells.push(column === 2 ? cell === 1 : cell !== cell ? null : cell);
     }
   });
   return columns as Series<S>;
 }
 
-export function series<S extends MergeableStat>(core: Core, key: unknown, options: unknown): Series<S> {
-  const plan = parseSeriesOptions(options, core.config as HistoryConfig);
-  const [moment, slot] = open(core, key);
+export function series<S extends MergeableStat>(stream: Stream, key: unknown, input: unknown): Series<S> {
+  const options = optionsOf(stream, input, key === ALL_KEYS ? [...SERIES_OPTIONS, 'where'] : SERIES_OPTIONS, 'series');
+  const [shape, plan] = [shapeFor(stream, options.stats), seriesPlanOf(options, stream.config as HistoryConfig)];
+  const selection = select(stream, key, options);
+  const moment = momentOf(stream, stream.clock.now);
   moment.stage(plan);
   const advice = 'Ask for a longer every or a shorter range, or use limit or skipEmpty.';
-  const rows = receiveRows(() => native().sendSeries(moment.stream, slot, moment.now), advice);
-  const columns = columnsOf<S>(rows, core.shape.names);
+  const rows = selection.inModule((group) =>
+    receiveRows(() => native().sendSeries(moment.stream, group, shape.choose(), moment.now), advice),
+  );
+  const columns = columnsOf<S>(rows, shape);
   if (plan.range.exact) moment.checkExact(plan, columns);
-  return columns;
+  return stream.finish(columns);
 }
 
-export function layout<S extends MergeableStat>(core: Core, key: unknown): Drawer<S>[] {
-  const [{ stream, now }, slot] = open(core, key);
-  const rows = receiveRows(() => native().sendLayout(stream, slot, now), 'Use series, with points or skipEmpty.');
+export function layout<S extends MergeableStat>(stream: Stream, key: unknown): Drawer<S>[] {
+  const slot = currentSlot(stream, key) >>> 0;
+  const { shape, engine, clock } = stream;
+  const rows = receiveRows(() => native().sendLayout(engine, slot, clock.now), 'Use series, with points or skipEmpty.');
   const drawers: Drawer<S>[] = [];
-  for (let i = 0; i < rows.length; i += 4 + core.shape.names.length) {
-    const stats = core.shape.from(rows, i + 4) as Results<S>;
+  for (let i = 0; i < rows.length; i += 4 + shape.width) {
+    const stats = shape.from(rows, i + 4) as Results<S>;
     drawers.push({ level: rows[i], from: rows[i + 1], to: rows[i + 2], count: rows[i + 3], stats });
   }
-  return drawers;
+  return stream.finish(drawers);
 }

@@ -4,7 +4,8 @@ import { rangeError } from '../errors.js';
 import type { Options } from '../input/options.js';
 import { storeFrame } from '../snapshot/frame.js';
 import type { Aggregator } from '../stream/aggregator.js';
-import { absorb } from './merge.js';
+import { absorb } from '../stream/merge.js';
+import { loadClock, storedClock } from '../stream/stored.js';
 
 function refusal(message: string): Error {
   return rangeError('WINDROW_INVALID_OPTION', message);
@@ -26,17 +27,17 @@ function checkKeep({ tiers: ours, className }: Partial<HistoryConfig>, { retain,
 export function withOtherKeep(restored: Aggregator, given: Options): Aggregator {
   const { retain, tiers } = given;
   if (retain === undefined && tiers === undefined) return restored;
-  const { core } = restored;
-  const config = core.config as HistoryConfig;
+  const { stream } = restored;
+  const config = stream.config as HistoryConfig;
   checkKeep(config, given);
   const Class = restored.constructor as new (options: Options) => Aggregator;
-  const kept = new Class({ ...config.stored, clock: config.clock, retain, tiers });
+  const kept = new Class({ ...config.stored, clock: config.clock, onDrop: config.onDrop, retain, tiers });
   try {
-    const { now } = core.clock.state;
-    const offsets = storeFrame(core.alive(), config, now)?.offsets;
-    if (offsets) kept.core.config.zone?.keep(offsets);
-    absorb(kept.core, core);
-    kept.core.clock.load(core.clock.state);
+    const { now } = stream.clock;
+    const offsets = storeFrame(stream.engine, config, now)?.offsets;
+    if (offsets) kept.stream.config.zone?.keep(offsets);
+    absorb(kept.stream, stream, now);
+    loadClock(kept.stream, storedClock(stream));
   } catch (error) {
     kept.dispose();
     throw error;

@@ -1,49 +1,79 @@
 import { type DefaultHistoryStat, historyConfig, type KeyedHistoryOptions } from '../config/history.js';
-import { ALL_KEYS, type Answer, type Drawer, layout, query, type Series, series, topOfHistory } from './answers.js';
-import { merge } from './merge.js';
+import type { KeyOf } from '../input/key.js';
+import type { Askable, MergeableStat } from '../stats/types.js';
+import { Keyed } from '../stream/keyed.js';
+import type { GroupOptions, Ranked, WhereOptions } from '../stream/selection.js';
+import {
+  ALL_KEYS,
+  type Answer,
+  type Drawer,
+  groups,
+  type HistoryGroup,
+  layout,
+  query,
+  type Series,
+  series,
+  type StatsOption,
+  top,
+} from './answers.js';
+import { mergeHistories } from './merge.js';
 import type { HistoryRange } from './range.js';
 import type { SeriesOptions } from './series-options.js';
-import type { Key } from '../input/key.js';
-import type { MergeableStat } from '../stats/types.js';
-import { Keyed } from '../stream/keyed.js';
-import type { Ranked } from '../stream/top.js';
+
+type Asked<S extends MergeableStat> = Askable<S> & MergeableStat;
 
 /** A `TiltedHistory` for each key, under one clock. A key whose last drawer has been discarded is forgotten. */
-export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat> extends Keyed {
-  constructor(options: KeyedHistoryOptions<S>) {
+export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat, D extends string = never> extends Keyed<D> {
+  constructor(options: KeyedHistoryOptions<S, D>) {
     super(historyConfig(options, 'KeyedHistory'));
   }
 
   /** With no range, the answer covers the last `retain`. An unknown key reads as empty. */
-  query(key: Key, range?: HistoryRange): Answer<S> {
-    return query(this.core, key, range);
+  query<K extends KeyOf<D>, A extends Asked<S> = S>(key: K, range?: HistoryRange & StatsOption<A>): Answer<A> {
+    return query(this.stream, key, range);
   }
 
-  /** The same, over all keys together. */
-  queryAll(range?: HistoryRange): Answer<S> {
-    return query(this.core, ALL_KEYS, range);
+  /** The same, over the matching keys together. */
+  queryAll<A extends Asked<S> = S>(range?: HistoryRange & StatsOption<A> & WhereOptions<D>): Answer<A> {
+    return query(this.stream, ALL_KEYS, range);
   }
 
   /** A range as columns for a chart. */
-  series(key: Key, options?: SeriesOptions): Series<S> {
-    return series(this.core, key, options);
+  series<K extends KeyOf<D>, A extends Asked<S> = S>(key: K, options?: SeriesOptions & StatsOption<A>): Series<A> {
+    return series(this.stream, key, options);
+  }
+
+  /** The same, over the matching keys together. */
+  seriesAll<A extends Asked<S> = S>(options?: SeriesOptions & StatsOption<A> & WhereOptions<D>): Series<A> {
+    return series(this.stream, ALL_KEYS, options);
+  }
+
+  /** A row for each value of the dimensions in `by`, or for each key, that has events in the range; ordered by key. */
+  groups<A extends Asked<S> = S, B extends D = D>(
+    range?: HistoryRange & StatsOption<A> & GroupOptions<D, B>,
+  ): HistoryGroup<A, KeyOf<B>>[] {
+    return groups(this.stream, range) as HistoryGroup<A, KeyOf<B>>[];
   }
 
   /** The closed drawers of a key, oldest first, empty ones too. */
-  layout(key: Key): Drawer<S>[] {
-    return layout(this.core, key);
+  layout<K extends KeyOf<D>>(key: K): Drawer<S>[] {
+    return layout(this.stream, key);
   }
 
   /**
-   * The `n` keys with the largest values of a statistic over a range, without NaNs, ties by key. A range that cuts a
-   * drawer is widened, which can change the order: `exact: true` throws instead.
+   * The `n` keys or groups with the largest values of a statistic over a range, without NaNs, ties by key. A range that
+   * cuts a drawer is widened, which can change the order: `exact: true` throws instead.
    */
-  top(stat: S, n = 10, range?: HistoryRange): Ranked[] {
-    return topOfHistory(this.core, stat, n, range);
+  top<A extends Asked<S> = S, B extends D = D>(
+    stat: Exclude<NoInfer<A>, 'histogram'>,
+    n = 10,
+    range?: HistoryRange & StatsOption<A> & GroupOptions<D, B>,
+  ): Ranked<KeyOf<B>>[] {
+    return top(this.stream, stat, n, range) as Ranked<KeyOf<B>>[];
   }
 
   /** Adds a history with the same options, as if this one had seen both streams. The other is left as it is. */
-  merge(other: KeyedHistory<S>): void {
-    merge(this, other);
+  merge(other: KeyedHistory<S, D>): void {
+    mergeHistories(this, other);
   }
 }

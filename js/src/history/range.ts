@@ -2,7 +2,7 @@ import type { HistoryConfig } from '../config/history.js';
 import { rangeError } from '../errors.js';
 import { DAY, type Length, parseUnit, WEEK } from '../input/calendar-unit.js';
 import { type Duration, parseDuration } from '../input/duration.js';
-import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { type Options, parseChoice, parseInteger } from '../input/options.js';
 import { DIGITS, parseTime, type Time } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 
@@ -74,8 +74,4 @@ export function rangeOf(options: Options, config: HistoryConfig): Range {
   if (to !== undefined) range.to = parseEdge(to);
   if (range.from > range.to) throw invalid(`from (${range.from}) is after to (${range.to}).`);
   return range;
-}
-
-export function parseRange(input: unknown = {}, config: HistoryConfig): Range {
-  return rangeOf(checkOptions(input, RANGE_OPTIONS, 'A range'), config);
 }

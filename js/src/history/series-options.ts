@@ -2,7 +2,7 @@ import type { HistoryConfig } from '../config/history.js';
 import { show } from '../errors.js';
 import { parseLength, showLength, timesIn } from '../input/calendar-unit.js';
 import type { Duration } from '../input/duration.js';
-import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { type Options, parseChoice, parseInteger } from '../input/options.js';
 import { parseTime, type Time } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { calendarGrid, type Grid, type HistoryRange, invalid, type Range, RANGE_OPTIONS, rangeOf } from './range.js';
@@ -85,8 +85,4 @@ export function seriesPlanOf(options: Options, config: HistoryConfig): SeriesPla
     skipEmpty: parseChoice(options.skipEmpty, 'skipEmpty', [false, true]),
     limit: limit === Infinity ? limit : parseInteger(limit, 'limit', 0, LIMITS.rows),
   };
-}
-
-export function parseSeriesOptions(input: unknown = {}, config: HistoryConfig): SeriesPlan {
-  return seriesPlanOf(checkOptions(input, SERIES_OPTIONS, 'series'), config);
 }

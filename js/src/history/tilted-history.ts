@@ -1,9 +1,9 @@
 import { type DefaultHistoryStat, historyConfig, type HistoryOptions } from '../config/history.js';
-import { type Answer, type Drawer, layout, query, type Series, series } from './answers.js';
-import { merge } from './merge.js';
+import { type Answer, type Drawer, layout, query, type Series, series, type StatsOption } from './answers.js';
+import { mergeHistories } from './merge.js';
 import type { HistoryRange } from './range.js';
 import type { SeriesOptions } from './series-options.js';
-import type { MergeableStat } from '../stats/types.js';
+import type { Askable, MergeableStat } from '../stats/types.js';
 import { Unkeyed } from '../stream/unkeyed.js';
 
 /** Statistics of any stretch of the past, in logarithmic memory: fine for the recent, coarser with age. */
@@ -13,22 +13,22 @@ export class TiltedHistory<S extends MergeableStat = DefaultHistoryStat> extends
   }
 
   /** With no range, the answer covers the last `retain`. */
-  query(range?: HistoryRange): Answer<S> {
-    return query(this.core, 0, range);
+  query<A extends Askable<S> & MergeableStat = S>(range?: HistoryRange & StatsOption<A>): Answer<A> {
+    return query(this.stream, 0, range);
   }
 
   /** A range as columns for a chart. */
-  series(options?: SeriesOptions): Series<S> {
-    return series(this.core, 0, options);
+  series<A extends Askable<S> & MergeableStat = S>(options?: SeriesOptions & StatsOption<A>): Series<A> {
+    return series(this.stream, 0, options);
   }
 
   /** The closed drawers, oldest first, empty ones too. */
   layout(): Drawer<S>[] {
-    return layout(this.core, 0);
+    return layout(this.stream, 0);
   }
 
   /** Adds a history with the same options, as if this one had seen both streams. The other is left as it is. */
   merge(other: TiltedHistory<S>): void {
-    merge(this, other);
+    mergeHistories(this, other);
   }
 }

@@ -139,11 +139,15 @@ export function parseTimes(
   return { numbers, ordered: firstOutOfOrder(numbers) === length };
 }
 
-export function parseKeys(input: ArrayLike<unknown>, name: string): Key[] {
-  const keys = new Array<Key>(input.length);
+export function parseKeys<K = Key>(
+  input: ArrayLike<unknown>,
+  name: string,
+  parse = parseKey as (key: unknown) => K,
+): K[] {
+  const keys = new Array<K>(input.length);
   let i = 0;
   try {
-    for (; i < keys.length; i++) keys[i] = parseKey(input[i]);
+    for (; i < keys.length; i++) keys[i] = parse(input[i]);
   } catch (error) {
     throw atElement(error, input, name, i);
   }

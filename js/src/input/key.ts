@@ -3,6 +3,10 @@ import { LIMITS } from '../limits.js';
 
 export type Key = string | number;
 
+/** The key of a class with these dimensions, or with none. */
+export type KeyOf<D extends string> = [D] extends [never] ? Key : { [Name in D]: Key };
+export type AnyKey = Key | Readonly<Record<string, Key>>;
+
 export function parseKey(input: unknown): Key {
   if (typeof input === 'string') {
     if (input.length <= LIMITS.keyLength) return input;
@@ -17,4 +21,23 @@ export function compareKeys(a: Key, b: Key): number {
   if (typeof a !== typeof b) return typeof a === 'number' ? -1 : 1;
   if (Number.isNaN(a) || Number.isNaN(b)) return Number.isNaN(a) ? 1 : -1;
   return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** The fields of a row that are its dimensions, in a new object. */
+export function parseDimensionKey(input: unknown, dimensions: readonly string[]): Record<string, Key> {
+  if (typeof input !== 'object' || input === null) {
+    throw typeError(
+      'WINDROW_INVALID_KEY',
+      `A key must be an object with ${dimensions.join(', ')}; got ${show(input)}.`,
+    );
+  }
+  const key: Record<string, Key> = {};
+  for (const name of dimensions) key[name] = parseDimensionValue((input as Record<string, unknown>)[name], name);
+  return key;
+}
+
+export function parseDimensionValue(input: unknown, name: string): Key {
+  if (typeof input === 'string' || (typeof input === 'number' && !Number.isNaN(input))) return parseKey(input);
+  const fault = input === undefined ? 'it is absent' : `got ${show(input)}`;
+  throw typeError('WINDROW_INVALID_KEY', `The dimension ${show(name)} must be a string or a number; ${fault}.`);
 }

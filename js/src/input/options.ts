@@ -35,3 +35,10 @@ export function checkFunction<T>(input: T, name: string): T {
   if (typeof input === 'function') return input;
   throw typeError('WINDROW_INVALID_OPTION', `${name} must be a function; got ${show(input)}.`);
 }
+
+/** For an argument that says how many. */
+export function parseCount(input: unknown, name: string): number {
+  if (Number.isInteger(input) && (input as number) >= 0) return input as number;
+  const error = typeof input === 'number' ? rangeError : typeError;
+  throw error('WINDROW_INVALID_ARGUMENT', `${name} must be a whole number, 0 or more; got ${show(input)}.`);
+}

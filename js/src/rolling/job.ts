@@ -2,7 +2,7 @@ import { checkResolution, parseCounter, parseDecay, parseStaleAfter, refuseUnder
 import { COMMON_OPTIONS, parseStatOptions, type StatOptions } from '../config/stat-options.js';
 import { parseBounds } from '../config/window.js';
 import { rangeError, show, typeError } from '../errors.js';
-import type { SettingsFields } from '../generated/module.js';
+import type { SettingsFields } from '../config/settings.js';
 import {
   checkArray,
   type Column,
@@ -143,7 +143,11 @@ export function parseJob(input: unknown, rawOptions: unknown): Job {
   const statOptions = parseStatOptions(options);
   const fields = parseFields(options, stats);
   const { times, y, by } = options;
-  refuseStats(stats, (traits) => traits & Trait.isList, 'gives a list, and rolling gives only numbers.');
+  refuseStats(
+    stats,
+    (traits) => traits & (Trait.isList | Trait.hasBuckets),
+    'gives a list, and rolling gives only numbers.',
+  );
   if (y === undefined)
     refuseStats(stats, (traits) => traits & Trait.takesPairs, 'is a statistic of pairs, and needs y.');
 

@@ -5,7 +5,7 @@ import { crc32 } from './crc32.js';
 
 // docs/snapshots.md describes the format.
 const MAGIC = 0x574f5257;
-const VERSION = 1;
+const VERSION = 2;
 const PREFIX_BYTES = 12;
 const CHECKSUM_BYTES = 4;
 
@@ -13,7 +13,7 @@ export function damaged(reason: string): Error {
   return rangeError('WINDROW_BAD_SNAPSHOT', `The snapshot is damaged: ${reason}`);
 }
 
-function checkSize(bytes: number): void {
+export function checkSize(bytes: number): void {
   if (bytes <= LIMITS.snapshotBytes) return;
   throw rangeError('WINDROW_LIMIT', `A snapshot has at most ${LIMITS.snapshotBytes} bytes; this one has ${bytes}.`);
 }
@@ -49,7 +49,7 @@ function decodeHeader(bytes: Uint8Array): unknown {
   }
 }
 
-export function seal(header: object, state: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+export function seal(version: number, header: object, state: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   let headerBytes: Uint8Array;
   try {
     headerBytes = encodeHeader(header);
@@ -60,7 +60,7 @@ export function seal(header: object, state: readonly Uint8Array[]): Uint8Array<A
   checkSize(pieces.reduce((total, piece) => total + piece.length, 0));
   const bytes = join(pieces);
   const view = new DataView(bytes.buffer);
-  [MAGIC, VERSION, headerBytes.length].forEach((word, i) => view.setUint32(4 * i, word, true));
+  [MAGIC, version, headerBytes.length].forEach((word, i) => view.setUint32(4 * i, word, true));
   const end = bytes.length - CHECKSUM_BYTES;
   view.setUint32(end, crc32(bytes.subarray(0, end)), true);
   return bytes;

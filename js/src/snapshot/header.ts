@@ -2,16 +2,33 @@ import type { Key } from '../input/key.js';
 import type { Options } from '../input/options.js';
 import { LIMITS } from '../limits.js';
 import type { Item } from '../stats/items.js';
-import type { StreamEvent } from '../stream/batch.js';
-import type { ClockState } from '../clock/clock.js';
+import type { ClockState, Lag } from '../clock/clock.js';
 import { damaged } from './envelope.js';
+
+/** A key with dimensions is stored as its values, in their order. */
+export type StoredKey = Key | Key[];
+
+export interface StoredEvent {
+  key: StoredKey;
+  value: number | null;
+  y: number | null;
+  time: number;
+}
+
+export interface StoredClock extends ClockState {
+  ahead: number;
+  held: StoredEvent[];
+  trial?: StoredEvent;
+  /** Present if its lengths were given as text, and so its times are checked for their unit. */
+  units?: { isExplicit: boolean };
+}
 
 export interface Header {
   class: string;
   options: Options;
-  clock: ClockState;
+  clock: StoredClock;
   /** One for each series of the state, in order. Empty for a class without keys. */
-  keys: Key[];
+  keys: StoredKey[];
   items: [number, Item][];
   /** A history's, which checks it itself. */
   frame?: unknown;
@@ -25,11 +42,18 @@ const isTime: Test = (input) => isNumber(input) && Math.abs(input as number) <= 
 const isTimeOrNone: Test = (input) => input === -Infinity || isTime(input);
 const isValue: Test = (input) => input === null || isNumber(input);
 const isItem: Test = (input) => isNumber(input) || typeof input === 'string';
-const isKey: Test = (input) =>
+const isBoolean: Test = (input) => typeof input === 'boolean';
+const isSimpleKey: Test = (input) =>
   typeof input === 'string' ? input.length <= LIMITS.keyLength : isNumber(input) && !Number.isNaN(input);
 
 function listOf(isElement: Test, most = Infinity): Test {
   return (input) => Array.isArray(input) && input.length <= most && input.every(isElement);
+}
+
+const isKey: Test = (input) => isSimpleKey(input) || listOf(isSimpleKey)(input);
+
+function optional(isPresent: Test): Test {
+  return (input) => input === undefined || isPresent(input);
 }
 
 function recordOf<T>(fields: Record<keyof T, Test>): Test {
@@ -41,17 +65,21 @@ function recordOf<T>(fields: Record<keyof T, Test>): Test {
 
 /** The options are left to the constructor, which checks them as it would a caller's. */
 export function checkHeader(input: unknown): Header {
+  const isEvent = recordOf<StoredEvent>({ key: isKey, value: isValue, y: isValue, time: isTime });
   const isHeader = recordOf<Header>({
     class: (name) => typeof name === 'string',
     options: recordOf({}),
-    clock: recordOf<ClockState>({
+    clock: recordOf<StoredClock>({
       now: isTimeOrNone,
       newest: isTimeOrNone,
       projected: isTimeOrNone,
       reading: isTimeOrNone,
-      turnedLive: (flag) => typeof flag === 'boolean',
+      turnedLive: isBoolean,
       ahead: isCount,
-      held: listOf(recordOf<StreamEvent>({ key: isKey, value: isValue, y: isValue, time: isTime }), 2),
+      held: listOf(isEvent, 2),
+      trial: optional(isEvent),
+      lag: optional(recordOf<Lag>({ distance: isNumber, since: isNumber, until: isNumber })),
+      units: optional(recordOf({ isExplicit: isBoolean })),
       index: isCount,
     }),
     frame: () => true,
@@ -60,4 +88,28 @@ export function checkHeader(input: unknown): Header {
   });
   if (!isHeader(input)) throw damaged('its header is not a possible one.');
   return input as Header;
+}
+
+const OPTIONS_OF_VERSION_2 = [
+  'tiers',
+  'timeZone',
+  'weekStart',
+  'dimensions',
+  'buckets',
+  'counter',
+  'staleAfter',
+  'gap',
+  'decay',
+  'rateOver',
+];
+const STATS_OF_VERSION_2 = ['sumRate', 'sem', 'rank'];
+
+/** The oldest format that can hold it, so that an older release opens whatever it can. */
+export function versionOf({ options, frame }: Header): number {
+  const isNew =
+    frame !== undefined ||
+    (options.step !== undefined && options.origin !== undefined) ||
+    OPTIONS_OF_VERSION_2.some((name) => options[name] !== undefined) ||
+    STATS_OF_VERSION_2.some((name) => (options.stats as string[]).includes(name));
+  return isNew ? 2 : 1;
 }

@@ -14,6 +14,8 @@ export const Trait = {
   isList: 1 << 6,
   tellsItemsApart: 1 << 7,
   hasKernel: 1 << 9,
+  hasBuckets: 1 << 11,
+  ofOneSeries: 1 << 12,
 } as const;
 
 interface Entry {
@@ -85,6 +87,34 @@ export function refuseUnmergeable(stats: readonly Requested[], owner: string): v
   refuseStats(
     stats,
     (traits) => !(traits & Trait.merges),
-    `needs the events themselves, which ${owner} does not keep. For quantiles and distinct values, use the sketches, such as 'approxP50' and 'approxDistinct'.`,
+    `needs the events themselves, which ${owner} does not keep. For quantiles and distinct values, use the sketches, such as 'approxP50' (which follows the 'lower' quantile) and 'approxDistinct'.`,
+  );
+}
+
+/** Statistics that are read from the same state. */
+const FAMILIES = [
+  ['sum', 'mean', 'sumRate'],
+  ['variance', 'std', 'sem'],
+];
+
+function followsFrom(asked: Requested, kept: Requested): boolean {
+  return asked.id === kept.id || FAMILIES.some((family) => family.includes(asked.name) && family.includes(kept.name));
+}
+
+/** The statistics of a question, which must follow from those that an object keeps. */
+export function parseChosenStats(input: unknown, kept: readonly Requested[]): Requested[] {
+  const chosen = parseStats(input);
+  for (const stat of chosen) {
+    if (stat.name === 'count' || stat.name === 'rate' || kept.some((it) => followsFrom(stat, it))) continue;
+    throw notAmong(stat.name, kept);
+  }
+  return chosen;
+}
+
+export function notAmong(stat: unknown, kept: readonly Requested[]): Error {
+  const names = kept.map(({ name }) => name).join(', ');
+  return rangeError(
+    'WINDROW_UNKNOWN_STAT',
+    `${show(stat)} is not among the stats, which are ${names}. Ask for it in the constructor.`,
   );
 }

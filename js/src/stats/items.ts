@@ -28,6 +28,9 @@ function codeOf(text: string, attempt: number): number {
   return (1 + (scramble(high) + (scramble(low ^ high) >>> 12) / 2 ** 20) / 2 ** 32) * CODE_SCALE;
 }
 
+/** V8 hashes longer text by its length alone, which would make a `Map` of it quadratic. */
+const LONGEST_HASHED = 16_383;
+
 export type Item = number | string;
 
 /** Turns what a caller pushes into the doubles that the module takes. */
@@ -40,7 +43,11 @@ export class Items {
   private readonly items = new Map<number, Item>();
   private sweepAt = 1024;
 
-  constructor(stats: readonly Requested[]) {
+  /** With `keepsText`, text that the statistics only hash can be had back too, until the next sweep. */
+  constructor(
+    stats: readonly Requested[],
+    private readonly keepsText = false,
+  ) {
     this.takesText = stats.every((stat) => stat.traits & Trait.takesItems);
     this.isExact = this.takesText && anyHas(stats, Trait.tellsItemsApart);
   }
@@ -49,21 +56,28 @@ export class Items {
     if (!this.takesText) return parseValue(input);
     const item = parseItem(input);
     if (item === null || (typeof item === 'number' && !(this.isExact && isCode(item)))) return item;
-    return this.isExact ? this.intern(item) : codeOf(item as string, 0);
+    if (this.isExact) return this.intern(item);
+    const code = codeOf(item as string, 0);
+    if (this.keepsText) this.items.set(code, item);
+    return code;
   };
 
   itemOf(value: number): Item {
     return this.items.get(value) ?? value;
   }
 
-  private intern(item: Item): number {
+  intern(item: Item): number {
     let code = this.codes.get(item);
     if (code !== undefined) return code;
     code = typeof item === 'number' ? item : codeOf(item, 0);
-    for (let attempt = 1; this.items.has(code); attempt++) code = codeOf(String(item), attempt);
-    this.codes.set(item, code);
-    this.items.set(code, item);
+    for (let attempt = 1; (this.items.get(code) ?? item) !== item; attempt++) code = codeOf(String(item), attempt);
+    this.add(code, item);
     return code;
+  }
+
+  private add(code: number, item: Item): void {
+    if (typeof item === 'number' || item.length <= LONGEST_HASHED) this.codes.set(item, code);
+    this.items.set(code, item);
   }
 
   get needsSweep(): boolean {
@@ -88,9 +102,6 @@ export class Items {
   load(entries: Iterable<readonly [number, Item]>): void {
     this.codes.clear();
     this.items.clear();
-    for (const [code, item] of entries) {
-      this.codes.set(item, code);
-      this.items.set(code, item);
-    }
+    for (const [code, item] of entries) this.add(code, item);
   }
 }

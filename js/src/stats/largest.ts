@@ -1,22 +1,24 @@
-import { compareKeys, type Key } from '../input/key.js';
-
-/** From alternating ids and scores: the `n` largest scores that are not NaN, with ties by the names of their ids. */
-export function largest(pairs: Float64Array, n: number, nameOf: (id: number) => Key): [Key, number][] {
-  const order = (a: [Key, number], b: [Key, number]): number =>
-    a[1] === b[1] ? compareKeys(a[0], b[0]) : a[1] < b[1] ? 1 : -1;
-  const best: [Key, number][] = [];
-  let weakest: [Key, number] | undefined;
+/** The indexes of the `n` largest of `count` scores that are not NaN, largest first. `order` settles ties. */
+export function largest(
+  count: number,
+  n: number,
+  scoreOf: (index: number) => number,
+  order: (a: number, b: number) => number,
+): number[] {
+  const byRank = (a: number, b: number): number => (scoreOf(a) === scoreOf(b) ? order(a, b) : scoreOf(b) - scoreOf(a));
+  const best: number[] = [];
+  let weakest = -1;
+  let least = -Infinity;
   const trim = (): void => {
-    best.sort(order).length = Math.min(n, best.length);
+    best.sort(byRank).length = Math.min(n, best.length);
   };
-  for (let i = 0; i < pairs.length && n > 0; i += 2) {
-    const score = pairs[i + 1];
-    if (!(score >= (weakest?.[1] ?? -Infinity))) continue;
-    const candidate: [Key, number] = [nameOf(pairs[i]), score];
-    if (weakest && order(candidate, weakest) > 0) continue;
-    if (best.push(candidate) < 2 * n + 16) continue;
+  for (let i = 0; i < count && n > 0; i++) {
+    const score = scoreOf(i);
+    if (!(score >= least) || (score === least && weakest >= 0 && order(i, weakest) > 0)) continue;
+    if (best.push(i) < 2 * n + 16) continue;
     trim();
     weakest = best[n - 1];
+    least = scoreOf(weakest);
   }
   trim();
   return best;

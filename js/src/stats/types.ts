@@ -1,8 +1,7 @@
 /** A statistic of pairs (x, y). The others see x. */
 export type PairStat = 'covariance' | 'correlation' | 'slope' | 'intercept' | 'weightedMean' | 'sumY' | 'sumXY';
 
-/** A statistic that histories and `step` windows can keep too. */
-export type MergeableStat =
+type MergeableNumber =
   | 'count'
   | 'rate'
   | 'sum'
@@ -23,10 +22,13 @@ export type MergeableStat =
   | `approxP${number}`
   | 'approxDistinct';
 
-/** A statistic whose result is a number. */
-export type NumericStat = MergeableStat | 'median' | `p${number}` | 'distinct' | 'timeWeightedMean';
+/** A statistic that histories, sessions and `step` windows can keep too. */
+export type MergeableStat = MergeableNumber | 'histogram';
 
-export type Stat = NumericStat | 'topK';
+/** A statistic whose result is a number. */
+export type NumericStat = MergeableNumber | 'rank' | 'median' | `p${number}` | 'distinct' | 'timeWeightedMean';
+
+export type Stat = NumericStat | 'topK' | 'histogram';
 
 /** An entry of `topK`. */
 export interface Frequent {
@@ -34,6 +36,18 @@ export interface Frequent {
   count: number;
 }
 
-export type Result<S extends Stat> = S extends 'topK' ? Frequent[] : number;
+export type Result<S extends Stat> = S extends 'topK' ? Frequent[] : S extends 'histogram' ? number[] : number;
 
 export type Results<S extends Stat> = { [Name in S]: Result<Name> };
+
+type Family<S, Members> = [Extract<S, Members>] extends [never] ? never : Members;
+
+/** What a question may ask of an object that keeps `S`. */
+export type Askable<S extends Stat> =
+  | S
+  | 'count'
+  | 'rate'
+  | Family<S, 'sum' | 'mean' | 'sumRate'>
+  | Family<S, 'variance' | 'std' | 'sem'>
+  | Family<S, `approxP${number}`>
+  | Family<S, 'median' | `p${number}`>;

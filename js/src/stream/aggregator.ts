@@ -1,10 +1,11 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Config } from '../config/config.js';
+import { show, typeError } from '../errors.js';
 import type { Time } from '../input/time.js';
 import { INTAKE, type Intake } from '../intake.js';
-import { writeSnapshot } from '../snapshot/write.js';
-import { Core } from './core.js';
-import { intakeOf } from './intake.js';
+import { writeSnapshot } from './stored.js';
+import { Stream } from './stream.js';
+import { Writer } from './writer.js';
 
 /** Counts of refused events. */
 export interface Dropped {
@@ -17,41 +18,63 @@ export interface Dropped {
 /** What the windows and the histories have in common. */
 export abstract class Aggregator {
   /** @internal */
-  declare readonly core: Core;
+  declare readonly stream: Stream;
+  /** @internal */
+  declare readonly writer: Writer;
 
   /** @internal */
   constructor(config: Config) {
-    // Not enumerable, so that logging or comparing a window does not wade through it.
-    Object.defineProperty(this, 'core', { value: new Core(config) });
+    const stream = new Stream(config);
+    // Not enumerable, so that logging or comparing a window does not wade through them.
+    Object.defineProperties(this, { stream: { value: stream }, writer: { value: new Writer(stream) } });
+  }
+
+  /** In milliseconds. It is -Infinity until it has a value, and where nothing goes by time. */
+  get now(): number {
+    const { stream } = this;
+    stream.catchUp();
+    return stream.finish(stream.config.followsTime ? stream.clock.now : -Infinity);
   }
 
   /** Moves `now` forward. An earlier time does nothing. */
   advance(time: Time): void {
-    this.core.advance(time);
+    this.writer.advance(time);
   }
 
   get dropped(): Dropped {
-    return { late: this.core.alive().late(), ahead: this.core.clock.state.ahead };
+    const { stream } = this;
+    const dropped = { late: stream.sync().late(), ahead: stream.gate.state.ahead };
+    return stream.config.onDrop ? stream.finish(dropped) : dropped;
   }
 
   /** Forgets all events, `now` and the `dropped` counts. */
   clear(): void {
-    this.core.clear();
+    this.afterLastDrops(() => this.stream.clear());
   }
 
   /** Bytes that `restore` turns back into this object, in this release or any later one. */
   snapshot(): Uint8Array<ArrayBuffer> {
-    return writeSnapshot(this.core);
+    return writeSnapshot(this.stream);
   }
 
   /** Frees the memory now, rather than at garbage collection. Any further use throws. */
   dispose(): void {
-    this.core.dispose();
+    this.afterLastDrops(() => this.stream.dispose());
+  }
+
+  /** The inbox may hold late events that `onDrop` has yet to hear of. */
+  private afterLastDrops(end: () => void): void {
+    const { stream } = this;
+    try {
+      if (stream.config.onDrop && stream.address !== 0) stream.finish(stream.sync());
+    } finally {
+      end();
+    }
   }
 
   /** @internal */
   get [INTAKE](): Intake {
-    return intakeOf(this.core);
+    return this.writer.intake();
   }
 
   // Where the engine lacks the symbol, this is the one that compilers fall back on.
@@ -65,10 +88,25 @@ export abstract class Aggregator {
       configurable: true,
       writable: true,
     });
+    // For windrow/prometheus, which may come from another copy of the package.
+    Object.defineProperty(this.prototype, Symbol.for('windrow.describe'), {
+      get(this: Aggregator) {
+        const { className, stats, dimensions, statOptions } = this.stream.config;
+        return { className, stats: stats.map(({ name }) => name), dimensions, buckets: statOptions.buckets };
+      },
+    });
   }
 }
 
-/** @internal */
-export function coreOf(input: unknown): Core | undefined {
-  return input instanceof Aggregator ? input.core : undefined;
+/**
+ * The stream of what is to be merged into an object, which must be of its class.
+ * @internal
+ */
+export function streamToMerge(into: Aggregator, from: unknown): Stream {
+  into.stream.checkAlive();
+  const other = from instanceof Aggregator ? from.stream : undefined;
+  const { className } = into.stream.config;
+  if (other?.config.className === className) return other;
+  const got = other ? `a ${other.config.className}` : show(from);
+  throw typeError('WINDROW_INVALID_ARGUMENT', `A ${className} merges only with another; got ${got}.`);
 }

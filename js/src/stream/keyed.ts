@@ -1,42 +1,83 @@
 import type { ColumnOf } from '../input/columns.js';
-import type { Key } from '../input/key.js';
+import type { KeyOf } from '../input/key.js';
 import { columnsOfRows, type RowFields, type Rows } from '../input/rows.js';
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
 import { Aggregator } from './aggregator.js';
-import { NO_Y, push, pushMany, pushPlainly } from './push.js';
+import { type Keys, NO_SLOT } from './keys.js';
+import type { Stream } from './stream.js';
+import { NO_Y } from './writer.js';
 
-export abstract class Keyed extends Aggregator {
-  push(key: Key, value: Value, time?: Time): void {
-    if (!pushPlainly(this.core, key, value, time)) push(this.core, key, value, NO_Y, time);
+// A key is a type parameter wherever it goes in, so that a row with further fields can be written in its place.
+export abstract class Keyed<D extends string = never> extends Aggregator {
+  push<K extends KeyOf<D>>(key: K, value: Value, time?: Time): void {
+    const { writer } = this;
+    const slot = (this.stream.keys as Keys).find(key);
+    if (slot === NO_SLOT || !writer.tryWrite(slot, value, NaN, time)) writer.push(key, value, NO_Y, time);
+  }
+
+  pushPair<K extends KeyOf<D>>(key: K, x: Value, y: Value, time?: Time): void {
+    const { writer } = this;
+    const slot = (this.stream.keys as Keys).find(key);
+    if (slot === NO_SLOT || typeof y !== 'number' || !writer.tryWrite(slot, x, y, time)) writer.push(key, x, y, time);
   }
 
   /** All of the events go in, or none does. */
-  pushMany(keys: ColumnOf<Key>, values: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
-    pushMany(this.core, keys, values, NO_Y, times);
+  pushMany<K extends KeyOf<D>>(keys: ColumnOf<K>, values: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
+    this.writer.pushMany(keys, values, NO_Y, times);
+  }
+
+  pushPairs<K extends KeyOf<D>>(
+    keys: ColumnOf<K>,
+    xs: ColumnOf<Value>,
+    ys: ColumnOf<Value>,
+    times?: ColumnOf<Time | undefined>,
+  ): void {
+    this.writer.pushMany(keys, xs, ys, times);
   }
 
   /** All of the rows go in, or none does. */
   pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: RowFields<Row>): void {
-    const { keys, values, ys, times } = columnsOfRows(rows, fields, { keyed: true, pairs: this.core.takesPairs });
-    pushMany(this.core, keys, values, ys ?? NO_Y, times);
-  }
-
-  pushPair(key: Key, x: Value, y: Value, time?: Time): void {
-    push(this.core, key, x, y, time);
-  }
-
-  pushPairs(keys: ColumnOf<Key>, xs: ColumnOf<Value>, ys: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
-    pushMany(this.core, keys, xs, ys, times);
+    const { takesPairs, config } = this.stream;
+    this.stream.checkAlive();
+    const { keys, values, ys, times } = columnsOfRows(rows, fields, {
+      keyed: true,
+      pairs: takesPairs,
+      dimensions: config.dimensions,
+    });
+    this.writer.pushMany(keys, values, ys ?? NO_Y, times);
   }
 
   /** The keys that still have something in them. */
-  keys(): Key[] {
-    return this.core.listKeys();
+  keys(): KeyOf<D>[] {
+    const { stream } = this;
+    stream.current();
+    return stream.finish((stream.keys as Keys).list() as KeyOf<D>[]);
   }
 
   /** Forgets a key, and says whether it was there. */
-  delete(key: Key): boolean {
-    return this.core.deleteKey(key);
+  delete<K extends KeyOf<D>>(key: K): boolean {
+    const { stream } = this;
+    const keys = stream.keys as Keys;
+    const wasThere = currentSlot(stream, key) !== NO_SLOT;
+    const parsed = keys.parse(key);
+    stream.change(() => {
+      const engine = stream.sync();
+      const slot = keys.find(parsed);
+      if (slot !== NO_SLOT) engine.remove(slot);
+      stream.sync();
+    });
+    return wasThere;
   }
+}
+
+/**
+ * Catches up with the clock, and gives the key's slot: 0 if there are no keys.
+ * @internal
+ */
+export function currentSlot(stream: Stream, key: unknown): number {
+  stream.checkAlive();
+  const parsed = stream.keys?.parse(key);
+  stream.current();
+  return stream.keys?.find(parsed) ?? 0;
 }

@@ -1,8 +1,8 @@
 import { rangeError } from '../errors.js';
-import type { Key } from '../input/key.js';
+import { type AnyKey, compareKeys, type Key, parseKey } from '../input/key.js';
 
-/** A slot that no key ever has, and that reads as empty. */
-export const NO_SLOT = 2 ** 31 - 1;
+/** What `find` gives for a key that has no slot. To the module, it is one that reads as empty. */
+export const NO_SLOT = -1;
 
 /** A `Map` holds a little more than this. */
 const MOST_AT_ONCE = 16_000_000;
@@ -15,77 +15,125 @@ export function tooManyKeys(maxKeys: number): Error {
 }
 
 /** Gives each key a slot, the small number by which the module knows it. */
-export class Keys {
-  private slots = new Map<Key, number>();
-  private names: (Key | undefined)[] = [];
+export abstract class Keys {
+  size = 0;
+  /** Every slot in use is below this. */
+  slotCount = 0;
+  /** Changes whenever a key comes or goes. */
+  version = 0;
   private free: number[] = [];
+  private sorted: Uint32Array | undefined = undefined;
 
   constructor(readonly max: number) {}
 
-  get size(): number {
-    return this.slots.size;
-  }
-
-  /** Every slot in use is below this. */
-  get slotCount(): number {
-    return this.names.length;
-  }
+  /** Takes anything. What is not a key has no slot. */
+  abstract find(key: unknown): number;
+  abstract readonly parse: (key: unknown) => AnyKey;
+  abstract has(slot: number): boolean;
+  abstract keyOf(slot: number): AnyKey;
+  abstract compare(slotA: number, slotB: number): number;
+  protected abstract link(key: AnyKey, slot: number): void;
+  protected abstract unlink(slot: number): void;
 
   /** The slot that `add` will give next. */
   get nextSlot(): number {
-    return this.free.length > 0 ? this.free[this.free.length - 1] : this.names.length;
+    return this.free.length > 0 ? this.free[this.free.length - 1] : this.slotCount;
   }
 
-  slotOf(key: Key): number {
-    return this.slots.get(key) ?? NO_SLOT;
-  }
-
-  keyOf(slot: number): Key {
-    return this.names[slot] as Key;
-  }
-
-  add(key: Key): number {
-    const slot = this.free.pop() ?? this.names.length;
-    this.slots.set(key, slot);
-    this.names[slot] = key;
+  add(key: AnyKey): number {
+    if (this.size >= MOST_AT_ONCE) throw tooManyKeys(this.max);
+    const slot = this.free.pop() ?? this.slotCount++;
+    this.link(key, slot);
+    this.noteChange(1);
     return slot;
   }
 
+  release(slot: number): void {
+    this.unlink(slot);
+    this.free.push(slot);
+    this.noteChange(-1);
+  }
+
+  clear(): void {
+    this.free = [];
+    this.slotCount = 0;
+    this.noteChange(-this.size);
+  }
+
+  private noteChange(by: number): void {
+    this.size += by;
+    this.version++;
+    this.sorted = undefined;
+  }
+
   /** Adds the keys that are new, and lists their slots in `added`. */
-  slotsOf(keys: readonly (Key | undefined)[], added: number[]): Uint32Array {
+  slotsOf(keys: readonly AnyKey[], added: number[]): Uint32Array {
     const slots = new Uint32Array(keys.length);
     for (let i = 0; i < keys.length; i++) {
-      const key = keys[i];
-      if (key === undefined) continue;
-      let slot = this.slots.get(key);
-      if (slot === undefined) {
-        if (this.size >= MOST_AT_ONCE) throw tooManyKeys(this.max);
-        added.push((slot = this.add(key)));
-      }
+      let slot = this.find(keys[i]);
+      if (slot === NO_SLOT) added.push((slot = this.add(keys[i])));
       slots[i] = slot;
     }
     return slots;
   }
 
-  release(slot: number): void {
-    this.slots.delete(this.keyOf(slot));
-    this.names[slot] = undefined;
-    this.free.push(slot);
+  /** Rising. */
+  slots(): Uint32Array {
+    const slots = new Uint32Array(this.size);
+    for (let slot = 0, i = 0; i < slots.length; slot++) if (this.has(slot)) slots[i++] = slot;
+    return slots;
+  }
+
+  /** In the order of their keys. It must not be changed. */
+  sortedSlots(): Uint32Array {
+    return (this.sorted ??= Uint32Array.from(Array.from(this.slots()).sort((a, b) => this.compare(a, b))));
+  }
+
+  list(): AnyKey[] {
+    return Array.from(this.slots(), (slot) => this.keyOf(slot));
+  }
+}
+
+/** Keys that are strings or numbers. */
+export class SimpleKeys extends Keys {
+  readonly parse = parseKey;
+  private slotsByKey = new Map<unknown, number>();
+  private keys: (Key | undefined)[] = [];
+
+  find(key: unknown): number {
+    return this.slotsByKey.get(key) ?? NO_SLOT;
+  }
+
+  has(slot: number): boolean {
+    return this.keys[slot] !== undefined;
+  }
+
+  keyOf(slot: number): Key {
+    return this.keys[slot] as Key;
+  }
+
+  compare(slotA: number, slotB: number): number {
+    return compareKeys(this.keyOf(slotA), this.keyOf(slotB));
   }
 
   /** In order of arrival. */
-  list(): Key[] {
-    return [...this.slots.keys()];
+  override list(): Key[] {
+    return [...this.slotsByKey.keys()] as Key[];
   }
 
-  /** The key of each slot, with gaps. */
-  bySlot(): readonly (Key | undefined)[] {
-    return this.names;
+  override clear(): void {
+    super.clear();
+    this.slotsByKey = new Map();
+    this.keys = [];
   }
 
-  clear(): void {
-    this.slots = new Map();
-    this.names = [];
-    this.free = [];
+  protected link(key: Key, slot: number): void {
+    this.slotsByKey.set(key, slot);
+    this.keys[slot] = key;
+  }
+
+  protected unlink(slot: number): void {
+    this.slotsByKey.delete(this.keys[slot]);
+    this.keys[slot] = undefined;
   }
 }

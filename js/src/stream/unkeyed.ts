@@ -3,29 +3,32 @@ import { columnsOfRows, type RowFields, type Rows } from '../input/rows.js';
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
 import { Aggregator } from './aggregator.js';
-import { NO_Y, push, pushMany, pushPlainly } from './push.js';
+import { NO_Y } from './writer.js';
 
 export abstract class Unkeyed extends Aggregator {
   push(value: Value, time?: Time): void {
-    if (!pushPlainly(this.core, 0, value, time)) push(this.core, 0, value, NO_Y, time);
+    const { writer } = this;
+    if (!writer.tryWrite(0, value, NaN, time)) writer.push(0, value, NO_Y, time);
+  }
+
+  pushPair(x: Value, y: Value, time?: Time): void {
+    const { writer } = this;
+    if (typeof y !== 'number' || !writer.tryWrite(0, x, y, time)) writer.push(0, x, y, time);
   }
 
   /** All of the events go in, or none does. */
   pushMany(values: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
-    pushMany(this.core, undefined, values, NO_Y, times);
+    this.writer.pushMany(undefined, values, NO_Y, times);
+  }
+
+  pushPairs(xs: ColumnOf<Value>, ys: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
+    this.writer.pushMany(undefined, xs, ys, times);
   }
 
   /** All of the rows go in, or none does. */
   pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: Omit<RowFields<Row>, 'key'>): void {
-    const { values, ys, times } = columnsOfRows(rows, fields, { keyed: false, pairs: this.core.takesPairs });
-    pushMany(this.core, undefined, values, ys ?? NO_Y, times);
-  }
-
-  pushPair(x: Value, y: Value, time?: Time): void {
-    push(this.core, 0, x, y, time);
-  }
-
-  pushPairs(xs: ColumnOf<Value>, ys: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
-    pushMany(this.core, undefined, xs, ys, times);
+    this.stream.checkAlive();
+    const { values, ys, times } = columnsOfRows(rows, fields, { keyed: false, pairs: this.stream.takesPairs });
+    this.writer.pushMany(undefined, values, ys ?? NO_Y, times);
   }
 }

@@ -1,0 +1,110 @@
+// Calls that may be made for each event or read are plain exports, which cost less than embind's. A `cursor` is the end
+// of what JavaScript has written to the stream's inbox.
+#include <emscripten/em_macros.h>
+
+#include <new>
+
+#include "bindings/boundary.hpp"
+
+namespace windrow::bindings {
+namespace {
+
+using engine::Request;
+using engine::Slot;
+using engine::Stream;
+
+[[gnu::noinline]] void drainAndRead(Stream& stream, std::size_t cursor, Slot slot, double now, double last,
+                                    const Request* first, const Request* end) {
+  exchange.results[0] = kNaN;
+  guarded([&] {
+    if (!stream.tryDrain(doubleAt(cursor), now)) stream.drain(doubleAt(cursor), now);
+    stream.window(slot).read({{first, end}, stream.shared().now, last}, exchange.results.data());
+  });
+}
+
+[[gnu::always_inline]] inline bool tryRead(Stream& stream, std::size_t cursor, Slot slot, double now,
+                                           const Request* first, const Request* end) {
+  engine::EventWindow* window = stream.eventWindow(slot);
+  if (window == nullptr || !window->isAllInStacks() || !stream.tryDrain(doubleAt(cursor), now)) return false;
+  try {
+    window->readStacks(first, end, exchange.results.data());
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE double getResult(Stream* stream, std::size_t cursor, Slot slot, double now, std::size_t index) {
+  const Request* request = &stream->plan().requests[index];
+  if (!tryRead(*stream, cursor, slot, now, request, request + 1)) {
+    drainAndRead(*stream, cursor, slot, now, 0, request, request + 1);
+  }
+  return exchange.results[0];
+}
+
+EMSCRIPTEN_KEEPALIVE void readResults(Stream* stream, std::size_t cursor, Slot slot, double now, double last) {
+  const auto wanted = stream->plan().wanted();
+  const Request* end = wanted.data() + wanted.size();
+  if (last > 0 || !tryRead(*stream, cursor, slot, now, wanted.data(), end)) {
+    drainAndRead(*stream, cursor, slot, now, last, wanted.data(), end);
+  }
+}
+
+EMSCRIPTEN_KEEPALIVE void drainInbox(Stream* stream, std::size_t cursor, double now) {
+  guarded([=] { stream->drain(doubleAt(cursor), now); });
+}
+
+/// Whether keys were forgotten or events dropped, which JavaScript has yet to hear of.
+EMSCRIPTEN_KEEPALIVE bool hasNews(Stream* stream) { return stream->slots().hasForgotten() || !stream->drops.empty(); }
+
+/// Gives the slot plus one, or 0 if there are no more.
+EMSCRIPTEN_KEEPALIVE Slot takeForgotten(Stream* stream) {
+  return stream->slots().takeForgotten().value_or(kNoSlot) + 1;
+}
+
+/// Gives how many events, and leaves in the results where they go.
+EMSCRIPTEN_KEEPALIVE std::size_t grantEvents(Stream* stream, Slot slot, bool ordered) {
+  const std::size_t events = guarded([=] { return stream->grant(slot, ordered); });
+  const engine::Inbox& inbox = stream->inbox();
+  std::size_t i = 0;
+  for (const std::size_t number : {addressOf(inbox.next()), inbox.timeOffset(), inbox.yOffset(),
+                                   addressOf(inbox.slots()), stream->slots().count()}) {
+    exchange.results[i++] = number;
+  }
+  return events;
+}
+
+EMSCRIPTEN_KEEPALIVE double roomFor(Stream* stream, Slot slot, std::size_t events, bool ordered) {
+  return guarded([=] { return stream->roomFor(slot, events, ordered); });
+}
+
+EMSCRIPTEN_KEEPALIVE void proveRoom(Stream* stream, double bytes, std::size_t slots) {
+  guarded([=] { stream->prove(bytes, slots); });
+}
+
+EMSCRIPTEN_KEEPALIVE void takeExchange(Stream* stream, std::size_t count) {
+  guarded([=] {
+    stream->take({exchange.values.data(), exchange.times.data(),
+                  (stream->plan().has(engine::kTakesPairs) ? exchange.ys : exchange.values).data(),
+                  exchange.slots.data(), count});
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double horizonOf(Stream* stream) { return stream->horizon(); }
+
+/// Gives the slot plus one, or 0 if no step is due.
+EMSCRIPTEN_KEEPALIVE Slot closeStep(Stream* stream, double time) {
+  return guarded([=]() -> Slot {
+    const auto step = stream->closeStep(time, exchange.results.data());
+    if (!step) return 0;
+    exchange.step = step->span;
+    return step->slot + 1;
+  });
+}
+}
+
+}  // namespace windrow::bindings

@@ -1,0 +1,251 @@
+import type { Clock } from '../clock/clock.js';
+import { checkStamps, checkUnit } from '../clock/time-checks.js';
+import { checkResolution } from '../config/signals.js';
+import { setValue } from './exchange.js';
+import { heap } from '../engine/module.js';
+import { typeError } from '../errors.js';
+import { type Batch, batchOf, type StreamEvent } from '../input/batch.js';
+import { checkArray, parseColumn, parseKeys, parseTimes } from '../input/columns.js';
+import { checkFirstOfTimes, checkFirstTime } from '../input/time-unit.js';
+import { parseTime, type TimeUnit } from '../input/time.js';
+import { parseValue } from '../input/value.js';
+import type { DropWatcher, Intake, IntakeBatch } from '../intake.js';
+import { LIMITS } from '../limits.js';
+import { writeBatch } from './batch-writer.js';
+import type { Inbox } from './inbox.js';
+import { NO_SLOT } from './keys.js';
+import type { Stream } from './stream.js';
+
+/** Stands for the `y` of a call that has none. */
+export const NO_Y: unique symbol = Symbol();
+
+/** A number below this is a possible time in any unit. */
+const SURELY_A_TIME = LIMITS.time / 1000;
+
+function needsPairs(call: string): Error {
+  return typeError('WINDROW_INVALID_ARGUMENT', `The stats include statistics of pairs, which need a y. Use ${call}.`);
+}
+
+/** The way in for every event: checks it, passes it by the clock, finds its slot, and writes it to the inbox. */
+export class Writer {
+  private readonly inbox: Inbox;
+  private readonly clock: Clock;
+  private readonly unit: TimeUnit;
+  /** Exact items need a dictionary, even as numbers. */
+  private readonly takesNumbersAsTheyAre: boolean;
+
+  constructor(private readonly stream: Stream) {
+    this.inbox = stream.inbox;
+    this.clock = stream.clock;
+    this.unit = stream.config.statOptions.timeUnit;
+    this.takesNumbersAsTheyAre = !stream.items.isExact;
+  }
+
+  /**
+   * Writes an event whose key has a slot, if nothing about it needs parsing or thought; `y` is NaN if there is none. It
+   * is small enough to be inlined, so that the numbers are never boxed.
+   */
+  tryWrite(slot: number, value: unknown, y: number, time: unknown): boolean {
+    const { inbox } = this;
+    const { cursor, timeOffset, yOffset, slotOffset } = inbox;
+    if (cursor >= inbox.limit || typeof value !== 'number' || value !== value || !this.takesNumbersAsTheyAre)
+      return false;
+    const { f64 } = heap;
+    if (yOffset !== 0) {
+      if (y !== y) return false;
+      f64[cursor + yOffset] = y;
+    }
+    if (timeOffset !== 0) {
+      const at = this.clock.tryAccept(time, this.unit);
+      if (at !== at) return false;
+      f64[cursor + timeOffset] = at;
+    } else if (time !== undefined && !(typeof time === 'number' && Math.abs(time) < SURELY_A_TIME)) {
+      return false;
+    }
+    if (slotOffset !== 0) heap.u32[cursor + slotOffset] = slot;
+    f64[cursor] = value;
+    inbox.cursor = (cursor + 1) | 0;
+    return true;
+  }
+
+  push(key: unknown, value: unknown, y: unknown, time: unknown): void {
+    const { stream } = this;
+    this.prepare(y, 'pushPair');
+    const event: StreamEvent = {
+      key: stream.keys?.parse(key) ?? 0,
+      value: stream.items.parse(value),
+      y: y === NO_Y ? null : parseValue(y),
+      time: time === undefined ? NaN : this.parseTime(time),
+    };
+    stream.change(() => this.write(event, this.unit));
+  }
+
+  pushMany(keys: unknown, values: unknown, ys: unknown, times: unknown): void {
+    const { stream } = this;
+    const { items, config } = stream;
+    this.prepare(ys, 'pushPairs');
+    const name = ys === NO_Y ? 'values' : 'xs';
+    const batch: Batch = { values: parseColumn(checkArray(values, name), name, items.parse, items.isExact) };
+    const { length } = batch.values.numbers;
+    if (stream.keys) batch.keys = parseKeys(checkArray(keys, 'keys', length), 'keys', stream.keys.parse);
+    if (ys !== NO_Y) batch.ys = parseColumn(checkArray(ys, 'ys', length), 'ys', parseValue);
+    if (times !== undefined) {
+      const column = checkArray(times, 'times', length);
+      if (this.awaitsFirstTime) checkFirstOfTimes(column, this.unit, config.isUnitExplicit);
+      batch.times = parseTimes(column, this.unit, config.timeLimit, true, config.zone);
+    }
+    stream.change(() => {
+      stream.catchUp();
+      if (batch.times && config.followsTime) checkStamps(this.clock, batch.times, config.span);
+      writeBatch(stream, batch, this.unit);
+    });
+  }
+
+  advance(time: unknown): void {
+    const { stream, clock } = this;
+    stream.checkAlive();
+    const to = this.parseTime(time);
+    stream.change(() => {
+      stream.catchUp();
+      if (stream.config.followsTime && to > clock.now) {
+        checkUnit(clock, to, this.unit);
+        checkResolution(stream.config.fields.duration ?? 0, to);
+        stream.config.zone?.cover(stream.engine, to);
+        stream.gate.acquit();
+        clock.reach(to);
+      }
+      const { epoch } = stream;
+      stream.reach(clock.now);
+      if (stream.epoch === epoch) stream.sync();
+    });
+  }
+
+  /** For windrow/feed. */
+  intake(): Intake {
+    const { config, keys, items, takesPairs } = this.stream;
+    return {
+      keyed: keys !== undefined,
+      dimensions: config.dimensions,
+      pairs: takesPairs,
+      items: items.takesText,
+      timeUnit: this.unit,
+      zone: config.zone,
+      preferLiveClock: () => this.clock.turnLive(),
+      push: (batch, onRefused, watchDrop) => {
+        for (let i = 0; i < batch.length; i++) {
+          try {
+            this.pushFromFeed(batch, i, watchDrop);
+          } catch (error) {
+            onRefused(i, error);
+          }
+        }
+        this.stream.finish(undefined);
+      },
+    };
+  }
+
+  private pushFromFeed(batch: IntakeBatch, i: number, watchDrop: DropWatcher | undefined): void {
+    const { stream } = this;
+    const { config, keys, items } = stream;
+    const { timeUnit = this.unit } = batch;
+    const time = batch.times[i];
+    this.prepare(null, '');
+    if (time !== undefined && this.awaitsFirstTime && batch.firstTime !== undefined) {
+      checkFirstTime(batch.firstTime, timeUnit, config.isUnitExplicit || batch.timeUnit !== undefined);
+    }
+    const event: StreamEvent = {
+      key: keys?.parse(batch.keys[i]) ?? 0,
+      value: items.parse(batch.values[i]),
+      y: stream.takesPairs ? batch.ys[i] : null,
+      time: time === undefined ? NaN : parseTime(time, 'ms', config.timeLimit),
+      watchDrop: watchDrop && (() => watchDrop(i)),
+    };
+    if (stream.isPaused) stream.change(() => this.write({ ...event, watchDrop: undefined }, timeUnit));
+    else this.write(event, timeUnit);
+  }
+
+  private prepare(y: unknown, callForPairs: string): void {
+    const { stream } = this;
+    stream.checkAlive();
+    if (y === NO_Y && stream.takesPairs) throw needsPairs(callForPairs);
+    // A call that is under way has codes for its items, which no window holds yet.
+    if (stream.items.needsSweep && !stream.isPaused) stream.sweepItems();
+  }
+
+  /** A running clock has a check of its own. */
+  private get awaitsFirstTime(): boolean {
+    return this.clock.now === -Infinity && !this.clock.runs && this.stream.config.spanIsText;
+  }
+
+  private parseTime(time: unknown): number {
+    const { timeLimit, zone, isUnitExplicit } = this.stream.config;
+    if (this.awaitsFirstTime) checkFirstTime(time, this.unit, isUnitExplicit);
+    return parseTime(time, this.unit, timeLimit, zone);
+  }
+
+  /** Takes in one parsed event, or throws and changes nothing. `unit` is what its time was read in. */
+  private write(event: StreamEvent, unit: TimeUnit): void {
+    const { stream, clock } = this;
+    const { config, keys, epoch } = stream;
+    stream.catchUp();
+    // A feed must hear at once if the event is too late, while it still has the record.
+    const isWatched = event.watchDrop !== undefined && !(event.time > clock.now - config.neverLateWithin);
+    const lateBefore = isWatched && (config.fields.counter || event.time <= clock.now) ? stream.sync().late() : NaN;
+    const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
+    if (mayPassMaxKeys || !stream.gate.isRoutine(event.time)) writeBatch(stream, batchOf([event]), unit, event);
+    else this.writeRoutine(event);
+    if (stream.epoch === epoch && lateBefore >= 0 && stream.sync().late() > lateBefore && event.watchDrop) {
+      stream.outbox.add(event.watchDrop(), 'late');
+    }
+  }
+
+  private writeRoutine({ key, value, y, time }: StreamEvent): void {
+    const { stream, clock, inbox } = this;
+    const { config, keys, gate, epoch } = stream;
+    const wasStamped = Number.isNaN(time);
+    const at = wasStamped ? clock.stamp() : time;
+    const isLate = config.followsTime && at < clock.now;
+    checkResolution(config.fields.duration ?? 0, at);
+
+    const needsRoom = inbox.cursor >= inbox.limit || (isLate && !inbox.takesLate);
+    // The module must know `now` to judge a late event.
+    if (needsRoom || (isLate && (clock.floor === Infinity || clock.source))) stream.sync();
+    let slot = keys ? keys.find(key) : 0;
+    const isNewKey = keys !== undefined && slot === NO_SLOT;
+    if (isNewKey) slot = keys.nextSlot;
+    if (needsRoom || slot >= inbox.slotCount) {
+      if (!needsRoom) inbox.drain();
+      inbox.takesLate ||= isLate;
+      inbox.reopen(slot);
+    }
+    if (config.followsTime) stream.reach(at);
+    if (stream.epoch !== epoch) return;
+
+    if (isNewKey) keys.add(key);
+    gate.accept(at, wasStamped);
+    for (let dropped; (dropped = gate.discarded.shift());) stream.reportDrop('ahead', dropped);
+    const { cursor } = inbox;
+    if (inbox.timeOffset !== 0) heap.f64[cursor + inbox.timeOffset] = at;
+    if (inbox.yOffset !== 0) setValue(cursor + inbox.yOffset, y);
+    if (inbox.slotOffset !== 0) heap.u32[cursor + inbox.slotOffset] = slot;
+    setValue(cursor, value);
+    inbox.cursor++;
+
+    // A late event can open a session that closes sooner than any other.
+    const movesHorizon = isLate && config.lateMovesHorizon;
+    if (inbox.isForOne || movesHorizon) inbox.drain();
+    if (movesHorizon) stream.findHorizon();
+    this.openClock();
+  }
+
+  /** Tells the clock which times `tryWrite` may take from here on. */
+  private openClock(): void {
+    const { stream, clock } = this;
+    const { config, gate } = stream;
+    const { duration } = config.fields;
+    const limit = Math.min(config.timeLimit, duration ? duration / Number.EPSILON : Infinity);
+    clock.horizon = Math.min(gate.horizon(), config.followsTime ? stream.horizon : Infinity, limit);
+    const takesLate = !config.followsTime || (this.inbox.takesLate && !config.lateMovesHorizon);
+    clock.floor = takesLate ? Math.max(gate.floor(), -limit) : Infinity;
+  }
+}
