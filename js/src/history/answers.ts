@@ -146,14 +146,20 @@ function receiveRows(send: () => boolean, advice: string): Float64Array {
   });
 }
 
+function columnOf(rows: Float64Array, column: number, width: number): number[] {
+  const cells = new Array<number>(rows.length / width);
+  for (let i = 0; i < cells.length; i++) cells[i] = rows[i * width + column];
+  return cells;
+}
+
 function columnsOf<S extends MergeableStat>(rows: Float64Array, shape: ResultShape): Series<S> {
-  const columns: Record<string, unknown[]> = {};
-  ['from', 'to', 'exact', ...shape.names].forEach((name, column) => {
-    const cells: unknown[] = (columns[name] = []);
-    for (let at = 0; at < rows.length; at += 3 + shape.width) {
-      const cell = column < 3 ? rows[at + column] : shape.valueOf(column - 3, rows, at + 3);
-      cells.push(column === 2 ? cell === 1 : cell !== cell ? null : cell);
-    }
+  const width = 3 + shape.width;
+  const [from, to, exact] = [0, 1, 2].map((column) => columnOf(rows, column, width));
+  const columns: Record<string, unknown[]> = { from, to, exact: exact.map((flag) => flag === 1) };
+  shape.names.forEach((name, i) => {
+    const cells = from.map((_, row) => shape.valueOf(i, rows, row * width + 3));
+    // An array that has ever held null boxes its numbers, so only a column with gaps gets one.
+    columns[name] = cells.includes(NaN) ? cells.map((cell) => (cell !== cell ? null : cell)) : cells;
   });
   return columns as Series<S>;
 }
