@@ -172,6 +172,22 @@ test.each([
   ]);
 });
 
+test('the recipe for Home Assistant leaves out the time that a sensor was unavailable', async () => {
+  const now = Date.now();
+  const changed = ([state, minutesAgo]) => ({
+    event: { data: { new_state: { entity_id: 'sensor.heater', state, last_updated: iso(now - minutesAgo * 60_000) } } },
+  });
+  const states = [
+    ['2000', 50],
+    ['unavailable', 40],
+    ['0', 10],
+    ['unknown', 0],
+  ];
+  const { feed, sensors } = run('Home Assistant', (await serve(({ send }) => send(states.map(changed)))).url);
+  await until(() => feed.counters.frames > 0);
+  expect(sensors.get('sensor.heater', 'timeWeightedMean')).toBeCloseTo(1000);
+});
+
 test('the recipe for Finnhub stops on a bad token', async () => {
   const { feed, errors } = run('Finnhub', (await serve(undefined, { verifyClient: () => false })).url);
   await until(() => errors.length > 0);

@@ -113,6 +113,45 @@ test("times are in each target's unit, unless the feed has one", () => {
   expect(read()).toEqual([9000, 9000]);
 });
 
+test('onSkip hears of the events that a target drops', () => {
+  const window = new SlidingWindow({ duration: '1m', stats: ['sum'] });
+  const onSkip = jest.fn();
+  const { ingest, counters } = watch({ time: 't', into: window, onSkip });
+  const [late, ahead] = [-1e6, 1e9].map((offset) => ({ v: 100, t: T + offset }));
+  const wall = jest.spyOn(Date, 'now').mockReturnValue(T);
+  const live = new SlidingWindow({ duration: '1m', stats: ['sum'], clock: 'live' });
+  const second = watch({ time: 't', into: live, onSkip });
+  ingest([{ v: 1, t: T }, late]);
+  expect(window.get('sum')).toBe(1);
+  for (const record of [{ v: 1, t: T }, ahead, { v: 2, t: T }]) second.ingest(record);
+  expect(live.get('sum')).toBe(3);
+  wall.mockRestore();
+  expect(onSkip.mock.calls).toEqual([
+    ['late', late, window],
+    ['ahead', ahead, live],
+  ]);
+  expect(counters).toMatchObject({ events: 2, skipped: 0 });
+});
+
+test("the error for a wrong unit names the feed's own", () => {
+  const window = new SlidingWindow({ duration: '1m', stats: ['sum'], clock: 'live' });
+  const { ingest, errors } = watch({ time: 't', timeUnit: 's', into: window });
+  ingest({ v: 1, t: Date.now() });
+  expect(errors).toMatchObject([{ code: 'WINDROW_TIME_UNIT', message: expect.stringMatching(/when read as 's'/) }]);
+});
+
+test("text with no zone is read in a history's timeZone", () => {
+  const history = new TiltedHistory({ partition: '1h', retain: '2d', timeZone: 'Asia/Tokyo' });
+  watch({ time: 't', into: history }).ingest({ v: 1, t: '2025-01-01 09:00:00' });
+  expect(history.now).toBe(T);
+});
+
+test('a window that only counts takes numbers of any size', () => {
+  const window = new SlidingWindow({ size: 9, stats: ['count'] });
+  watch({ into: window }).ingest({ v: 1e20 });
+  expect(window.get('count')).toBe(1);
+});
+
 test('a field function that throws costs one record', () => {
   const { ingest, values, counters } = watch({ value: (record) => record.a.b });
   ingest([{}, { a: { b: 1 } }]);
