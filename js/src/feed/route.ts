@@ -1,10 +1,11 @@
 import type { WallClock } from '../input/date-text.js';
 import type { TimeUnit } from '../input/time.js';
 import { parseDecimal } from '../input/value.js';
+import type { IntakeBatch } from '../intake.js';
 import { fieldReader, inField, type Reader } from './field.js';
 import { keyReader, type KeyReader } from './keys.js';
 import { TimeScanner } from './scan.js';
-import type { FeedBatch, Outlet } from './target.js';
+import type { Outlet } from './target.js';
 import type { TargetCounters } from './types.js';
 
 export type Filter = (record: unknown, frame: unknown) => unknown;
@@ -24,7 +25,7 @@ export interface Reading extends Record<FieldName, unknown> {
 /** Reads records into a batch, for one or more targets. */
 export class Route {
   readonly outlets: Outlet[] = [];
-  readonly batch: FeedBatch;
+  readonly batch: IntakeBatch;
   /** For each event in the batch, the number of the record that it came from. */
   readonly origins: number[] = [];
   /** Whether the latest record waits just past the end of the batch. */

@@ -1,18 +1,7 @@
-import type { WallClock } from '../input/date-text.js';
-import type { TimeUnit } from '../input/time.js';
-import { INTAKE, type Intake, type IntakeBatch } from '../intake.js';
+import { INTAKE, type Intake } from '../intake.js';
 import { watchPromise, type OnFailure } from './callbacks.js';
 
-export interface FeedBatch extends IntakeBatch {
-  /** The unit that the times were read in, if the feed has its own. */
-  timeUnit?: TimeUnit;
-  /** The first event's time, as its record spelled it. */
-  firstTime?: unknown;
-}
-
 export interface FeedIntake extends Intake {
-  /** Where text with no zone of its own is read. */
-  readonly zone?: WallClock;
   /** Whether a missing value means something to it, as under `staleAfter`. */
   readonly holdsValues?: boolean;
   /** Whether it takes `items` without telling one from another. */
