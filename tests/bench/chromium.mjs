@@ -5,6 +5,7 @@ import { race } from './harness/race.mjs';
 import { timeRatio } from './harness/rows.mjs';
 import { ARRAY_WORK } from './work/arrays.mjs';
 import { LENGTH, randomValues, SIZE } from './work/data.mjs';
+import { LIVE_WORK } from './work/live.mjs';
 import { lastValues, spotCheck } from './work/recompute.mjs';
 import { STREAM_WORK } from './work/streams.mjs';
 
@@ -32,18 +33,21 @@ async function againstPolars(stat) {
   return timeRatio(ours, peer);
 }
 
+const streamRow = ({ name }) => ({
+  name,
+  measure: () => inChromium('raceStream', name).then(({ ours, peer }) => timeRatio(ours, peer)),
+});
+
 /** @type {import('./harness/rows.mjs').Section} */
 export default {
   title: 'The same work in Chromium: time for each value',
   columns: ['windrow', 'peer', 'speed-up'],
   rows: [
+    ...LIVE_WORK.map(streamRow),
     ...ARRAY_WORK.filter(({ fresh }) => !fresh).map(({ name, stat }) => ({
       name: `${name} (Polars in Node.js)`,
       measure: () => againstPolars(stat),
     })),
-    ...STREAM_WORK.map(({ name }) => ({
-      name,
-      measure: () => inChromium('raceStream', name).then(({ ours, peer }) => timeRatio(ours, peer)),
-    })),
+    ...STREAM_WORK.map(streamRow),
   ],
 };

@@ -21,8 +21,14 @@ export default {
     ...ARRAY_WORK.map(({ name, stat, fresh, target }) => ({
       name: `${name} (Polars)`,
       target,
+      charted: !fresh,
       measure: () => againstPolars(stat, fresh),
     })),
-    ...STREAM_WORK.map((work) => ({ name: work.name, target: work.target, measure: () => work.race().then(speedup) })),
+    ...STREAM_WORK.map((work) => ({
+      name: work.name,
+      target: work.target,
+      charted: true,
+      measure: () => work.race().then(speedup),
+    })),
   ],
 };

@@ -3,16 +3,10 @@ import { checkAgreement, collectGarbage, race } from './harness/race.mjs';
 import { atLeast, timeRatio } from './harness/rows.mjs';
 import { polars } from './peers/polars.mjs';
 import { windrowRolling } from './work/arrays.mjs';
-import { column, LENGTH, randomKeys, randomValues, SIZE, START } from './work/data.mjs';
+import { column, irregularTimes, LENGTH, randomKeys, randomValues, SIZE } from './work/data.mjs';
 
 const FOUR = ['sum', 'mean', 'max', 'std'];
 const DURATION = 1000;
-
-/** 0, 1 or 2 ms apart. */
-function irregularTimes() {
-  let time = START;
-  return column(LENGTH, (_, random) => (time += Math.floor(3 * random())), 3);
-}
 
 /** By hand: running sums that subtract, and a queue of the rows that may yet be the maximum. NaN is left out. */
 function loopByDuration(values, times, duration, candidates, { sum, mean, max, std }) {
@@ -57,7 +51,7 @@ function fourByDuration(name, target, { missing = 0, timeUnit = 'ms' } = {}) {
     const { windrow, peer } = await race(sides, { units: LENGTH, check });
     return timeRatio(windrow, peer);
   }
-  return { name: `${name} (a loop)`, target, measure };
+  return { name: `rolling ${name} (a loop)`, target, measure };
 }
 
 /** `make` gives windrow's options, and a function that gives Polars' series. Building its inputs is not timed. */
@@ -73,7 +67,7 @@ function besidePolars(name, target, stat, make) {
     const { windrow, peer } = await race(sides, { units: LENGTH, check });
     return timeRatio(windrow, peer);
   }
-  return { name: `${name} (Polars)`, target, measure };
+  return { name: `rolling ${name} (Polars)`, target, measure };
 }
 
 function byKey(name, target, stat, makeKeys) {
@@ -93,10 +87,10 @@ export default {
   title: 'rolling by time, by key and under decay: time for each row',
   columns: ['windrow', 'Peer', 'Speed-up'],
   rows: [
-    fourByDuration('four statistics by duration', atLeast(2, 4)),
+    { ...fourByDuration('four statistics by duration', atLeast(2, 4)), charted: true },
     fourByDuration('four statistics by duration, 5% missing', undefined, { missing: 0.05 }),
     fourByDuration('four statistics by duration, in microseconds', undefined, { timeUnit: 'us' }),
-    byKey('mean by 100 keys', atLeast(2, 4), 'mean', () => randomKeys(LENGTH, 100)),
+    { ...byKey('mean by 100 keys', atLeast(2, 4), 'mean', () => randomKeys(LENGTH, 100)), charted: true },
     byKey('mean by 100 numeric keys', undefined, 'mean', () =>
       Int32Array.from(column(LENGTH, (_, random) => 100 * random(), 2)),
     ),

@@ -14,7 +14,7 @@ Sections: ${SECTIONS.join(', ')}`;
 
 const OUTPUT = new URL('../../build/bench/', import.meta.url);
 const SAVED = new URL('results.json', OUTPUT);
-const IMAGES = new URL('../../docs/images/', import.meta.url);
+const CHART = new URL('../../docs/images/performance.svg', import.meta.url);
 
 const machine = `${cpus()[0].model.trim()}, ${cpus().length} cores, Node.js ${process.versions.node}`;
 const loadSaved = () => (existsSync(SAVED) ? JSON.parse(readFileSync(SAVED, 'utf8')) : {});
@@ -57,17 +57,16 @@ async function measure(names, words) {
 
 async function report() {
   const saved = loadSaved();
-  const tables = [];
+  const [tables, charted] = [[], []];
   for (const name of SECTIONS.filter((name) => saved[name])) {
     const section = await loadSection(name);
     const rows = section.rows.flatMap((row) => (saved[name][row.name] ? { ...row, ...saved[name][row.name] } : []));
     tables.push(markdownTable(section, rows));
-    if (name !== 'headline') continue;
-    mkdirSync(IMAGES, { recursive: true });
-    writeFileSync(new URL('performance.svg', IMAGES), speedupChart(rows));
+    charted.push(...rows.filter((row) => row.charted));
   }
   if (tables.length === 0) throw new Error('Nothing has been measured yet. Run "npm run bench" first.');
   writeFileSync(new URL('results.md', OUTPUT), [`Measured on ${machine}.\n`, ...tables].join('\n'));
+  if (charted.length > 0) writeFileSync(CHART, speedupChart(charted));
   console.log('Wrote build/bench/results.md.');
 }
 

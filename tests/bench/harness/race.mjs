@@ -23,6 +23,12 @@ export async function collectGarbage() {
   await new Promise((resolve) => setTimeout(resolve));
 }
 
+/**
+ * A side that runs on a new windrow object each time.
+ * @returns {Side}
+ */
+export const disposing = (prepare, run) => ({ prepare, run, release: (object) => object.dispose() });
+
 /** @param {Side} side */
 export function resultOf(side) {
   const state = side.prepare?.();

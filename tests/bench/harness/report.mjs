@@ -18,14 +18,21 @@ function targetText({ target, unit }) {
 
 const hasTargets = (section) => section.rows.some((row) => row.target);
 
-function headings(section) {
-  return ['work', ...section.columns, ...(hasTargets(section) ? ['target', 'result'] : [])];
-}
+const resultHeadings = (section) => ['work', ...section.columns];
 
-function cellsOf(section, row) {
-  const figure = row.figure === undefined ? [] : [withUnit(row.figure, row.unit)];
-  return [row.name, ...row.cells, ...figure, ...(hasTargets(section) ? [targetText(row), verdict(row)] : [])];
-}
+const resultCells = (row) => [
+  row.name,
+  ...row.cells,
+  ...(row.figure === undefined ? [] : [withUnit(row.figure, row.unit)]),
+];
+
+// Targets are for the terminal. The report gives results alone.
+const headings = (section) => [...resultHeadings(section), ...(hasTargets(section) ? ['target', 'result'] : [])];
+
+const cellsOf = (section, row) => [
+  ...resultCells(row),
+  ...(hasTargets(section) ? [targetText(row), verdict(row)] : []),
+];
 
 function aligned(section, cells) {
   const nameWidth = Math.max(...section.rows.map((row) => row.name.length));
@@ -42,7 +49,7 @@ export const textRow = (section, row) => aligned(section, cellsOf(section, row))
  * @param {MeasuredRow[]} rows
  */
 export function markdownTable(section, rows) {
-  const heads = headings(section);
-  const lines = [heads, heads.map((_, i) => (i ? '--:' : '---')), ...rows.map((row) => cellsOf(section, row))];
+  const heads = resultHeadings(section);
+  const lines = [heads, heads.map((_, i) => (i ? '--:' : '---')), ...rows.map(resultCells)];
   return `## ${section.title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |\n`).join('')}`;
 }

@@ -7,6 +7,7 @@
  * @typedef {object} Row
  * @property {string} name
  * @property {Target} [target]
+ * @property {boolean} [charted] Whether it is a bar in the chart, whose order is that of the sections.
  * @property {string} [unit] The figure's; '×' by default.
  * @property {() => Measurement | Promise<Measurement>} measure Runs in a process of its own, with `gc` exposed.
  *

@@ -20,6 +20,12 @@ export const randomValues = (length = LENGTH) => column(length, (_, random) => r
 /** Times `gap` milliseconds apart. */
 export const evenTimes = (length, gap) => column(length, (i) => START + i * gap);
 
+/** 0, 1 or 2 ms apart. */
+export function irregularTimes() {
+  let time = START;
+  return column(LENGTH, (_, random) => (time += Math.floor(3 * random())), 3);
+}
+
 /** `length` keys, each drawn from `count` strings. */
 export function randomKeys(length, count) {
   const names = Array.from({ length: count }, (_, i) => `key-${i}`);
