@@ -151,9 +151,8 @@ export function parseJob(input: unknown, rawOptions: unknown): Job {
   if (y === undefined)
     refuseStats(stats, (traits) => traits & Trait.takesPairs, 'is a statistic of pairs, and needs y.');
 
-  const items = new Items(stats);
   // Even where they are only counted, readings and decaying values must be numbers.
-  const [parse, isExact] = fields.counter || fields.halfLife ? [parseValue, false] : [items.parse, items.isExact];
+  const { parse, isExact } = new Items(stats, { areNumbers: Boolean(fields.counter || fields.halfLife) });
   const values = parseColumn(checkArray(input, 'values'), 'values', parse, isExact);
   const { length } = values.numbers;
   const ys = y === undefined ? undefined : parseColumn(checkArray(y, 'y', length), 'y', parseValue);

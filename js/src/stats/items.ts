@@ -41,14 +41,16 @@ export class Items {
   readonly isExact: boolean;
   private readonly codes = new Map<Item, number>();
   private readonly items = new Map<number, Item>();
+  private readonly keepsText: boolean;
   private sweepAt = 1024;
 
-  /** With `keepsText`, text that the statistics only hash can be had back too, until the next sweep. */
-  constructor(
-    stats: readonly Requested[],
-    private readonly keepsText = false,
-  ) {
-    this.takesText = stats.every((stat) => stat.traits & Trait.takesItems);
+  /**
+   * With `keepsText`, text that the statistics only hash can be had back too, until the next sweep. With `areNumbers`,
+   * text is read as a number whatever the statistics are, as a counter's readings must be.
+   */
+  constructor(stats: readonly Requested[], { keepsText = false, areNumbers = false }) {
+    this.keepsText = keepsText;
+    this.takesText = !areNumbers && stats.every((stat) => stat.traits & Trait.takesItems);
     this.isExact = this.takesText && anyHas(stats, Trait.tellsItemsApart);
   }
 

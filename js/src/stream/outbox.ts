@@ -27,7 +27,7 @@ export class Outbox {
     this.next = 0;
   }
 
-  /** Delivers all, in order, even if a listener throws or causes more. An error waits for `finish`. */
+  /** Delivers all, in order, even if a listener throws or causes more. */
   deliver(): void {
     const wasDelivering = this.isDelivering;
     this.isDelivering = true;
@@ -35,18 +35,18 @@ export class Outbox {
       const listener = this.listeners[this.next];
       const news = this.news[this.next++];
       if (this.next === this.news.length) this.discard();
-      try {
-        listener(news as never);
-      } catch (error) {
-        if (this.errors.length === 0) this.errors.push(error);
-      }
+      this.attempt(listener, news as never);
     }
     this.isDelivering = wasDelivering;
   }
 
-  /** Runs work that a listener asked for, as a listener is run. */
-  addWork(work: () => void): void {
-    this.add(work, undefined);
+  /** Runs a listener, or work that one asked for. An error waits for `finish`. */
+  attempt<T>(listener: (news: T) => void, news: T): void {
+    try {
+      listener(news);
+    } catch (error) {
+      if (this.errors.length === 0) this.errors.push(error);
+    }
   }
 
   /** At the end of a call: delivers, and throws the first error. Within a listener, it leaves that to the outer call. */

@@ -61,7 +61,7 @@ export function writeSnapshot(stream: Stream): Uint8Array<ArrayBuffer> {
   const { config, keys, items } = stream;
   // A refused call may have left steps that its clock closed, which a snapshot has no place for.
   stream.finish(stream.sync());
-  if (items.entries().length > 0 && !stream.isPaused) stream.sweepItems();
+  if (items.entries().length > 0) stream.sweepItems();
   const engine = stream.sync();
   if (native().usedBytes() > SURELY_FITS) checkSize(checked(engine.stateSize()));
   const header: Header = {

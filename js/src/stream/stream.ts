@@ -46,7 +46,7 @@ export class Stream {
     const { stats, maxKeys, dimensions, onStep, onDrop } = config;
     this.clock = new Clock(config);
     this.gate = new Gate(this.clock, config);
-    this.items = new Items(stats, onDrop !== undefined);
+    this.items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.fields.counter });
     this.shape = new ResultShape(stats, config.statOptions.buckets.length);
     this.keys = dimensions ? new DimensionKeys(maxKeys, dimensions) : maxKeys > 0 ? new SimpleKeys(maxKeys) : undefined;
     this.mayHaveNews = Boolean(this.keys ?? onStep ?? onDrop);
@@ -196,16 +196,23 @@ export class Stream {
 
   /** Runs the listeners, for what the call caused. */
   finish<T>(result: T): T {
-    while (this.waiting.length > 0 && !this.isPaused) {
-      for (const work of this.waiting.splice(0)) this.outbox.addWork(work);
-      this.outbox.deliver();
-    }
+    if (this.waiting.length > 0 && !this.isPaused) this.runWaiting();
     if (!this.outbox.isIdle) this.outbox.finish();
     return result;
   }
 
+  /** Before any listener can ask for more, so that changes take effect in the order in which they were asked for. */
+  private runWaiting(): void {
+    while (this.waiting.length > 0) {
+      const { epoch } = this;
+      for (const work of this.waiting.splice(0)) if (this.epoch === epoch) this.outbox.attempt(work, undefined);
+    }
+  }
+
   /** Forgets the text of items that nothing holds any more. */
   sweepItems(): void {
+    // A call that is under way or waiting has codes for its items, which no window holds yet.
+    if (this.isPaused || this.waiting.length > 0) return;
     const engine = this.sync();
     const inWindows = this.items.isExact ? receiveNumbers(() => engine.sendHeldValues()) : [];
     const { held, trial } = this.gate.state;

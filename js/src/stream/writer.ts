@@ -168,8 +168,7 @@ export class Writer {
     const { stream } = this;
     stream.checkAlive();
     if (y === NO_Y && stream.takesPairs) throw needsPairs(callForPairs);
-    // A call that is under way has codes for its items, which no window holds yet.
-    if (stream.items.needsSweep && !stream.isPaused) stream.sweepItems();
+    if (stream.items.needsSweep) stream.sweepItems();
   }
 
   /** A running clock has a check of its own. */

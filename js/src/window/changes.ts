@@ -35,7 +35,7 @@ export function replaceLast(stream: Stream, key: unknown, input: unknown): void 
   refuseWithoutEvents(stream, 'replaceLast');
   if (stream.config.fields.counter)
     throw invalid('A counter cannot replaceLast. Push the newer reading: its rise adds up.');
-  if (stream.items.needsSweep && !stream.isPaused) stream.sweepItems();
+  if (stream.items.needsSweep) stream.sweepItems();
   const value = stream.items.parse(input);
   stream.change(() => {
     const slot = currentSlot(stream, key);
