@@ -109,7 +109,10 @@ function parsePanes(options: Options, size: number, duration: number, grace: num
   if (Math.abs(panes - Math.round(panes)) > 1e-12 * panes) {
     throw invalid(`duration must be a whole number of steps; ${duration} ms is ${panes} steps of ${step} ms.`);
   }
-  return { step, origin: options.origin === undefined ? NaN : parseTime(options.origin, 'ms', timeLimitFor(step)) };
+  const edge = options.origin === undefined ? 0 : parseTime(options.origin, 'ms', timeLimitFor(step));
+  // One grid gets one origin, whichever of its edges was named, so that windows on it merge.
+  const origin = Number.isInteger(step) ? edge - Math.floor(edge / step) * step : edge;
+  return { step, origin: origin || NaN };
 }
 
 export function windowConfig(input: unknown, className: 'SlidingWindow' | 'KeyedWindow'): Config {
