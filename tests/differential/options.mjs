@@ -1,5 +1,5 @@
 // Chooses what a scenario is about: its class, its options and the traits of its stream.
-import { MERGEABLE, PAIRS, UNTIMED, without } from '../js/support/stat-names.cjs';
+import { MERGEABLE, NEWER, PAIRS, UNTIMED, without } from '../js/support/stat-names.cjs';
 import { correctedStats, NEAR_WALL } from './corrections.mjs';
 
 const CLASSES = ['SlidingWindow', 'KeyedWindow', 'TiltedHistory', 'KeyedHistory', 'rolling'];
@@ -36,7 +36,7 @@ function statsOf(random, traits, { duration, step }) {
   const merges = traits.isHistory || step !== undefined;
   const timed = merges ? ['rate'] : duration ? ['rate', 'timeWeightedMean'] : [];
   const fit = without(
-    [...(merges ? MERGEABLE : UNTIMED), ...timed],
+    [...without(merges ? MERGEABLE : UNTIMED, NEWER), ...timed],
     correctedStats(traits),
     traits.pairs ? [] : PAIRS,
     traits.className === 'rolling' ? ['topK'] : [],

@@ -1,7 +1,7 @@
 const { KeyedHistory, KeyedWindow, rolling, SlidingWindow, TiltedHistory } = require('windrow');
 require('./support/matchers.cjs');
-const { KINDS, observe } = require('./support/objects.cjs');
-const { pushBatch, pushOne } = require('./support/push.cjs');
+const { keyFor, KINDS, observe } = require('./support/objects.cjs');
+const { pushBatch, pushOne, takesPairs } = require('./support/push.cjs');
 const { seeded } = require('./support/random.cjs');
 
 describe('a window refuses', () => {
@@ -117,8 +117,8 @@ test.each(KINDS)('a refused call leaves $name as it was, however long the batch'
   const events = kind.events(seeded(1), 30_000);
   const [target, twin] = [kind.create(), kind.create()];
   for (const either of [target, twin]) pushBatch(either, stats, events.slice(0, 100));
-  const last = { ...events.at(-1), key: kind.keyed ? 'new' : undefined };
-  for (const flaw of [{ x: 'oops' }, { y: true }, { time: NaN }]) {
+  const last = { ...events.at(-1), key: kind.keyed ? keyFor(kind.options, { key: 'new', time: 0 }) : undefined };
+  for (const flaw of [{ x: 'oops' }, { time: NaN }, ...(takesPairs(stats) ? [{ y: true }] : [])]) {
     expect(() => pushOne(target, stats, { ...last, ...flaw })).toBeRefused('INVALID_(VALUE|TIME)');
     expect(() => pushBatch(target, stats, [...events, { ...last, ...flaw }])).toBeRefused('.+', '[30000]');
   }

@@ -3,7 +3,7 @@ const { delayed, orderedEvents, START, withKeys, withOddities } = require('./sup
 require('./support/matchers.cjs');
 const { pushInRuns } = require('./support/push.cjs');
 const { seeded } = require('./support/random.cjs');
-const { BASIC, MERGEABLE } = require('./support/stat-names.cjs');
+const { BASIC, MERGEABLE, RATES } = require('./support/stat-names.cjs');
 
 /** A step window as a plain list, with the reports that it owes. */
 class PaneModel {
@@ -83,7 +83,7 @@ describe.each([
 
   test('across 1970, with late events', () => {
     const random = seeded(1);
-    follow(random, { stats: [...MERGEABLE, 'rate'], ...bounds }, stream(random, { start: -2000 }), 8);
+    follow(random, { stats: [...MERGEABLE, ...RATES], ...bounds }, stream(random, { start: -2000 }), 8);
   });
 
   test('with gaps, NaNs and spikes', () => {

@@ -8,9 +8,8 @@ const T = Date.UTC(2025, 2, 3);
 const seconds = (...offsets) => offsets.map((s) => T + 1000 * s);
 
 test.each(PANDAS_CASES)('$name is what pandas gives', ({ options, expected, values, y, times, by }) => {
-  const stats = options.stats.filter((stat) => stat !== 'rank');
-  const together = rolling(values, { ...options, stats, y, times, by });
-  for (const stat of stats) {
+  const together = rolling(values, { ...options, y, times, by });
+  for (const stat of options.stats) {
     const alone = rolling(values, { ...options, stats: [stat], y, times, by });
     for (const columns of [together, alone])
       expect([stat, ...rowsThatDiffer(columns[stat], expected[stat])]).toEqual([stat]);

@@ -83,7 +83,7 @@ describe.each(KINDS)('a snapshot of $name', (kind) => {
 
 test('a snapshot from a newer version is refused as that', () => {
   const parts = unpack(new SlidingWindow({ stats: ['sum'] }).snapshot());
-  expect(() => restore(pack({ ...parts, version: 2 }))).toBeRefused('SNAPSHOT_VERSION', '2');
+  expect(() => restore(pack({ ...parts, version: 3 }))).toBeRefused('SNAPSHOT_VERSION', '3');
 });
 
 test.each([undefined, null, 'WROW', [87, 82], {}])('%p is no snapshot', (bytes) => {

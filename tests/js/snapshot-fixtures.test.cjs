@@ -1,21 +1,24 @@
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
-const windrow = require('windrow');
-const answers = require('../fixtures/v1/answers.json');
-const { after, before, fixtures } = require('../fixtures/v1/sources.json');
+const { restore } = require('windrow');
 require('./support/matchers.cjs');
-const { observe, replay } = require('./support/objects.cjs');
+const { build, observe, replay } = require('./support/objects.cjs');
+const { unpack } = require('./support/snapshot-bytes.cjs');
 const { answersOf } = require('./support/stored-answers.cjs');
 
-const open = ({ file }) => windrow.restore(readFileSync(join(__dirname, '../fixtures/v1', file)));
+describe.each([1, 2])('a version %i snapshot', (version) => {
+  const read = (file) => readFileSync(join(__dirname, `../fixtures/v${version}`, file));
+  const answers = JSON.parse(read('answers.json'));
+  const { after, before, fixtures } = JSON.parse(read('sources.json'));
 
-test.each(fixtures)('a version 1 snapshot of $name answers as it did in the release that wrote it', (fixture) => {
-  expect(answersOf(open(fixture), fixture, after)).toEqualToRounding(answers[fixture.file]);
-});
+  test.each(fixtures)('of $name answers as it did in the release that wrote it', (fixture) => {
+    expect(unpack(read(fixture.file)).version).toBe(version);
+    expect(answersOf(restore(read(fixture.file)), fixture, after)).toEqualToRounding(answers[fixture.file]);
+  });
 
-test.each(fixtures)('a version 1 snapshot of $name opens, and carries on as one that saw its events', (fixture) => {
-  const restored = open(fixture);
-  const fresh = replay(new windrow[fixture.className](fixture.options), fixture, before);
-  expect(observe(restored)).toEqualToRounding(observe(fresh));
-  expect(observe(replay(restored, fixture, after))).toEqualToRounding(observe(replay(fresh, fixture, after)));
+  test.each(fixtures)('of $name opens, and carries on as one that saw its events', (fixture) => {
+    const [restored, fresh] = [restore(read(fixture.file)), build(fixture, before)];
+    expect(observe(restored)).toEqualToRounding(observe(fresh));
+    expect(observe(replay(restored, fixture, after))).toEqualToRounding(observe(replay(fresh, fixture, after)));
+  });
 });

@@ -7,7 +7,7 @@ const { seeded } = require('./support/random.cjs');
 const { pack, unpack } = require('./support/snapshot-bytes.cjs');
 
 describe.each(KINDS)('$name', (kind) => {
-  const { stats, step } = kind.options;
+  const { stats, step, gap } = kind.options;
 
   test.each([
     ['ordinary values', undefined],
@@ -15,7 +15,7 @@ describe.each(KINDS)('$name', (kind) => {
   ])('carries on as if never stopped, through many snapshots of %s', (_, shape) => {
     const random = seeded(1);
     const reports = [[], []];
-    const [original, copy] = reports.map((list) => (step ? { onStep: (report) => list.push(report) } : {}));
+    const [original, copy] = reports.map((list) => ((step ?? gap) ? { onStep: (report) => list.push(report) } : {}));
     const first = kind.create(original);
     let second = restore(kind.create().snapshot(), copy);
     pushInRuns(random, first, stats, kind.events(random, 1200, { shape }), 150, (run) => {
@@ -36,7 +36,11 @@ describe.each(KINDS)('$name', (kind) => {
     pushBatch(target, stats, kind.events(seeded(2), 100, { shape: withOddities(0.1) }));
     const bytes = target.snapshot();
     const parts = unpack(bytes);
-    expect(parts).toMatchObject({ magic: 'WROW', version: 1, header: expect.stringMatching(/^\{[ -~]*\}$/) });
+    expect(parts).toMatchObject({
+      magic: 'WROW',
+      version: kind.version,
+      header: expect.stringMatching(/^\{[ -~]*\}$/),
+    });
     expect(pack(parts)).toStrictEqual(bytes);
     expect(bytes.buffer.byteLength).toBe(bytes.length);
   });

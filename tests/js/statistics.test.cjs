@@ -3,7 +3,7 @@ const { orderedEvents, range, SHAPES, withOddities } = require('./support/data.c
 require('./support/matchers.cjs');
 const { pushInRuns, pushOne } = require('./support/push.cjs');
 const { seeded } = require('./support/random.cjs');
-const { BASIC, EVERY, PAIRS, QUANTILES, SHAPE, UNTIMED, without } = require('./support/stat-names.cjs');
+const { BASIC, EVERY, PAIRS, QUANTILES, RATES, SHAPE, UNTIMED, without } = require('./support/stat-names.cjs');
 const { WindowModel } = require('./support/window-model.cjs');
 
 function statsOf(values, stats, options) {
@@ -109,7 +109,7 @@ describe('answers worked out on paper', () => {
   });
 
   test('with no values, counts and sums are 0, topK is empty and the rest are NaN', () => {
-    const zero = ['count', 'sum', 'sumY', 'sumXY', 'distinct', 'approxDistinct', 'rate'];
+    const zero = ['sumRate', 'count', 'sum', 'sumY', 'sumXY', 'distinct', 'approxDistinct', 'rate'];
     const empty = { ...Object.fromEntries(EVERY.map((stat) => [stat, zero.includes(stat) ? 0 : NaN])), topK: [] };
     const window = new SlidingWindow({ stats: EVERY, duration: 10 });
     expect(window.read()).toEqual(empty);
@@ -146,7 +146,7 @@ describe.each(['two-stacks', 'daba'])('a %s window equals recomputation', (algor
 
   test.each(without(EVERY, 'timeWeightedMean'))('for %s alone, among NaNs, infinities and spikes', (stat) => {
     const shape = withOddities(0.04);
-    for (const size of stat === 'rate' ? [] : [3, 24]) follow({ stats: [stat], size }, { shape, length: 300 });
+    for (const size of RATES.includes(stat) ? [] : [3, 24]) follow({ stats: [stat], size }, { shape, length: 300 });
     follow({ stats: [stat], duration: 200 }, { shape, length: 300 });
   });
 

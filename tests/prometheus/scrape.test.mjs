@@ -10,7 +10,7 @@ import { EVERY } from '../js/support/stat-names.cjs';
 import { scrapedByPrometheus } from './server.mjs';
 
 const START = Date.UTC(2025, 2, 3);
-const STATS = [...new Set([...EVERY, 'histogram', 'rank', 'sem', 'sumRate'])];
+const STATS = [...EVERY, 'histogram'];
 const ODD_TEXT = ['a"b\\n\n', '} 1\n# TYPE x counter', ' grün 🌾\r\t', '\0', '__proto__'];
 const ODD_LABELS = {
   statusCode: 'status_code',

@@ -68,6 +68,27 @@ function timeWeightedMean(events, { now, duration }) {
   return { value: plainSum(areas) / (now - edges[0]), slack: 1e-12 * largest(events.map((event) => event.x)) };
 }
 
+/** As that, where a value holds for `staleAfter` at most, and a missing one ends the hold. */
+function meanOfHolds(events, { now, duration, staleAfter }) {
+  const holds = events.flatMap(({ x, time }, i) => {
+    const length = min(events[i + 1]?.time ?? now, time + staleAfter) - max(time, now - duration);
+    return x !== null && length > 0 ? { x, length } : [];
+  });
+  if (holds.length === 0) return exactly(events.at(-1)?.time === now ? (events.at(-1).x ?? NaN) : NaN);
+  const value = plainSum(holds.map(({ x, length }) => x * length)) / plainSum(holds.map(({ length }) => length));
+  return { value, slack: 1e-12 * largest(holds.map(({ x }) => x)) };
+}
+
+function rankOf(newest, values) {
+  if (!values.includes(newest) || values.some(isNaN)) return NaN;
+  return values.filter((x) => x < newest).length + (values.filter((x) => x === newest).length + 1) / 2;
+}
+
+const histogram = (values, buckets) =>
+  [...buckets, Infinity].map((upper, i) => values.filter((x) => x <= upper && !(x <= buckets[i - 1])).length);
+
+const scaled = ({ value, slack }, factor) => relative(value * factor, 1e-15, slack * factor);
+
 /**
  * Gives a function from a statistic's name to `{ value, slack }`. `events` are in order of arrival, or of time with
  * ties by arrival. `options` are the window's own, with `now` and `before` (the last value to have left) if needed.
@@ -98,6 +119,9 @@ function oracle(events, options = {}) {
     last: () => exactly(get('byTime').at(-1)?.x ?? NaN),
     variance: () => moment('variance'),
     std: () => moment('std'),
+    sem: () => scaled(moment('std'), xs.length ** -0.5),
+    rank: () => exactly(rankOf(events.at(-1)?.x, xs)),
+    histogram: () => exactly(histogram(xs, options.buckets)),
     skew: () => moment('skew', 1e-8),
     kurtosis: () => moment('kurtosis', 1e-8),
     timeOfMin: () => timeOf(extreme(min)),
@@ -113,7 +137,13 @@ function oracle(events, options = {}) {
     // Five standard errors, and room for a few items that share a register.
     approxDistinct: () => relative(get('tally').length, 5.2 / 2 ** (precision / 2), min(2, get('tally').length / 2)),
     rate: () => relative(xs.length && (1000 * xs.length) / options.duration, 1e-15),
-    timeWeightedMean: () => timeWeightedMean(options.before ? [options.before, ...present] : present, options),
+    sumRate: () => scaled(named.sum(), 1000 / options.duration),
+    timeWeightedMean() {
+      const before = options.before ? [options.before] : [];
+      return options.staleAfter
+        ? meanOfHolds([...before, ...events], options)
+        : timeWeightedMean([...before, ...present], options);
+    },
   };
   return (stat) => {
     if (named[stat]) return named[stat]();
@@ -124,7 +154,8 @@ function oracle(events, options = {}) {
   };
 }
 
-const text = (value) => (Array.isArray(value) ? value.map((e) => `${typeof e.value} ${e.value} ×${e.count}`) : value);
+const entryText = (entry) => (entry.count ? `${typeof entry.value} ${entry.value} ×${entry.count}` : entry);
+const text = (value) => (Array.isArray(value) ? value.map(entryText) : value);
 
 function agrees(actual, { value, slack, range }) {
   if (Array.isArray(value)) return Array.isArray(actual) && String(text(actual)) === String(text(value));

@@ -4,7 +4,8 @@ class WindowModel {
   late = 0;
   now = -Infinity;
   #arrivals = 0;
-  #before;
+  /** The last value to have left. */
+  before;
 
   constructor(options) {
     this.options = options;
@@ -32,6 +33,10 @@ class WindowModel {
     this.events.splice(0, count);
   }
 
+  replaceLast(x) {
+    this.events.at(-1).x = x;
+  }
+
   advance(time) {
     this.now = Math.max(this.now, time);
     while (this.events[0]?.time <= this.now - this.options.duration) this.#leave(this.events.shift());
@@ -39,11 +44,11 @@ class WindowModel {
 
   /** Checks what a window read. */
   verify(stats, where) {
-    expect(stats).toBeStatsOf(this.events, { ...this.options, now: this.now, before: this.#before }, where);
+    expect(stats).toBeStatsOf(this.events, { ...this.options, now: this.now, before: this.before }, where);
   }
 
   #leave(event) {
-    if (event.x !== null && !(event.time < this.#before?.time)) this.#before = event;
+    if ((event.x !== null || this.options.staleAfter) && !(event.time < this.before?.time)) this.before = event;
   }
 }
 
