@@ -24,7 +24,7 @@ void forEachKindOfStream(const Check& check) {
 }
 
 Snapshot snapshotAfter(const Settings& settings, std::size_t events) {
-  Stream stream(settings);
+  Stream stream(settings, engine::catalog());
   Feed(1, -40).pushInto(stream, events);
   return save(stream);
 }
@@ -54,7 +54,7 @@ TEST(Snapshot, LoadsAsAStreamThatSavesTheSameBytes) {
 
 TEST(Snapshot, LoadsAsAStreamThatCarriesOnAsTheFirstDoes) {
   forEachKindOfStream([](const Settings& settings) {
-    Stream original(settings);
+    Stream original(settings, engine::catalog());
     Feed feed(2, -40);
     feed.pushInto(original, 200);
     // Loading packs the slots, so all must be in use for them to stay the same.

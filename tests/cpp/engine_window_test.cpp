@@ -25,7 +25,7 @@ struct Recomputed {
   double (*of)(Values);
 };
 
-/// The first four need no times and no column that follows each event, so their values can be staged.
+/// The first four need no times and no column that follows each event.
 constexpr auto kRecomputed = std::to_array<Recomputed>({
     {"count", reference::count},
     {"mean", reference::mean},
@@ -60,13 +60,13 @@ class Model {
   }
 
   void expectSameAs(Stream& stream) const {
-    ASSERT_EQ(stream.window(0).length(), static_cast<double>(events_.size()));
+    std::vector<double> results(stream.plan().wanted().size());
+    ASSERT_EQ(stream.window(0).read(everythingOf(stream), results.data()), static_cast<double>(events_.size()));
     std::vector<double> values;
     for (const Event& event : events_) {
       if (!engine::isMissing(event.value)) values.push_back(event.value);
     }
     if (values.empty()) return;
-    const std::vector<double> results = read(stream, 0);
     for (std::size_t i = 0; i < results.size(); ++i) {
       ASSERT_TRUE(isClose(results[i], kRecomputed[i].of(values), 1e-12)) << kRecomputed[i].name;
     }
@@ -83,7 +83,7 @@ std::size_t batchSize(Random& random, std::size_t length) { return 1 + random.be
 
 void expectWindowFollows(const Settings& settings, std::size_t length) {
   Random random(length);
-  Stream stream(settings);
+  Stream stream(settings, engine::catalog());
   Model model(settings);
   double now = 0;
   for (int step = 0; step < 40 && !testing::Test::HasFailure(); ++step) {
@@ -99,8 +99,8 @@ void expectWindowFollows(const Settings& settings, std::size_t length) {
       model.push({values[i], times[i], 0});
     }
     const std::vector<engine::Slot> slots(count);
-    stream.secure(stream.roomFor(0, count, ordered), 1);
-    ASSERT_EQ(stream.push({values.data(), times.data(), nullptr, count, complete}, slots.data()), count);
+    stream.prove(stream.roomFor(0, count, ordered), 1);
+    take(stream, {values.data(), times.data(), values.data(), slots.data(), count});
     SCOPED_TRACE(step);
     model.expectSameAs(stream);
   }
@@ -124,62 +124,85 @@ TEST(EventWindow, HoldsTheLastEventsBySize) { expectWindowsFollow(true, false); 
 TEST(EventWindow, PutsLateEventsInTheirPlaceByDuration) { expectWindowsFollow(false, true); }
 TEST(EventWindow, AppliesSizeAndDurationTogether) { expectWindowsFollow(true, true); }
 
-TEST(EventWindow, TakesInStagedValuesWithoutAllocating) {
+TEST(Inbox, IsDrainedInAnyPiecesWithinItsGrant) {
+  PeakMemory::install();
   for (const std::size_t size : {1, 12, 1000, 5000}) {
     SCOPED_TRACE(size);
     Random random(size);
     Settings settings = wanting(4);
     settings.size = size;
-    Stream stream(settings);
+    Stream stream(settings, engine::catalog());
     Model model(settings);
-    ASSERT_TRUE(stream.single()->canStage());
-    std::span<double> stage;
-    for (int step = 0; step < 80 && !HasFailure(); ++step) {
-      if (stage.empty()) stage = stream.openStage();
-      const std::size_t count = std::min(stage.size(), batchSize(random, 2 * size));
-      for (double& x : stage.first(count)) model.push({x = random.between(1, 2), 0, 0});
-      stage = stage.subspan(count);
-      ASSERT_EQ(PeakMemory::of([&] { stream.single()->commitStaged(count); }), 0);
+    double* cursor = nullptr;
+    for (std::size_t step = 0, left = 0; step < 200 && !HasFailure(); ++step) {
+      if (left == 0) {
+        left = stream.grant(0, true);
+        ASSERT_GT(left, 1U);
+        cursor = stream.inbox().values();
+      }
+      for (std::size_t count = batchSize(random, 2 * size); count > 0 && left > 0; --count, --left) {
+        const Event event{random.between(1, 2), 0, 0};
+        model.push(event);
+        cursor = writeToInbox(stream.inbox(), cursor, 0, event);
+      }
+      const auto granted = static_cast<double>(stream.grantedBytes());
+      ASSERT_LE(PeakMemory::of([&] { stream.drain(cursor, -kInfinity); }), granted);
       model.expectSameAs(stream);
     }
   }
 }
 
-TEST(Glider, FollowsAWindowThatIsReadAfterEveryPush) {
-  for (const std::size_t size : {6, 100, 1024, 4200}) {
-    Random random(size);
-    Settings settings;
-    for (const std::string_view name : {"mean", "max", "std"}) {
-      const auto catalog = engine::catalog();
-      settings.want(std::ranges::find(catalog, name, &engine::Statistic::name) - catalog.begin(), 0);
-    }
-    settings.size = size;
-    Stream stream(settings);
-    engine::Glider& glider = stream.glider();
-    std::vector<double> values;
-    std::span<double> stage;
-    std::size_t glides = 0;
-    while (values.size() < 3 * size + 2000) {
-      if (stage.empty()) {
-        glider.close(stage.data());
-        stage = stream.openStage();
-      }
-      values.push_back(stage[0] = random.between(1, 2));
-      stage = stage.subspan(1);
-      std::array<double, 4> read{};
-      if (glider.tryRead(stage.data(), read.data())) {
-        ++glides;
-      } else {
-        glider.commitAndRead(stage.data(), read.data());
-      }
-      if (!random.chance(10.0 / static_cast<double>(size))) continue;
-      const Values held = Values(values).last(std::min(size, values.size()));
-      ASSERT_TRUE(isClose(read[0], reference::mean(held), 1e-15)) << values.size();
-      ASSERT_EQ(read[1], reference::max(held)) << values.size();
-      ASSERT_TRUE(isClose(read[2], reference::deviation(held), 1e-9)) << values.size();
-    }
-    EXPECT_GT(glides, values.size() / 2);
+/// As the module's reads do. Gives whether the short way served.
+bool drainAndRead(Stream& stream, const double* cursor, double* out) {
+  const auto wanted = stream.plan().wanted();
+  if (stream.eventWindow(0)->isAllInStacks() && stream.tryDrain(cursor, -kInfinity)) {
+    stream.eventWindow(0)->readStacks(wanted.data(), wanted.data() + wanted.size(), out);
+    return true;
   }
+  stream.drain(cursor, -kInfinity);
+  stream.window(0).read(everythingOf(stream), out);
+  return false;
+}
+
+/// Events are a millisecond apart, so the window holds `length` of them either way.
+void expectReadsFollowEachPush(std::size_t length, bool byDuration) {
+  SCOPED_TRACE(length);
+  Random random(length);
+  Settings settings;
+  for (const std::string_view name : {"mean", "max", "std"}) {
+    const auto catalog = engine::catalog();
+    settings.want(std::ranges::find(catalog, name, &engine::Statistic::name) - catalog.begin(), 0);
+  }
+  settings.size = byDuration ? 0 : length;
+  settings.duration = byDuration ? static_cast<double>(length) : 0;
+  Stream stream(settings, engine::catalog());
+  std::vector<double> values;
+  double* cursor = nullptr;
+  std::size_t shortReads = 0;
+  for (std::size_t left = 0; values.size() < 3 * length + 2000; --left) {
+    if (left == 0) {
+      left = stream.grant(0, true);
+      cursor = stream.inbox().values();
+    }
+    values.push_back(random.between(1, 2));
+    cursor = writeToInbox(stream.inbox(), cursor, 0, {values.back(), static_cast<double>(values.size()), 0});
+    std::array<double, 3> read{};
+    shortReads += drainAndRead(stream, cursor, read.data()) ? 1 : 0;
+    if (!random.chance(10.0 / static_cast<double>(length))) continue;
+    const Values held = Values(values).last(std::min(length, values.size()));
+    ASSERT_TRUE(isClose(read[0], reference::mean(held), 1e-15)) << values.size();
+    ASSERT_EQ(read[1], reference::max(held)) << values.size();
+    ASSERT_TRUE(isClose(read[2], reference::deviation(held), 1e-9)) << values.size();
+  }
+  EXPECT_GT(shortReads, values.size() / 2);
+}
+
+TEST(EventWindow, FollowsReadsAfterEveryPushBySize) {
+  for (const std::size_t length : {6, 100, 1024, 4200}) expectReadsFollowEachPush(length, false);
+}
+
+TEST(EventWindow, FollowsReadsAfterEveryPushByDuration) {
+  for (const std::size_t length : {6, 100, 1024, 4200}) expectReadsFollowEachPush(length, true);
 }
 
 }  // namespace

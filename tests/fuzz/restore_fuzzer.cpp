@@ -12,16 +12,21 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <string>
 
 #include "../cpp/support/streams.hpp"
 #include "engine/series/history_series.hpp"
+#include "engine/stream/window_answers.hpp"
 
 namespace windrow::test {
 namespace {
 
 using engine::Slot;
 using engine::Stream;
+
+/// Each statistic alone, and then all together.
+std::size_t statisticChoices() { return engine::catalog().size() + 1; }
 
 /// The first bytes of an input stand for a snapshot's header. The rest are its state.
 struct Header {
@@ -33,7 +38,7 @@ struct Header {
   bool flag(unsigned bit) const { return ((flags >> bit) & 1U) != 0; }
 
   engine::Settings settings() const {
-    engine::Settings settings = settingsFor(kShapes[shape % kShapes.size()], flag(0), statistic % 32);
+    engine::Settings settings = settingsFor(kShapes[shape % kShapes.size()], flag(0), statistic % statisticChoices());
     settings.precision = flag(1) ? 4 : 10;
     settings.accuracy = flag(2) ? 0.5 : 0.0001;
     settings.ddof = flag(3) ? 0 : 1;
@@ -44,7 +49,8 @@ struct Header {
 
 /// No caller passes a time further from zero than this.
 double timeLimit(const engine::Settings& settings) {
-  return settings.keepsEvents() ? 8.64e15 : std::min(8.64e15, (settings.step + settings.partition) * 0x1p51 * 0.99);
+  const double cell = settings.tiers.count > 0 ? 1 : settings.step + settings.partition + settings.gap;
+  return settings.keepsRows() ? std::min(8.64e15, cell * 0x1p51 * 0.99) : 8.64e15;
 }
 
 void require(bool holds, const char* claim) {
@@ -53,15 +59,25 @@ void require(bool holds, const char* claim) {
   std::abort();
 }
 
-void queryEveryWay(Stream& stream, Slot slot, engine::Writer& writer) {
+/// Each key by itself, and all as one group.
+template <class Ask>
+void forEachGrouping(std::span<const Slot> slots, const Ask& ask) {
+  const auto end = static_cast<std::uint32_t>(slots.size());
+  ask(engine::Groups{slots, {}});
+  ask(engine::Groups{slots, {&end, 1}});
+}
+
+void askHistory(Stream& stream, std::span<const Slot> slots, engine::Writer& writer) {
   const double now = std::isfinite(stream.shared().now) ? stream.shared().now : 0;
-  std::array<double, engine::kMaxStatistics> results;
-  for (const engine::TimeRange range : {engine::TimeRange{-kInfinity, kInfinity}, {now - 137, now - 11}}) {
-    engine::queryHistory(stream, slot, range, results.data());
-    engine::queryHistory(stream, engine::kAllSlots, range, results.data());
+  for (const engine::TimeRange range :
+       {engine::TimeRange{kNaN, kInfinity}, {-kInfinity, kInfinity}, {now - 137, now - 11}}) {
+    forEachGrouping(slots, [&](const engine::Groups& groups) {
+      engine::writeQueries(stream, groups, stream.plan().wanted(), -kInfinity, range, writer);
+    });
   }
+  if (slots.empty()) return;
   const engine::HistoryView view(stream.shared(), -kInfinity);
-  const auto histories = engine::historiesOf(stream, slot);
+  const auto histories = engine::historiesOf(stream, slots.last(1));
   const engine::TimeRange recent{now - 120, kInfinity};
   for (const engine::SeriesOptions& options :
        {engine::SeriesOptions{.points = 3},
@@ -73,20 +89,26 @@ void queryEveryWay(Stream& stream, Slot slot, engine::Writer& writer) {
   view.layout(histories, stream.plan().wanted(), writer);
 }
 
+void askWindow(Stream& stream, std::span<const Slot> slots, engine::Writer& writer) {
+  const engine::Settings& settings = stream.settings();
+  if (settings.keepsEvents()) engine::writeHeldValues(stream, writer);
+  std::vector<engine::Request> ofManyKeys;
+  std::ranges::copy_if(stream.plan().wanted(), std::back_inserter(ofManyKeys), [&](const engine::Request& it) {
+    return !settings.decays() && (it.statistic->traits & engine::kOfOneSeries) == 0;
+  });
+  // The whole window, and then the last part of one that has a duration.
+  for (const double last : {0.0, settings.hasPanes() ? settings.step : settings.duration / 3}) {
+    forEachGrouping(slots, [&](const engine::Groups& groups) {
+      if (!groups.areKeys() && ofManyKeys.empty()) return;
+      const auto requests = groups.areKeys() ? stream.plan().wanted() : ofManyKeys;
+      engine::writeAnswers(stream, groups, {requests, stream.shared().now, last}, 3, writer);
+    });
+  }
+}
+
 void readEverything(Stream& stream) {
   engine::Writer writer([](std::span<const std::byte> /*bytes*/, void* /*context*/) {});
-  const engine::Settings& settings = stream.plan().settings;
-  const std::vector<Slot> slots = liveSlots(stream);
-  if (!settings.isHistory()) engine::writeValueOfEachKey(stream, 0, writer);
-  if (settings.keepsEvents()) engine::writeHeldValues(stream, writer);
-  for (const Slot slot : slots) {
-    const std::size_t wanted = read(stream, slot).size();
-    for (std::size_t i = 0; i < wanted; ++i) {
-      const bool isList = (stream.plan().wanted()[i].statistic->traits & engine::kIsList) != 0;
-      if (isList) engine::writeMostFrequent(stream, slot, i, 3, writer);
-    }
-  }
-  if (settings.isHistory() && !slots.empty()) queryEveryWay(stream, slots.back(), writer);
+  (stream.settings().isHistory() ? askHistory : askWindow)(stream, liveSlots(stream), writer);
 }
 
 /// A count that starts near 2^53 can be carried past it, and is then rightly refused.
@@ -100,7 +122,7 @@ bool mayHoldHugeCount(const Bytes& state) {
 }
 
 void use(Stream& stream, const Snapshot& given) {
-  const engine::Settings& settings = stream.plan().settings;
+  const engine::Settings& settings = stream.settings();
   readEverything(stream);
   const Snapshot saved = save(stream);
   const auto twin = load(settings, saved);
@@ -110,9 +132,10 @@ void use(Stream& stream, const Snapshot& given) {
   if (std::abs(start) > timeLimit(settings)) return;
   Feed feed(given.state.size(), start);
   feed.pushInto(stream, 20);
-  if (settings.isHistory()) {
-    const std::vector<Slot> slots = liveSlots(*twin);
-    stream.merge(*twin, slots, std::max<std::size_t>(slots.size(), 1));
+  if (canMerge(settings)) {
+    const std::vector<Slot> slots = sameSlots(*twin);
+    stream.prove(stream.roomToMerge(*twin, slots), slots.size());
+    stream.merge(*twin, slots, {});
   }
   advance(stream, feed.time() + 40);
   readEverything(stream);
@@ -123,7 +146,7 @@ void use(Stream& stream, const Snapshot& given) {
 }
 
 void writeSeed(const std::filesystem::path& path, Header header, std::size_t events, double start) {
-  Stream stream(header.settings());
+  Stream stream(header.settings(), engine::catalog());
   Feed(events, start).pushInto(stream, events);
   const Snapshot snapshot = save(stream);
   header.seriesCount = static_cast<std::uint8_t>(snapshot.seriesCount);
@@ -136,8 +159,9 @@ void writeSeeds(const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
   Random random(1);
   const auto byte = [](std::size_t x) { return static_cast<std::uint8_t>(x); };
-  for (std::size_t i = 0; i < kShapes.size() * 32 * 2; ++i) {
-    const Header header{byte(i / 64), byte(i / 2 % 32), byte(random.below(128) * 2 + i % 2), 0};
+  for (std::size_t i = 0; i < kShapes.size() * statisticChoices() * 2; ++i) {
+    const Header header{byte(i / 2 / statisticChoices()), byte(i / 2 % statisticChoices()),
+                        byte(random.below(128) * 2 + i % 2), 0};
     const std::size_t events = std::array{0, 3, 12, 40}[random.below(4)];
     const double limit = timeLimit(header.settings()) - 1000;
     const double start = std::array{-30.0, 1.7e12, limit, -limit}[random.below(4)];
