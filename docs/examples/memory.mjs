@@ -29,9 +29,9 @@ for (const stat of ['count', 'sum', 'min', 'variance', 'skew', 'first', 'covaria
   const [plain, daba] = ['two-stacks', 'daba'].map((algorithm) => weigh(fullWindow(stat, { algorithm })) / EVENTS);
   console.log(`  ${stat}: ${plain.toFixed(1)}, or ${daba.toFixed(1)} under daba`);
 }
-for (const stat of ['median', 'distinct', 'approxP50', 'approxDistinct', 'rate', 'timeWeightedMean']) {
-  const options = stat === 'rate' || stat === 'timeWeightedMean' ? { duration: DAY } : {};
-  console.log(`  ${stat}: ${(weigh(fullWindow(stat, options)) / EVENTS).toFixed(1)}`);
+const NEEDS = { histogram: { buckets: [0.5] }, rate: { duration: DAY }, timeWeightedMean: { duration: DAY } };
+for (const stat of ['median', 'rank', 'distinct', 'approxP50', 'approxDistinct', ...Object.keys(NEEDS)]) {
+  console.log(`  ${stat}: ${(weigh(fullWindow(stat, NEEDS[stat])) / EVENTS).toFixed(1)}`);
 }
 
 console.log('A full history of 30 days in 1 s partitions, and its widest drawer at an age of 1 hour, 1 day, 30 days');
