@@ -47,7 +47,7 @@ describe('a window refuses', () => {
     const window = new SlidingWindow({ stats: ['sum'] });
     window.pushMany([1, 2, 4]);
     expect(() => window.pop(4)).toThrow(RangeError);
-    for (const count of [4, -1, 0.5, NaN, '1']) expect(() => window.pop(count)).toBeRefused('.+');
+    for (const count of [4, -1, 0.5, NaN, '1']) expect(() => window.pop(count)).toBeRefused('INVALID_ARGUMENT');
     window.pop();
     expect(window.get('sum')).toBe(6);
   });

@@ -39,8 +39,9 @@ export class Items {
   readonly takesText: boolean;
   /** Exact statistics need a dictionary, to tell colliding items apart and to give them back. */
   readonly isExact: boolean;
-  private readonly codes = new Map<Item, number>();
-  private readonly items = new Map<number, Item>();
+  /** Made for the first item, since most objects never have one. */
+  private codes: Map<Item, number> | undefined = undefined;
+  private items: Map<number, Item> | undefined = undefined;
   private readonly keepsText: boolean;
   private sweepAt = 1024;
 
@@ -60,37 +61,37 @@ export class Items {
     if (item === null || (typeof item === 'number' && !(this.isExact && isCode(item)))) return item;
     if (this.isExact) return this.intern(item);
     const code = codeOf(item as string, 0);
-    if (this.keepsText) this.items.set(code, item);
+    if (this.keepsText) (this.items ??= new Map()).set(code, item);
     return code;
   };
 
   itemOf(value: number): Item {
-    return this.items.get(value) ?? value;
+    return this.items?.get(value) ?? value;
   }
 
   intern(item: Item): number {
-    let code = this.codes.get(item);
+    let code = this.codes?.get(item);
     if (code !== undefined) return code;
     code = typeof item === 'number' ? item : codeOf(item, 0);
-    for (let attempt = 1; (this.items.get(code) ?? item) !== item; attempt++) code = codeOf(String(item), attempt);
+    for (let attempt = 1; (this.items?.get(code) ?? item) !== item; attempt++) code = codeOf(String(item), attempt);
     this.add(code, item);
     return code;
   }
 
   private add(code: number, item: Item): void {
-    if (typeof item === 'number' || item.length <= LONGEST_HASHED) this.codes.set(item, code);
-    this.items.set(code, item);
+    if (typeof item === 'number' || item.length <= LONGEST_HASHED) (this.codes ??= new Map()).set(item, code);
+    (this.items ??= new Map()).set(code, item);
   }
 
   get needsSweep(): boolean {
-    return this.items.size >= this.sweepAt;
+    return (this.items?.size ?? 0) >= this.sweepAt;
   }
 
   /** Forgets the items that are not among `held`. The next sweep waits long enough to pay for this one. */
   sweep(held: ArrayLike<number>): void {
     const live = new Map<number, Item>();
     for (let i = 0; i < held.length; i++) {
-      const item = this.items.get(held[i]);
+      const item = this.items?.get(held[i]);
       if (item !== undefined) live.set(held[i], item);
     }
     this.load(live);
@@ -98,12 +99,11 @@ export class Items {
   }
 
   entries(): [number, Item][] {
-    return [...this.items];
+    return [...(this.items ?? [])];
   }
 
   load(entries: Iterable<readonly [number, Item]>): void {
-    this.codes.clear();
-    this.items.clear();
+    this.codes = this.items = undefined;
     for (const [code, item] of entries) this.add(code, item);
   }
 }
