@@ -17,7 +17,7 @@ endfunction()
 # What does not run for each event or row is compiled for size.
 set(cold_patterns
   state/plan.cpp state/columns.cpp series/bounds.cpp series/history_*.cpp series/*_copies.cpp series/timeline.cpp
-  stream/copies.cpp stream/*_answers.cpp stream/budget.cpp kernels/over_ranges.cpp kernels/block_runner.cpp
+  stream/copies.cpp stream/*_answers.cpp stream/history_extracts.cpp stream/budget.cpp kernels/over_ranges.cpp kernels/block_runner.cpp
   rolling/roller.cpp rolling/windowing.cpp rolling/decaying.cpp)
 list(TRANSFORM cold_patterns PREPEND ${PROJECT_SOURCE_DIR}/cpp/engine/)
 file(GLOB cold_sources CONFIGURE_DEPENDS ${cold_patterns})

@@ -17,4 +17,6 @@ export const ENTRY_POINTS = [
   // Only Node.js needs ws.
   { name: 'feed', source: 'feed/index', nodeSource: 'feed/node' },
   { name: 'prometheus', source: 'prometheus/index' },
+  // Only a worker needs the object store.
+  { name: 'nats', source: 'nats/index', nodeSource: 'nats/node' },
 ];

@@ -19,7 +19,7 @@ const CPP = layersOf(
 const TYPESCRIPT = layersOf(
   'js/src',
   `errors.ts, limits.ts < generated, engine < input, intake.ts < stats < config < clock < snapshot < stream
-   < window, history, rolling, custom < restore.ts, index.ts < feed, prometheus, nats`,
+   < window, history, rolling, custom < shard < restore.ts, index.ts < feed, prometheus, nats`,
 );
 
 /**

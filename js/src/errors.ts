@@ -18,6 +18,9 @@ export type ErrorCode =
   | 'WINDROW_BAD_SNAPSHOT'
   | 'WINDROW_SNAPSHOT_VERSION'
   | 'WINDROW_CONNECTION'
+  | 'WINDROW_SHARD_MISSING'
+  | 'WINDROW_STREAM_GAP'
+  | 'WINDROW_LISTENER'
   | 'WINDROW_UNSUPPORTED';
 
 export type WindrowError = Error & { code: ErrorCode };

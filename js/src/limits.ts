@@ -15,6 +15,7 @@ export const LIMITS = {
   stats: 256,
   buckets: 1000,
   dimensions: 32,
+  shards: 1024,
   k: 1_000_000,
   snapshotBytes: 2 ** 30,
   /** The range of `Date`, in milliseconds. */

@@ -8,6 +8,8 @@ import { checkFunction, checkOptions, type Options } from './input/options.js';
 import { withOtherKeep } from './history/keep.js';
 import { KeyedHistory } from './history/keyed-history.js';
 import { KeyedWindow } from './window/keyed-window.js';
+import { internals } from './shard/internals.js';
+import { INTERNALS } from './shard/symbol.js';
 import { SlidingWindow } from './window/sliding-window.js';
 import type { Stat } from './stats/types.js';
 import type { Aggregator } from './stream/aggregator.js';
@@ -83,3 +85,5 @@ export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | Til
     throw error;
   }
 }
+
+Object.defineProperty(restore, INTERNALS, { value: internals });

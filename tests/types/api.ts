@@ -6,7 +6,7 @@ import { connect, ingester } from 'windrow/feed';
 type Same<A, B> = 0 extends 1 & A ? false : [A, B] extends [B, A] ? true : false;
 
 /** `typeOf(x).is<T>(true)` compiles only if x is exactly a T, and not `any`. */
-declare function typeOf<Actual>(value: Actual): { is<Expected>(same: Same<Actual, Expected>): void };
+export declare function typeOf<Actual>(value: Actual): { is<Expected>(same: Same<Actual, Expected>): void };
 
 const window = new SlidingWindow({ size: 10, stats: ['mean', 'p99.9', 'approxP50'] });
 typeOf(window.read()).is<{ mean: number; 'p99.9': number; approxP50: number }>(true);

@@ -1,7 +1,7 @@
 // @generated from cpp/ by `npm run build`. Do not edit.
 // TypeScript bindings for emscripten-generated code.  Automatically generated at compile time.
 declare namespace RuntimeExports {
-  let HEAPF64: any;
+    let HEAPF64: any;
 }
 interface WasmModule {
   _getResult(_0: number, _1: number, _2: number, _3: number, _4: number): number;
@@ -129,10 +129,12 @@ interface EmbindModule {
   findDrawer(_0: Stream, _1: number, _2: number): void;
   earliest(_0: Stream): number;
   setInherited(_0: Stream, _1: number, _2: number): void;
+  sendExtracts(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: boolean): void;
+  lowerEarliest(_0: Stream, _1: number): number;
   sendAnswers(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: number): void;
   sendSummaries(_0: Stream, _1: number, _2: number, _3: number, _4: number): void;
   sendAnswersFrom(_0: Stream, _1: Buffer, _2: number, _3: number, _4: number, _5: number): void;
 }
 
 export type MainModule = WasmModule & typeof RuntimeExports & EmbindModule;
-export default function MainModuleFactory(options?: unknown): MainModule;
+export default function MainModuleFactory (options?: unknown): MainModule;

@@ -21,7 +21,7 @@ export interface Batch {
   times?: Times;
 }
 
-function valueAt(column: Column | undefined, i: number): number | null {
+export function valueAt(column: Column | undefined, i: number): number | null {
   return !column || column.missing?.[i] ? null : column.numbers[i];
 }
 

@@ -69,18 +69,33 @@ export class Writer {
   }
 
   push(key: unknown, value: unknown, y: unknown, time: unknown): void {
+    const event = this.parseEvent(key, value, y, time);
+    this.stream.change(() => this.write(event, this.unit));
+  }
+
+  parseEvent(key: unknown, value: unknown, y: unknown, time: unknown): StreamEvent {
     const { stream } = this;
     this.prepare(y, 'pushPair');
-    const event: StreamEvent = {
+    return {
       key: stream.keys?.parse(key) ?? 0,
       value: stream.items.parse(value),
       y: y === NO_Y ? null : parseValue(y),
       time: time === undefined ? NaN : this.parseTime(time),
     };
-    stream.change(() => this.write(event, this.unit));
   }
 
   pushMany(keys: unknown, values: unknown, ys: unknown, times: unknown): void {
+    const { stream } = this;
+    const { config } = stream;
+    const batch = this.parseBatch(keys, values, ys, times);
+    stream.change(() => {
+      stream.catchUp();
+      if (batch.times && config.followsTime) checkStamps(this.clock, batch.times, config.span);
+      writeBatch(stream, batch, this.unit);
+    });
+  }
+
+  parseBatch(keys: unknown, values: unknown, ys: unknown, times: unknown): Batch {
     const { stream } = this;
     const { items, config } = stream;
     this.prepare(ys, 'pushPairs');
@@ -94,17 +109,16 @@ export class Writer {
       if (this.awaitsFirstTime) checkFirstOfTimes(column, this.unit, config.isUnitExplicit);
       batch.times = parseTimes(column, this.unit, config.timeLimit, true, config.zone);
     }
-    stream.change(() => {
-      stream.catchUp();
-      if (batch.times && config.followsTime) checkStamps(this.clock, batch.times, config.span);
-      writeBatch(stream, batch, this.unit);
-    });
+    return batch;
   }
 
   advance(time: unknown): void {
+    this.stream.checkAlive();
+    this.advanceTo(this.parseTime(time));
+  }
+
+  advanceTo(to: number): void {
     const { stream, clock } = this;
-    stream.checkAlive();
-    const to = this.parseTime(time);
     stream.change(() => {
       stream.catchUp();
       if (stream.config.followsTime && to > clock.now) {
@@ -146,6 +160,14 @@ export class Writer {
 
   private pushFromFeed(batch: IntakeBatch, i: number, watchDrop: DropWatcher | undefined): void {
     const { stream } = this;
+    const { timeUnit = this.unit } = batch;
+    const event = this.parseFromFeed(batch, i, watchDrop);
+    if (stream.isPaused) stream.change(() => this.write({ ...event, watchDrop: undefined }, timeUnit));
+    else this.write(event, timeUnit);
+  }
+
+  parseFromFeed(batch: IntakeBatch, i: number, watchDrop: DropWatcher | undefined): StreamEvent {
+    const { stream } = this;
     const { config, keys, items } = stream;
     const { timeUnit = this.unit } = batch;
     const time = batch.times[i];
@@ -153,15 +175,13 @@ export class Writer {
     if (time !== undefined && this.awaitsFirstTime && batch.firstTime !== undefined) {
       checkFirstTime(batch.firstTime, timeUnit, config.isUnitExplicit || batch.timeUnit !== undefined);
     }
-    const event: StreamEvent = {
+    return {
       key: keys?.parse(batch.keys[i]) ?? 0,
       value: items.parse(batch.values[i]),
       y: stream.takesPairs ? batch.ys[i] : null,
       time: time === undefined ? NaN : parseTime(time, 'ms', config.timeLimit),
       watchDrop: watchDrop && (() => watchDrop(i)),
     };
-    if (stream.isPaused) stream.change(() => this.write({ ...event, watchDrop: undefined }, timeUnit));
-    else this.write(event, timeUnit);
   }
 
   private prepare(y: unknown, callForPairs: string): void {

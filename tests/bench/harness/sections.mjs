@@ -13,6 +13,7 @@ export const SECTIONS = [
   'sketches',
   'tables',
   'feed',
+  'nats',
 ];
 
 /**

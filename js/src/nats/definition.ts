@@ -1,0 +1,121 @@
+import { Kvm } from '@nats-io/kv';
+import { nanos, nuid } from '@nats-io/nats-core';
+import { rangeError, show } from '../errors.js';
+import type { Options } from '../input/options.js';
+import { construct, type Kind, type Local } from './core.js';
+import { failure, isNameTaken, isStreamMissing, isWrongRevision, messageOf, persist } from './failures.js';
+import type { Site } from './site.js';
+import { pack, unpack } from './wire.js';
+
+/** What the first publisher of a name stores, and everyone else goes by. */
+export interface Definition {
+  shards: number;
+  kind: Kind;
+  /** As a snapshot has them. */
+  options: Options;
+  /** Whether its lengths of time were given as text, which `options` no longer shows. */
+  spanIsText: boolean;
+}
+
+export interface Storage {
+  replicas: number;
+  /** In ms; 0 for no limit. */
+  maxAge: number;
+}
+
+const KEY = 'definition';
+const CREATED_AT_ONCE = 16;
+
+/** Gives `undefined` in place of one kind of failure. */
+async function unless<T>(isExpected: (error: unknown) => boolean, promise: Promise<T>): Promise<T | undefined> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (isExpected(error)) return undefined;
+    throw error;
+  }
+}
+
+/** An empty object with the stored options. `maxAhead` is left to publishers, since a shard sees only some events. */
+export function blankOf({ kind, options, spanIsText }: Definition, changes: Options = {}): Local {
+  const object = construct(kind, { ...options, maxAhead: undefined, clock: 'event', ...changes });
+  object.stream.config.spanIsText = spanIsText;
+  return object;
+}
+
+async function find({ nats, kv, name }: Site): Promise<Definition | undefined> {
+  const entry = await persist(nats, `read the options of ${show(name)}`, () => unless(isStreamMissing, kv.get(KEY)));
+  if (entry?.operation !== 'PUT') return undefined;
+  try {
+    return unpack<Definition>(entry.value).header;
+  } catch (cause) {
+    throw failure('WINDROW_INVALID_FRAME', `The stored options of ${show(name)} cannot be read. ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+}
+
+export async function readDefinition(site: Site): Promise<Definition> {
+  const definition = await find(site);
+  if (definition) return definition;
+  throw rangeError(
+    'WINDROW_INVALID_OPTION',
+    `Nothing named ${show(site.name)} is stored on this server. Check the name, or start a publisher first: that creates it.`,
+  );
+}
+
+function checkSame(name: string, ours: Definition, stored: Definition): void {
+  const fieldsOf = ({ shards, kind, options }: Definition): Options => ({
+    shards,
+    'the class': kind,
+    ...options,
+    stats: [...(options.stats as string[])].sort(),
+  });
+  const spell = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : show(value));
+  const [here, there] = [fieldsOf(ours), fieldsOf(stored)];
+  const differing = Object.keys({ ...here, ...there }).find((field) => spell(here[field]) !== spell(there[field]));
+  if (differing === undefined) return;
+  throw rangeError(
+    'WINDROW_OPTIONS_DIFFER',
+    `${show(name)} is stored with other options: ${differing} is ${spell(here[differing])} here and ${spell(there[differing])} there. Use those, or another name.`,
+  );
+}
+
+/** Those that are not there. `withBucket` is for a name that is new. */
+async function createStreams(
+  site: Site,
+  shards: number,
+  { replicas, maxAge }: Storage,
+  withBucket: boolean,
+): Promise<void> {
+  const { nats, js, manager, bucket, name } = site;
+  const create = (attempt: () => Promise<unknown>): Promise<unknown> =>
+    persist(nats, `create the streams of ${show(name)} with replicas: ${replicas}`, () =>
+      unless(isNameTaken, attempt()),
+    );
+  const createStream = async (shard: number): Promise<unknown> =>
+    (await unless(isStreamMissing, manager.streams.info(site.streamOf(shard)))) ??
+    manager.streams.add({
+      name: site.streamOf(shard),
+      subjects: [site.eventsSubject(shard)],
+      // It tells a stream from one that was made under its name after it was deleted.
+      description: `windrow ${nuid.next()}`,
+      num_replicas: replicas,
+      max_age: nanos(maxAge),
+    });
+  const steps = Array.from({ length: shards }, (_, shard) => () => createStream(shard));
+  if (withBucket) steps.unshift(() => new Kvm(js).create(bucket, { replicas, allow_direct: false }));
+  while (steps.length > 0) await Promise.all(steps.splice(0, CREATED_AT_ONCE).map(create));
+}
+
+/** Stores the definition with its streams, or checks it against the one that is there. */
+export async function establish(site: Site, ours: Definition, storage: Storage): Promise<void> {
+  const { nats, kv, name } = site;
+  const stored = await find(site);
+  if (stored) checkSame(name, ours, stored);
+  // The streams come first, so that whoever finds the definition finds them too.
+  await createStreams(site, ours.shards, storage, !stored);
+  if (stored) return;
+  await persist(nats, `store the options of ${show(name)}`, () => unless(isWrongRevision, kv.create(KEY, pack(ours))));
+  checkSame(name, ours, await readDefinition(site));
+}

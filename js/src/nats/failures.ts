@@ -1,0 +1,83 @@
+import type { NatsConnection } from '@nats-io/nats-core';
+import { type ErrorCode, isWindrowError, type WindrowError } from '../errors.js';
+
+/** An error that is about particular shards lists them. */
+export type ShardError = WindrowError & { shards?: number[] };
+
+export function failure(
+  code: ErrorCode,
+  message: string,
+  more: { cause?: unknown; shards?: number[] } = {},
+): ShardError {
+  const { shards, ...options } = more;
+  return Object.assign(new Error(message, options), { code }, shards && { shards });
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is ShardError {
+  return isWindrowError(error) && error.code === code;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Between attempts, in ms. */
+export const RETRY_PAUSE = 100;
+
+/** Long enough for a cluster to elect a leader twice. */
+export const PATIENCE = 20_000;
+
+// NATS's errors are told apart by their fields, since the connection may come from another copy of its client.
+interface NatsError {
+  name?: string;
+  status?: number;
+  code?: number;
+  cause?: NatsError;
+}
+
+export const isNamed = (error: unknown, name: string): boolean =>
+  (error as NatsError | undefined)?.name === name || (error as NatsError | undefined)?.cause?.name === name;
+
+export const isDenied = (error: unknown): boolean => isNamed(error, 'PermissionViolationError');
+
+/** By the numbers of JetStream's API. */
+export const isStreamMissing = (error: unknown): boolean => (error as NatsError).code === 10059;
+export const isNameTaken = (error: unknown): boolean => (error as NatsError).code === 10058;
+export const isWrongRevision = (error: unknown): boolean => (error as NatsError).code === 10071;
+
+function mayPass(nats: NatsConnection, error: unknown): boolean {
+  if (nats.isClosed() || isDenied(error) || (error as NatsError).status === 400) return false;
+  // A cluster without a leader answers as a server without JetStream does.
+  return !(isNamed(error, 'JetStreamNotEnabled') && nats.info?.jetstream !== true && !nats.info?.cluster);
+}
+
+/** Repeats an attempt while its failure may pass, as it does once a cluster has a new leader. */
+export async function persist<T>(
+  nats: NatsConnection,
+  purpose: string,
+  attempt: () => Promise<T>,
+  patience = PATIENCE,
+): Promise<T> {
+  const deadline = performance.now() + patience;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (cause) {
+      if (isWindrowError(cause)) throw cause;
+      if (!mayPass(nats, cause) || performance.now() > deadline) {
+        throw failure('WINDROW_CONNECTION', `Could not ${purpose}. NATS's client says: ${messageOf(cause)}.`, {
+          cause,
+        });
+      }
+    }
+    await pause(RETRY_PAUSE);
+  }
+}
+
+/** Settles as the promise does, or rejects with `error()` after `ms`. */
+export function within<T>(ms: number, promise: Promise<T>, error: () => Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(error()), ms);
+    void promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,3 @@
+export { publisher } from './publisher.js';
+export { remote } from './remote.js';
+export { serve } from './serve.js';

@@ -1,0 +1,127 @@
+import { headers, type Msg, nuid, type Subscription } from '@nats-io/nats-core';
+import { isWindrowError, show } from '../errors.js';
+import { core, invoke, type Kind } from './core.js';
+import { failure, messageOf } from './failures.js';
+import { partOf } from './parts.js';
+import { KEY_METHODS, LENGTH_HEADER, type Reply, type Request, type Standing, WORKER_HEADER } from './protocol.js';
+import type { Replica } from './replica.js';
+import type { Site } from './site.js';
+import { badMessage, pack, unpack } from './wire.js';
+
+/** How long a reply is kept for a caller that may come back for it, in ms. */
+const KEPT_FOR = 10_000;
+/** A caller sends a request again only after longer than this. */
+const QUICK = 100;
+
+interface Kept {
+  reply: Promise<Uint8Array>;
+  timer?: ReturnType<typeof setTimeout>;
+}
+
+const stale = (): Uint8Array => pack({ isStale: true } satisfies Reply);
+
+/** Answers the questions to one replica. */
+export class Responder {
+  private readonly worker = nuid.next();
+  private readonly subscriptions: Subscription[];
+  private readonly kept = new Map<string, Kept>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly kind: Kind,
+    private readonly replica: Replica,
+  ) {
+    const callback = (cause: Error | null, message: Msg): void => {
+      const served = cause ? Promise.reject(cause) : this.serve(message);
+      served.catch((cause: unknown) => {
+        const code = isWindrowError(cause) ? cause.code : 'WINDROW_CONNECTION';
+        if (!replica.isStopped)
+          replica.report(failure(code, `A request went unanswered. ${messageOf(cause)}`, { cause }));
+      });
+    };
+    this.subscriptions = [
+      site.nats.subscribe(site.askSubject(replica.shard), { queue: 'windrow', callback }),
+      site.nats.subscribe(site.askSubject(replica.shard, this.worker), { callback }),
+    ];
+  }
+
+  stop(): void {
+    for (const subscription of this.subscriptions) subscription.unsubscribe();
+    for (const id of this.kept.keys()) this.forget(id);
+  }
+
+  private async serve(message: Msg): Promise<void> {
+    const request = unpack<Request>(message.data).header;
+    if (request.step === 'release') return this.replica.release(request.question);
+    const { id } = request;
+    const started = performance.now();
+    const kept = this.kept.get(id) ?? { reply: this.replyTo(request) };
+    this.kept.set(id, kept);
+    const reply = await kept.reply;
+
+    const from = request.step === 'more' ? request.offset : 0;
+    const to = from + this.site.payloadRoom;
+    const isDone = to >= reply.length && (from > 0 || performance.now() - started < QUICK);
+    clearTimeout(kept.timer);
+    if (isDone || this.replica.isStopped) this.forget(id);
+    else kept.timer = setTimeout(() => this.forget(id), KEPT_FOR);
+
+    const about = headers();
+    about.set(WORKER_HEADER, this.worker);
+    about.set(LENGTH_HEADER, String(reply.length));
+    message.respond(reply.subarray(from, to), { headers: about });
+  }
+
+  private forget(id: string): void {
+    clearTimeout(this.kept.get(id)?.timer);
+    this.kept.delete(id);
+  }
+
+  private async replyTo(request: Request): Promise<Uint8Array> {
+    const { replica } = this;
+    try {
+      if (request.step === 'key' || request.step === 'catchUp') {
+        // The caller gives up first, and then says which shard it waited for.
+        const isCaughtUp = await replica.catchUp(request.timeout).then(
+          () => true,
+          () => false,
+        );
+        if (!isCaughtUp) return stale();
+      }
+      return replica.isStopped ? stale() : this.answer(request);
+    } catch (error) {
+      const { code, name } = isWindrowError(error)
+        ? error
+        : { code: 'WINDROW_INVALID_ARGUMENT' as const, name: 'Error' };
+      return pack({ error: { code, name, message: messageOf(error) } } satisfies Reply);
+    }
+  }
+
+  private answer(request: Request): Uint8Array {
+    const { replica, kind } = this;
+    const { object } = replica.state;
+    switch (request.step) {
+      case 'catchUp':
+        return pack({});
+      case 'key': {
+        const { method, args } = request.call;
+        if (!KEY_METHODS[kind].includes(method))
+          throw badMessage(`A ${kind} has no question ${show(method)} for a key.`);
+        return pack({ value: invoke(object, method, args) } satisfies Reply);
+      }
+      case 'hold': {
+        replica.hold(request.question);
+        const earliest = core.native().lowerEarliest(object.stream.sync(), Infinity);
+        return pack({ value: { now: object.now, earliest } } satisfies Reply<Standing>);
+      }
+      case 'part': {
+        replica.release(request.question);
+        if (!(object.now <= request.now && request.now <= object.stream.config.timeLimit)) return stale();
+        const { value, body } = partOf(kind, object, request.call, request.now);
+        return pack({ value } satisfies Reply, body && [body]);
+      }
+      default:
+        return stale();
+    }
+  }
+}

@@ -1,0 +1,172 @@
+import type { NatsConnection } from '@nats-io/nats-core';
+import { rangeError, show, typeError } from '../errors.js';
+import type { AnyKey } from '../input/key.js';
+import { checkFunction, checkOptions, parseInteger } from '../input/options.js';
+import type { Stat } from '../stats/types.js';
+import { Checkpoints } from './checkpoints.js';
+import { blankOf, readDefinition } from './definition.js';
+import { failure, messageOf, persist, type ShardError } from './failures.js';
+import { Replica, type Surroundings } from './replica.js';
+import { Responder } from './responder.js';
+import { parseDelay, Site } from './site.js';
+import type { ServeOptions, ShardWorker, WorkerCounts } from './types.js';
+
+/** The least time between searches for what killed writers have left, in ms. */
+const SWEEP_EVERY = 5000;
+
+function parseShards(input: unknown, count: number): number[] {
+  if (input === undefined) return Array.from({ length: count }, (_, shard) => shard);
+  if (!Array.isArray(input) || input.length === 0) {
+    throw typeError(
+      'WINDROW_INVALID_OPTION',
+      `shards must list the shards to serve, like [0, 1], or be left out for all; got ${show(input)}.`,
+    );
+  }
+  const beyond: unknown = input.find((shard) => typeof shard === 'number' && shard >= count);
+  if (beyond)
+    throw rangeError(
+      'WINDROW_INVALID_OPTION',
+      `There is no shard ${show(beyond)}: the ${count} stored are 0 to ${count - 1}.`,
+    );
+  return [...new Set(Array.from(input, (shard) => parseInteger(shard, 'A shard', 0, count - 1)))];
+}
+
+/** Keeps the user's functions from stopping a shard, and knows which of their promises are still open. */
+class Listeners {
+  private readonly open = new Set<Promise<unknown>>();
+
+  constructor(private readonly onError: (error: ShardError) => unknown) {}
+
+  readonly report = (error: ShardError): void => {
+    new Promise((resolve) => resolve(this.onError(error))).catch((thrown: unknown) => console.error(thrown));
+  };
+
+  readonly settled = (): Promise<unknown> => Promise.all(this.open);
+
+  guard(input: unknown, name: string): ((news: unknown) => void) | undefined {
+    if (input === undefined) return undefined;
+    const listener = checkFunction(input as (news: unknown) => unknown, name);
+    const onThrown = (cause: unknown): void =>
+      this.report(failure('WINDROW_LISTENER', `${name} failed: ${messageOf(cause)}`, { cause }));
+    return (news) => {
+      try {
+        const result = listener(news);
+        if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function') return;
+        const promise: Promise<unknown> = Promise.resolve(result)
+          .then(undefined, onThrown)
+          .finally(() => this.open.delete(promise));
+        this.open.add(promise);
+      } catch (error) {
+        onThrown(error);
+      }
+    };
+  }
+}
+
+class RunningWorker implements ShardWorker {
+  readonly #around: Surroundings;
+  readonly #replicas: Replica[];
+  #responders: Responder[] = [];
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #saving: Promise<void> = Promise.resolve();
+  #sweptAt = -Infinity;
+  #closing: Promise<void> | undefined;
+
+  constructor(around: Surroundings, shards: readonly number[]) {
+    this.#around = around;
+    this.#replicas = shards.map((shard) => new Replica(around, shard));
+  }
+
+  /** A shard joins its queue group only once it has caught up, so questions go to a replica that is ready. */
+  static async start(around: Surroundings, shards: readonly number[], interval: number): Promise<ShardWorker> {
+    const worker = new RunningWorker(around, shards);
+    const { site, definition } = around;
+    // Also during the replay, so that a worker that keeps dying still gets further each time.
+    worker.#saveEvery(interval);
+    try {
+      await Promise.all(worker.#replicas.map((replica) => replica.catchUp()));
+      worker.#responders = worker.#replicas.map((replica) => new Responder(site, definition.kind, replica));
+      await persist(site.nats, 'subscribe to questions', () => site.nats.flush());
+    } catch (error) {
+      await worker.#end(false);
+      throw error;
+    }
+    worker.#replicas.forEach((replica, i) => {
+      replica.ended.catch((cause: unknown) => {
+        worker.#responders[i].stop();
+        const code = (cause as Partial<ShardError>).code ?? 'WINDROW_CONNECTION';
+        replica.report(failure(code, `This worker no longer serves it. ${messageOf(cause)}`, { cause }));
+      });
+    });
+    return worker;
+  }
+
+  get shards(): number[] {
+    return this.#replicas.filter((replica) => !replica.isStopped).map((replica) => replica.shard);
+  }
+
+  get counts(): WorkerCounts {
+    const total = (name: keyof WorkerCounts): number =>
+      this.#replicas.reduce((sum, { state }) => sum + state.counts[name], 0);
+    return { events: total('events'), refused: total('refused'), badMessages: total('badMessages') };
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#end(true));
+  }
+
+  async #end(saves: boolean): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    for (const responder of this.#responders) responder.stop();
+    for (const replica of this.#replicas) replica.stop();
+    await Promise.allSettled([this.#saving, ...this.#replicas.map((replica) => replica.ended)]);
+    if (saves) await this.#save();
+    for (const replica of this.#replicas) replica.dispose();
+  }
+
+  #saveEvery(interval: number): void {
+    this.#timer = setTimeout(() => {
+      this.#saving = this.#save().then(async () => {
+        await this.#sweep();
+        if (this.#timer !== undefined && this.shards.length > 0) this.#saveEvery(interval);
+      });
+    }, interval);
+  }
+
+  /** One at a time, so that there is one snapshot in memory. */
+  async #save(): Promise<void> {
+    for (const replica of this.#replicas) if (!this.#around.site.nats.isClosed()) await replica.checkpoint();
+  }
+
+  /** It is for the whole name, so it is left to the workers of one shard. */
+  async #sweep(): Promise<void> {
+    if (!this.shards.includes(0) || performance.now() - this.#sweptAt < SWEEP_EVERY) return;
+    this.#sweptAt = performance.now();
+    // What it misses, the next finds.
+    await this.#around.checkpoints.sweep(this.#around.definition.shards).catch(() => {});
+  }
+}
+
+export async function serve<S extends Stat = Stat, K = AnyKey>(
+  nats: NatsConnection,
+  options: ServeOptions<S, K>,
+): Promise<ShardWorker> {
+  const given = checkOptions(options, ['name', 'shards', 'checkpoint', 'onStep', 'onDrop', 'onError'], 'serve');
+  const interval = parseDelay(given.checkpoint, 'checkpoint', '10s');
+  const { onError = (error: ShardError) => console.error(error) } = options;
+  const guards = new Listeners(checkFunction(onError, 'onError'));
+  const [onStep, onDrop] = ['onStep', 'onDrop'].map((name) => guards.guard(given[name], name));
+  const listeners = { ...(onStep && { onStep }), ...(onDrop && { onDrop }) };
+  const site = await Site.open(nats, given.name);
+  const definition = await readDefinition(site);
+  const shards = parseShards(given.shards, definition.shards);
+  // It refuses an onStep where there are no steps.
+  blankOf(definition, listeners).dispose();
+  const checkpoints = await Checkpoints.open(site);
+  return RunningWorker.start(
+    { site, definition, checkpoints, listeners, listened: guards.settled, report: guards.report },
+    shards,
+    interval,
+  );
+}
