@@ -53,6 +53,18 @@ test('long items that differ only at the end are told apart, and none is kept un
   expect(window.read()).toEqual({ distinct: 300, topK: [{ value: items[7], count: 2 }] });
 });
 
+test('one stray time does not turn a long batch into objects', () => {
+  const result = inChild(
+    ({ SlidingWindow }) => {
+      const window = new SlidingWindow({ duration: 1000, maxAhead: 10, stats: ['sum'] });
+      window.pushMany(new Float64Array(1e6).fill(1), new Float64Array(1e6).with(5, 1e9));
+      return [window.get('sum'), window.dropped.ahead];
+    },
+    { flags: ['--max-old-space-size=48'] },
+  );
+  expect(result).toEqual([999_999, 1]);
+});
+
 test('a snapshot over 1 GB is refused before it is read', () => {
   const [code, grown] = inChild(({ restore }) => {
     const [bytes, before] = [new Uint8Array(2 ** 30 + 1), process.memoryUsage().rss];

@@ -212,6 +212,13 @@ describe('a window refuses', () => {
     ['an unknown dimension in where', {}, (it) => it.readAll({ where: { stauts: 1 } }), "'status'"],
     ['an unknown dimension in by', {}, (it) => it.top('mean', 1, { by: ['rout'] }), "'route'"],
     ['a value that no key can have', {}, (it) => it.groups({ where: { status: null } }), 'status'],
+    ['a Map as where', {}, (it) => it.readAll({ where: new Map([['status', 1]]) }), 'where'],
+    [
+      'an async where',
+      {},
+      (it) => (it.push({ route: '/', status: 1 }, 1), it.readAll({ where: async () => 0 })),
+      'promise',
+    ],
     ['by without dimensions', { dimensions: undefined }, (it) => it.groups({ by: ['route'] }), 'dimensions'],
     ['a misspelt option', {}, (it) => it.groups({ were: {} }), "'where'"],
     ['to rank by a histogram', { stats: ['histogram'], buckets }, (it) => it.top('histogram'), 'list'],

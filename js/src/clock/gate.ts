@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { type Batch, batchOf, eventAt, type StreamEvent } from '../input/batch.js';
+import { type Batch, BatchBuilder, eventAt, type StreamEvent } from '../input/batch.js';
 import type { TimeUnit } from '../input/time.js';
 import type { Clock } from './clock.js';
 import { checkUnit, DAY, isNearReading, unitFactor } from './time-checks.js';
@@ -118,7 +118,8 @@ export class Gate {
     unit: TimeUnit,
     only?: StreamEvent,
   ): Admitted {
-    const accepted = Array.from({ length: start }, (_, i) => eventAt(batch, i, times[i]));
+    const accepted = new BatchBuilder(times.length + this.state.held.length);
+    for (let i = 0; i < start; i++) accepted.add(eventAt(batch, i, times[i]));
     let takesBack = false;
     for (let i = start; i < times.length; i++) {
       const wasStamped = Number.isNaN(times[i]);
@@ -126,18 +127,18 @@ export class Gate {
       if (!wasStamped) checkUnit(this.clock, event.time, unit, times.length > 1 ? i : undefined);
       const isImpossible = this.isImpossible(event.time);
       if (!isImpossible && this.overturnsTrial(wasStamped ? this.clock.reading : event.time)) {
-        takesBack = accepted.pop() === undefined;
+        takesBack = !accepted.removeLast();
       }
       if (wasStamped) event.time = this.clock.stamp();
       if (!wasStamped && (isImpossible || this.isAhead(event.time))) {
-        accepted.push(...this.turnAway(event, isImpossible));
+        for (const admitted of this.turnAway(event, isImpossible)) accepted.add(admitted);
         continue;
       }
       if (!wasStamped && this.isSuspect(event.time)) this.state = { ...this.state, trial: watched(event) };
       this.accept(event.time, wasStamped);
-      accepted.push(event);
+      accepted.add(event);
     }
-    return { batch: batchOf(accepted), takesBack };
+    return { batch: accepted.build(), takesBack };
   }
 
   /** Ends any trial, by the time of the second event. */

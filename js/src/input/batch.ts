@@ -29,17 +29,49 @@ export function eventAt(batch: Batch, i: number, time: number): StreamEvent {
   return { key: batch.keys?.[i] ?? 0, value: valueAt(batch.values, i), y: valueAt(batch.ys, i), time };
 }
 
+/** Gathers up to `most` events into columns, so that none has to be kept as an object. */
+export class BatchBuilder {
+  private readonly keys: AnyKey[] = [];
+  private readonly values: Required<Column>;
+  private readonly ys: Required<Column>;
+  private readonly times: Float64Array;
+
+  constructor(most: number) {
+    this.values = { numbers: new Float64Array(most), missing: new Uint8Array(most) };
+    this.ys = { numbers: new Float64Array(most), missing: new Uint8Array(most) };
+    this.times = new Float64Array(most);
+  }
+
+  add({ key, value, y, time }: StreamEvent): void {
+    const i = this.keys.push(key) - 1;
+    this.values.numbers[i] = value ?? 0;
+    this.values.missing[i] = Number(value === null);
+    this.ys.numbers[i] = y ?? 0;
+    this.ys.missing[i] = Number(y === null);
+    this.times[i] = time;
+  }
+
+  /** Takes out the newest, and says whether there was one. */
+  removeLast(): boolean {
+    return this.keys.pop() !== undefined;
+  }
+
+  build(): Batch {
+    const { keys, values, ys, times } = this;
+    const used = <T extends { length: number; subarray(from: number, to: number): T }>(array: T): T =>
+      array.length === keys.length ? array : array.subarray(0, keys.length);
+    const column = ({ numbers, missing }: Required<Column>): Column => ({
+      numbers: used(numbers),
+      missing: used(missing),
+    });
+    return { keys, values: column(values), ys: column(ys), times: { numbers: used(times), ordered: false } };
+  }
+}
+
 export function batchOf(events: readonly StreamEvent[]): Batch {
-  const column = (field: 'value' | 'y'): Column => ({
-    numbers: Float64Array.from(events, (event) => event[field] ?? 0),
-    missing: Uint8Array.from(events, (event) => Number(event[field] === null)),
-  });
-  return {
-    keys: events.map((event) => event.key),
-    values: column('value'),
-    ys: column('y'),
-    times: { numbers: Float64Array.from(events, (event) => event.time), ordered: false },
-  };
+  const builder = new BatchBuilder(events.length);
+  for (const event of events) builder.add(event);
+  return builder.build();
 }
 
 /** The events from `start` on, of a batch that has no keys. */

@@ -99,6 +99,9 @@ function slotsPassing(keys: Keys, passes: (key: AnyKey) => unknown): Uint32Array
   const { version } = keys;
   return keys.slots().filter((slot) => {
     const isIn = passes(keys.keyOf(slot));
+    if (isIn instanceof Promise) {
+      throw typeError('WINDROW_INVALID_ARGUMENT', 'where must answer at once, and this one gave a promise.');
+    }
     if (keys.version === version) return isIn;
     throw typeError('WINDROW_INVALID_ARGUMENT', 'A key came or went while where ran. It must not use the object.');
   });
@@ -108,7 +111,8 @@ function slotsPassing(keys: Keys, passes: (key: AnyKey) => unknown): Uint32Array
 function slotsWhere(keys: Keys, where: unknown): Uint32Array {
   if (where === undefined) return keys.slots();
   if (typeof where === 'function') return slotsPassing(keys, where as (key: AnyKey) => unknown);
-  if (typeof where !== 'object' || where === null || Array.isArray(where)) {
+  // A Map or the like has no fields, and would match every key.
+  if (typeof where !== 'object' || where === null || Symbol.iterator in where) {
     throw typeError(
       'WINDROW_INVALID_ARGUMENT',
       `where must be like { status: 500 }, or a function of the key; got ${show(where)}.`,

@@ -28,9 +28,15 @@ function throughSnapshot(target, options, run) {
   return restore(bytes, { onStep: options.onStep, onDrop: options.onDrop });
 }
 
-function fromFeed(target, { stats }, run) {
+function fromFeed(target, { stats, dimensions }, run) {
   const [{ key, time }] = run;
-  const fields = { value: 'x', y: takesPairs(stats) ? 'y' : undefined, key: key && 'key', time: time && 'time' };
+  const paths = dimensions ? Object.fromEntries(dimensions.map((name) => [name, `key.${name}`])) : 'key';
+  const fields = {
+    value: 'x',
+    y: takesPairs(stats) ? 'y' : undefined,
+    key: key === undefined ? key : paths,
+    time: time && 'time',
+  };
   ingester({ ...fields, into: target })(JSON.stringify(run));
 }
 
