@@ -153,13 +153,13 @@ TEST(Inbox, IsDrainedInAnyPiecesWithinItsGrant) {
 }
 
 /// As the module's reads do. Gives whether the short way served.
-bool drainAndRead(Stream& stream, const double* cursor, double* out) {
+bool drainAndRead(Stream& stream, const double* cursor, double now, double* out) {
   const auto wanted = stream.plan().wanted();
-  if (stream.eventWindow(0)->isAllInStacks() && stream.tryDrain(cursor, -kInfinity)) {
+  if (stream.eventWindow(0)->isAllInStacks() && stream.tryDrain(cursor, now)) {
     stream.eventWindow(0)->readStacks(wanted.data(), wanted.data() + wanted.size(), out);
     return true;
   }
-  stream.drain(cursor, -kInfinity);
+  stream.drain(cursor, now);
   stream.window(0).read(everythingOf(stream), out);
   return false;
 }
@@ -185,9 +185,10 @@ void expectReadsFollowEachPush(std::size_t length, bool byDuration) {
       cursor = stream.inbox().values();
     }
     values.push_back(random.between(1, 2));
-    cursor = writeToInbox(stream.inbox(), cursor, 0, {values.back(), static_cast<double>(values.size()), 0});
+    const auto now = static_cast<double>(values.size());
+    cursor = writeToInbox(stream.inbox(), cursor, 0, {values.back(), now, 0});
     std::array<double, 3> read{};
-    shortReads += drainAndRead(stream, cursor, read.data()) ? 1 : 0;
+    shortReads += drainAndRead(stream, cursor, now, read.data()) ? 1 : 0;
     if (!random.chance(10.0 / static_cast<double>(length))) continue;
     const Values held = Values(values).last(std::min(length, values.size()));
     ASSERT_TRUE(isClose(read[0], reference::mean(held), 1e-15)) << values.size();
