@@ -94,7 +94,7 @@ void askWindow(Stream& stream, std::span<const Slot> slots, engine::Writer& writ
   if (settings.keepsEvents()) engine::writeHeldValues(stream, writer);
   std::vector<engine::Request> ofManyKeys;
   std::ranges::copy_if(stream.plan().wanted(), std::back_inserter(ofManyKeys), [&](const engine::Request& it) {
-    return !settings.decays() && (it.statistic->traits & engine::kOfOneSeries) == 0;
+    return settings.keyed && !settings.decays() && (it.statistic->traits & engine::kOfOneSeries) == 0;
   });
   // The whole window, and then the last part of one that has a duration.
   for (const double last : {0.0, settings.hasPanes() ? settings.step : settings.duration / 3}) {
