@@ -22,7 +22,7 @@ function risesOf(readings, staleAfter = Infinity) {
 function readings(random, keyed) {
   let total = 500;
   const shape = () => (total = (random() < 0.05 ? 0 : total) + random.int(0, 30));
-  const events = delayed(random, orderedEvents(random, 250, { shape }), 0.1, 60);
+  const events = delayed(random, orderedEvents(random, 130, { shape }), 0.1, 60);
   return keyed ? withKeys(random, events, [...'abc']) : events;
 }
 

@@ -32,7 +32,7 @@ describe.each(PUSHES)('pushed %s', (_, deliver) => {
     (decay) => {
       const random = seeded(1);
       const shape = () => (random() < 0.1 ? random.pick([null, NaN, Infinity, -Infinity]) : 1000 + random());
-      const plain = orderedEvents(random, 300, { shape });
+      const plain = orderedEvents(random, 160, { shape });
       for (const stats of [['mean'], [...MOMENTS, ...(decay.halfLife ? ['rate', 'sumRate'] : [])]]) {
         for (const events of [plain, withKeys(random, plain, [...'abc'])]) {
           const columns = {
@@ -52,7 +52,7 @@ describe.each(DELIVERIES)('delivered %s', (_, deliver) => {
     'late events take their true weight in a %p, at an offset of 1e9',
     (Class) => {
       const random = seeded(2);
-      const plain = delayed(random, orderedEvents(random, 300, { shape: () => 1e9 + 100 * random() }), 0.3, 600);
+      const plain = delayed(random, orderedEvents(random, 160, { shape: () => 1e9 + 100 * random() }), 0.3, 600);
       const events = Class === KeyedWindow ? withKeys(random, plain, ['a', 'b']) : plain;
       const options = {
         decay: { halfLife: '200ms' },

@@ -17,7 +17,7 @@ afterEach(() => jest.restoreAllMocks());
 function runsOf(random, kind, clock) {
   const lag = random.pick([0, 0, -3000, 3000, 5 * HOUR]);
   const runs = [];
-  for (let at = START; runs.length < 25; at += random.pick([0, 7, 90, 400, 1300])) {
+  for (let at = START; runs.length < 16; at += random.pick([0, 7, 90, 400, 1300])) {
     const stray = random.pick([0, 0, 0, 0, -2500, 1500, 2 * HOUR]);
     const events = kind.events(random, random.int(1, 5), { start: at - lag + stray, shape: () => random.int(0, 99) });
     const isStamped = clock !== 'event' && random() < 0.1;

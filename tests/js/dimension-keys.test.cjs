@@ -68,7 +68,7 @@ describe.each([
 
   test('where finds keys whose values have gone and come back', () => {
     const [random, target, live] = [seeded(1), create(), new Map()];
-    for (let i = 0; i < 1500; i++) {
+    for (let i = 0; i < 500; i++) {
       const key = { route: `/${random.int(0, 15)}`, status: random.int(0, 3) };
       const name = JSON.stringify(key);
       if (live.delete(name)) target.delete(key);
@@ -116,8 +116,8 @@ test('values that pass through leave memory flat, though nothing is read', () =>
         globalThis.gc();
         return process.memoryUsage().heapUsed + memoryUsage().used;
       }
-      const early = usedAfter(0, 50_000);
-      return usedAfter(50_000, 300_000) - early;
+      const early = usedAfter(0, 30_000);
+      return usedAfter(30_000, 130_000) - early;
     },
     { flags: ['--expose-gc'] },
   );

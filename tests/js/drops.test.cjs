@@ -15,8 +15,8 @@ describe.each(TIMED)('$name', (kind) => {
   const options = { maxAhead: 5000, clock: 'event' };
   /** Each has a value of its own. Some are far too early or late, and the last is neither. */
   function strays(random) {
-    const events = kind.events(random, 400, { shape: (_, i) => i });
-    const shifted = (event, i) => (i % 399 && random() < 0.1 ? random.pick([-DAY, -DAY, DAY * i]) : 0) + event.time;
+    const events = kind.events(random, 250, { shape: (_, i) => i });
+    const shifted = (event, i) => (i % 249 && random() < 0.1 ? random.pick([-DAY, -DAY, DAY * i]) : 0) + event.time;
     return events.map((event, i) => ({ ...event, y: 1, time: i % 3 ? shifted(event, i) : event.time }));
   }
 

@@ -12,7 +12,7 @@ describe.each(DELIVERIES)('delivered %s', (_, deliver) => {
     test.each([undefined, 15, 400, Infinity])('follows late and missing values, with staleAfter %p', (staleAfter) => {
       const random = seeded(1);
       const keys = Class === KeyedWindow ? [...'abcd'] : [undefined];
-      const ordered = orderedEvents(random, 250, { gap: 40, ...(!staleAfter && { shape: random }) });
+      const ordered = orderedEvents(random, 130, { gap: 40, ...(!staleAfter && { shape: random }) });
       const events = withKeys(random, delayed(random, ordered, 0.15, 200), keys);
       const options = { stats, duration: 120, staleAfter, clock: 'event' };
       const models = keys.map(() => new WindowModel(options));

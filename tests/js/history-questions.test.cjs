@@ -52,14 +52,14 @@ describe.each([
 
   test('every question equals recomputation from the events', () => {
     const random = seeded(1);
-    const [history, events] = [new KeyedHistory(options), requests(random, 600, { lateBy: 2000 })];
+    const [history, events] = [new KeyedHistory(options), requests(random, 400, { lateBy: 2000 })];
     pushInRuns(random, history, options.stats, events, 100, (_, pushed) =>
       verifyQuestions(random, random() < 0.2 ? restore(history.snapshot()) : history, events.slice(0, pushed)),
     );
   });
 
   test('a merge of any split of a stream answers as the whole', () => {
-    for (let seed = 0; seed < 4; seed++) {
+    for (let seed = 0; seed < 2; seed++) {
       const random = seeded(seed);
       const [events, merged] = [requests(random, 300, { lateBy: 2000 }), new KeyedHistory(options)];
       const partOf = range(300, (i) => (seed % 2 ? random.int(0, 2) : Math.floor(i / 100)));

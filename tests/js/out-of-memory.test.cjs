@@ -73,6 +73,7 @@ test.each([
   ...cases(ALL, 'KeyedWindow', 'a window with many keys', WINDOW, { ownKeys: true }),
   ...cases(['moments', 'pairs'], 'KeyedWindow', 'a window with a few keys', WINDOW),
   ...cases(['sketches'], 'KeyedWindow', 'a step window with many keys', PANES, { ownKeys: true }),
+  ...cases(['sketches'], 'KeyedWindow', 'many sessions', { gap: 1e9 }, { ownKeys: true }),
   ...cases(MERGING, 'TiltedHistory', 'a history', FRAME),
   ...cases(MERGING, 'KeyedHistory', 'a history with many keys', { ...FRAME, drawers: 32 }, { ownKeys: true }),
 ])('when memory runs out, %s keeps what it had and the others work on', (_, input) => {
@@ -119,4 +120,48 @@ test('every other call that needs too much memory is refused, and leaks nothing'
     return { errors, kept: [window.get('sum'), history.keys()], leaked: memoryUsage().used - before };
   }
   expect(inChild(script, CAP)).toEqual({ errors: Array(5).fill(REFUSAL), kept: [1, ['own']], leaked: 0 });
+});
+
+test('with no memory left, a question or change gives its answer or is refused, and harms nothing', () => {
+  function script({ KeyedHistory, KeyedWindow, SlidingWindow }) {
+    const values = Array.from({ length: 9000 }, (_, i) => i);
+    const keys = values.map((i) => ({ a: i % 3, b: i % 2 }));
+    const sketches = ['sum', 'approxP50', 'approxDistinct'];
+    function create(Class, options) {
+      const target = new Class({ ...options, dimensions: ['a', 'b'] });
+      target.pushMany(keys, values, values);
+      return target;
+    }
+    const events = { duration: 1e5, stats: [...sketches, 'median', 'topK'] };
+    const [window, other] = [create(KeyedWindow, events), create(KeyedWindow, events)];
+    const panes = create(KeyedWindow, { duration: 1e5, step: 1000, stats: sketches });
+    const history = create(KeyedHistory, { tiers: { '1s': '1m' }, stats: sketches });
+    const calls = [
+      () => window.readAll({ last: 5000 }),
+      () => window.read(keys[0], { last: 3000 }),
+      () => window.groups({ by: ['a'] }),
+      () => window.top('median', 2, { by: ['b'] }),
+      () => window.replaceLast(keys[0], 8994),
+      () => panes.groups({ by: ['b'], last: 1e5 }),
+      () => history.groups({ by: ['a'] }),
+      () => history.seriesAll({ every: '1s', over: '3s' }),
+    ];
+    function attempt(call) {
+      try {
+        return JSON.stringify([call()]);
+      } catch (error) {
+        return error.code ?? error.message;
+      }
+    }
+    const ballast = [];
+    const fill = (make) => attempt(() => values.forEach(() => values.forEach(make)));
+    fill(() => ballast[ballast.push(new SlidingWindow({ stats: ['sum'] })) - 1].pushMany(values));
+    fill(() => ballast.push(new SlidingWindow({ stats: ['sum'] })));
+    const starved = calls.map(attempt);
+    const merged = attempt(() => window.merge(other));
+    ballast.forEach((object) => object.dispose());
+    const wrong = starved.filter((got, i) => got !== 'WINDROW_OUT_OF_MEMORY' && got !== attempt(calls[i]));
+    return { wrong, merged, isWhole: attempt(() => window.groups()) === attempt(() => other.groups()) };
+  }
+  expect(inChild(script, CAP)).toEqual({ wrong: [], merged: 'WINDROW_OUT_OF_MEMORY', isWhole: true });
 });

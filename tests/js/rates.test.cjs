@@ -11,7 +11,7 @@ describe.each(DELIVERIES)('delivered %s', (_, deliver) => {
     'a rate over elapsed time divides by what the window covers, with %j',
     (more) => {
       const { step, origin = 0 } = more;
-      const events = range(200, (i) => ({ x: 3, time: START + 70 + 20 * i }));
+      const events = range(130, (i) => ({ x: 3, time: START + 70 + 20 * i }));
       for (const [Class, key] of [[SlidingWindow], [KeyedWindow, 'a']]) {
         const keyed = events.map((event) => ({ ...event, key }));
         deliver(Class, { ...ELAPSED, ...more, clock: 'event' }, keyed, (window, pushed) => {

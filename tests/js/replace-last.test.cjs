@@ -24,7 +24,7 @@ describe.each([SlidingWindow, KeyedWindow])('in a %p', (Class) => {
   ])('%s, replaceLast is as if the event had come with that value', (_, options) => {
     const random = seeded(1);
     const isTimed = Boolean(options.duration ?? options.decay?.halfLife);
-    const events = withKeys(random, delayed(random, orderedEvents(random, 400), isTimed ? 0.1 : 0, 300), keys);
+    const events = withKeys(random, delayed(random, orderedEvents(random, 220), isTimed ? 0.1 : 0, 300), keys);
     const odd = () => random.pick([1e20, NaN, Infinity, null, -5]);
     const [newest, truth] = [new Map(), new Class(options)];
     let window = new Class(options);

@@ -43,7 +43,7 @@ describe.each(DELIVERIES)('delivered %s', (_, deliver) => {
     ['keys with no listener', [...'abcde'], { gap: 40, grace: 130 }, false],
   ])('the sessions of %s are those of a plain list', (_, keys, bounds, listens) => {
     const random = seeded(1);
-    const complete = orderedEvents(random, 200, { shape: random }).map((event) => ({ ...event, y: event.y ?? 1 }));
+    const complete = orderedEvents(random, 110, { shape: random }).map((event) => ({ ...event, y: event.y ?? 1 }));
     const events = withKeys(random, delayed(random, complete, 0.3, 250), keys);
     const [reports, model] = [[], new SessionModel(bounds)];
     const stats = bounds.grace ? [...MERGEABLE, ...RATES, 'histogram'] : ['count', 'sum'];

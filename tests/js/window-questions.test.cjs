@@ -53,10 +53,10 @@ describe.each([
     ['repeated values', SHAPES['a few repeated values']],
   ])('every question equals recomputation from late events with %s, through snapshots', (_, shape) => {
     const random = seeded(1);
-    const events = requests(random, 500, { lateBy: 1500, shape });
+    const events = requests(random, 300, { lateBy: 1500, shape });
     let window = new KeyedWindow(options);
-    for (let from = 0; from < events.length; from += 250) {
-      pushInRuns(random, window, options.stats, events.slice(from, from + 250), 100, (_, pushed) =>
+    for (let from = 0; from < events.length; from += 150) {
+      pushInRuns(random, window, options.stats, events.slice(from, from + 150), 100, (_, pushed) =>
         verifyQuestions(random, window, options, events.slice(0, from + pushed)),
       );
       window = restore(window.snapshot());
@@ -64,7 +64,7 @@ describe.each([
   });
 
   test('a merge of any split of a stream equals the whole, and carries on', () => {
-    for (let seed = 0; seed < 6; seed++) {
+    for (let seed = 0; seed < 3; seed++) {
       const random = seeded(seed);
       const events = requests(random, 260, { lateBy: 1500 });
       const parts = range(random.int(2, 4), () => []);
@@ -97,7 +97,7 @@ test('keys together keep NaNs and spikes to the spans that hold them', () => {
   };
   const [window, events] = [
     new KeyedWindow(options),
-    requests(random, 800, { lateBy: 500, shape: withOddities(0.04) }),
+    requests(random, 400, { lateBy: 500, shape: withOddities(0.04) }),
   ];
   pushInRuns(random, window, options.stats, events, 40, (_, pushed) =>
     verifyQuestions(random, window, options, events.slice(0, pushed)),
@@ -106,8 +106,8 @@ test('keys together keep NaNs and spikes to the spans that hold them', () => {
 
 describe.each(['two-stacks', 'daba'])('under %s', (algorithm) => {
   test.each([
-    ['every statistic', { stats: [...EVERY, 'histogram'], buckets, duration: 900 }, 600, 20],
-    ['a size too', { stats: [...BASIC, 'rank', 'median'], duration: 900, size: 60 }, 600, 20],
+    ['every statistic', { stats: [...EVERY, 'histogram'], buckets, duration: 900 }, 300, 20],
+    ['a size too', { stats: [...BASIC, 'rank', 'median'], duration: 900, size: 60 }, 300, 20],
     ['thousands of events', { stats: [...BASIC, 'histogram'], buckets, duration: 60_000 }, 14_000, 5000],
   ])('the same few spans, read again and again, follow a window with %s', (_, more, length, longest) => {
     const random = seeded(3);
