@@ -92,6 +92,18 @@ describe.each([
   });
 });
 
+test('a key whose last step a merge closes makes room for the keys that it brings', () => {
+  const onStep = jest.fn();
+  const [ours, theirs] = [onStep, undefined].map(
+    (listener) => new KeyedWindow({ duration: 10, step: 10, stats: ['sum'], maxKeys: 1, onStep: listener }),
+  );
+  ours.push('old', 1, 0);
+  theirs.push('new', 2, 50);
+  ours.merge(theirs);
+  expect(restore(ours.snapshot()).groups()).toEqual([{ key: 'new', stats: { sum: 2 } }]);
+  expect(onStep.mock.calls).toEqual([[{ key: 'old', from: 0, to: 10, stats: { sum: 1 } }]]);
+});
+
 test('onStep gives such keys, after a restore too', () => {
   const onStep = jest.fn();
   const window = new KeyedWindow({ dimensions, duration: 10, step: 10, stats: ['sum'] });

@@ -66,6 +66,9 @@ export function merge(stream: Stream, other: Stream): void {
     absorb(stream, other, now, true);
     stream.reach(now);
     if (stream.epoch !== epoch) return;
+    clock.reach(now);
+    // The keys whose last step that closed must give up their places.
+    stream.sync();
     other.sync();
   }
   absorb(stream, other, Math.max(now, other.engine.now()));
