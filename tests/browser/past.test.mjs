@@ -43,9 +43,9 @@ test('the shop opens with 30 days of history, labelled as synthetic, in far less
 
 test('the drawers are drawn, and move as they merge', async (t) => {
   const { page, shows, number } = await openWithEvents(t);
-  // 64 drawers on each of 16 levels reach past 30 days, and 15 levels do not.
-  await shows('#drawer-count', /on 16 levels$/);
-  near(await number('#drawer-count'), 64 * 16, 64);
+  // Each tier has the drawers of its keep, less those that the tier before covers.
+  await shows('#drawer-count', /on 6 levels$/);
+  near(await number('#drawer-count'), 90 + 81 + 75 + 94 + 143 + 85, 30);
   await shows('#bytes-raw', '144 kB');
   const picture = () => page.$eval('#drawers', (canvas) => canvas.toDataURL());
   const first = await picture();

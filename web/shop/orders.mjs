@@ -19,6 +19,8 @@ const PRODUCTS = [
   ['Rubber boots', 72],
 ];
 
+const REGIONS = ['North', 'South', 'West'];
+
 /** The most orders a second that the feed sends, and the rate that it starts at. */
 export const MAX_RATE = 200_000;
 export const DEFAULT_RATE = 1000;
@@ -37,7 +39,9 @@ export const LATE_BURSTS = [
  * @property {number | string} id
  * @property {number} time
  * @property {string} product
+ * @property {string} region
  * @property {number} customer
+ * @property {number} price The product's price at that moment. An order's amount is spread around it.
  * @property {number | 'NaN'} amount JSON has no NaN, so that fault travels as text.
  * @property {true} [fault]
  */
@@ -75,13 +79,21 @@ export function demand(time) {
 }
 
 /**
+ * How busy a day of the made-up past was: about 1, and more at weekends.
+ * @param {number} time
+ */
+export function dailyTrade(time) {
+  return (new Date(time).getDay() % 6 === 0 ? 1.5 : 1) + 0.3 * drift(time, 2 * DAY);
+}
+
+/**
  * Prices move on every scale, so that each span of the history has something to show.
  * @param {number} time
  */
 export function priceLevel(time) {
   const daily = Math.sin((2 * Math.PI * time) / DAY);
   const slow = 0.1 * daily + 0.08 * drift(time, 90 * MINUTE) + 0.14 * drift(time, 4 * DAY);
-  return 1 + 0.13 * drift(time, 7000) + 0.08 * drift(time, 3 * MINUTE) + slow;
+  return 1 + 0.025 * drift(time, 900) + 0.13 * drift(time, 7000) + 0.08 * drift(time, 3 * MINUTE) + slow;
 }
 
 /**
@@ -91,8 +103,11 @@ export function priceLevel(time) {
  * @returns {Order & { amount: number }}
  */
 export function makeOrder(id, time, level) {
-  const [product, price] = PRODUCTS[Math.floor(PRODUCTS.length * chance(id, 1) ** 1.6)];
+  const [product, listPrice] = PRODUCTS[Math.floor(PRODUCTS.length * chance(id, 1) ** 1.6)];
   const spread = 0.6 + 0.4 * (chance(id, 2) + chance(id, 3));
   const customer = Math.floor(CUSTOMERS * chance(id, 4) ** 3);
-  return { id, time, product, customer, amount: Math.round(price * level * spread * 100) / 100 };
+  const region = REGIONS[Math.floor(REGIONS.length * chance(id, 5) ** 1.4)];
+  const cents = listPrice * level * 100;
+  const price = Math.round(cents * (0.99 + 0.02 * chance(id, 6))) / 100;
+  return { id, time, product, region, customer, price, amount: Math.round(cents * spread) / 100 };
 }

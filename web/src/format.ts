@@ -1,14 +1,22 @@
 const NOTHING = '–';
 
-const numbers = (options: Intl.NumberFormatOptions): Intl.NumberFormat => new Intl.NumberFormat('en-US', options);
+/** Making a format is slow, so each is made once. */
+function cached<Options, Format>(make: (options: Options) => Format): (options: Options) => Format {
+  const made = new Map<string, Format>();
+  return (options) => {
+    const name = JSON.stringify(options);
+    if (!made.has(name)) made.set(name, make(options));
+    return made.get(name) as Format;
+  };
+}
+
+const numbers = cached((options: Intl.NumberFormatOptions) => new Intl.NumberFormat('en-US', options));
+const dates = cached((options: Intl.DateTimeFormatOptions) => new Intl.DateTimeFormat(undefined, options));
 const WHOLE = numbers({ maximumFractionDigits: 0 });
-const CENTS = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const SMALL = numbers({ maximumSignificantDigits: 4 });
 const ROUGH = numbers({ maximumSignificantDigits: 3 });
-const ROUGHER = numbers({ maximumSignificantDigits: 2 });
 const TICK = numbers({ maximumSignificantDigits: 8 });
 const COMPACT = numbers({ notation: 'compact', maximumSignificantDigits: 4 });
-const MOMENT = new Intl.DateTimeFormat(undefined, {
+const MOMENT = dates({
   month: 'short',
   day: 'numeric',
   hour: '2-digit',
@@ -17,13 +25,51 @@ const MOMENT = new Intl.DateTimeFormat(undefined, {
   hourCycle: 'h23',
 });
 
-export function formatValue(value: number | null | undefined): string {
-  if (value === null || value === undefined) return NOTHING;
+const MOST_DIGITS = 8;
+let decimals = 2;
+
+/** From now on, values have as many decimals as these values of the feed's need, and at least cents. */
+export function learnDecimals(values: readonly (number | null)[]): void {
+  for (const value of values) {
+    if (value === null || !Number.isFinite(value)) continue;
+    const [digits, exponent] = Number(value.toPrecision(MOST_DIGITS)).toExponential().split('e');
+    decimals = Math.min(20, Math.max(decimals, digits.replace(/\D/g, '').length - 1 - Number(exponent)));
+  }
+}
+
+export function forgetDecimals(): void {
+  decimals = 2;
+}
+
+type Rounding = 'floor' | 'ceil' | 'halfExpand';
+
+function formatWith(value: number, fewest: number, most: number, roundingMode: Rounding): string {
   const size = Math.abs(value);
-  if (!Number.isFinite(value)) return WHOLE.format(value);
-  if (size >= 1e12 || (size > 0 && size < 1e-6)) return value.toExponential(2).replace(/\.?0*e\+?/, 'e');
-  if (size >= 1e5) return WHOLE.format(value);
-  return (size >= 1 || size === 0 ? CENTS : SMALL).format(value);
+  const isExtreme = Number.isFinite(size) && (size >= 1e15 || (size > 0 && size < 1e-9));
+  const options: Intl.NumberFormatOptions = isExtreme
+    ? { notation: 'scientific', maximumFractionDigits: 5, roundingMode }
+    : { minimumFractionDigits: fewest, maximumFractionDigits: most, roundingMode };
+  return numbers(options).format(value).replace('E', 'e');
+}
+
+export function formatValue(value: number | null | undefined, rounding: Rounding = 'halfExpand'): string {
+  if (value === null || value === undefined) return NOTHING;
+  const magnitude = Math.floor(Math.log10(Math.abs(value))) + 1;
+  if (!Number.isFinite(magnitude)) return formatWith(value, 2, 2, rounding);
+  // A small mean or spread keeps three digits, and a large value does not show the noise of its last.
+  const most = Math.min(20, Math.max(2, 3 - magnitude, Math.min(decimals, MOST_DIGITS - magnitude)));
+  return formatWith(value, Math.min(most, decimals > 4 ? 2 : decimals), most, rounding);
+}
+
+/** A large sum goes without its cents. */
+export const formatSum = (sum: number | null | undefined, rounding: Rounding = 'halfExpand'): string =>
+  sum && Math.abs(sum) >= 1e5 ? formatWith(sum, 0, 0, rounding) : formatValue(sum, rounding);
+
+/** Rounded outward, so that what is shown still holds the truth. */
+export function formatBounds([low, high]: readonly [number, number], format: typeof formatValue): string {
+  if (low === high) return format(low);
+  if (low === -Infinity) return high === Infinity ? NOTHING : `at most ${format(high, 'ceil')}`;
+  return high === Infinity ? `at least ${format(low, 'floor')}` : `${format(low, 'floor')} to ${format(high, 'ceil')}`;
 }
 
 export const formatCount = (count: number | null | undefined): string => WHOLE.format(count ?? 0);
@@ -38,9 +84,9 @@ export function formatTicks(ticks: readonly number[]): string[] {
   return large && new Set(compact).size === ticks.length ? compact : ticks.map((tick) => TICK.format(tick));
 }
 
-function inUnits(amount: number, units: readonly (readonly [number, string])[], digits = ROUGH): string {
+function inUnits(amount: number, units: readonly (readonly [number, string])[]): string {
   const [size, name] = units.find(([size]) => amount >= size) ?? units[units.length - 1];
-  return `${digits.format(amount / size)} ${name}`;
+  return `${ROUGH.format(amount / size)} ${name}`;
 }
 
 export const formatBytes = (bytes: number): string =>
@@ -61,16 +107,20 @@ const SPAN_UNITS = [
 
 export const formatSpan = (milliseconds: number): string => inUnits(milliseconds, SPAN_UNITS);
 
-export const formatRoughSpan = (milliseconds: number): string => inUnits(milliseconds, SPAN_UNITS, ROUGHER);
-
 export const formatAge = (age: number): string => (age <= 0 ? 'now' : `−${formatSpan(age)}`);
 
 export const formatMoment = (time: number): string => (Number.isFinite(time) ? MOMENT.format(time) : NOTHING);
 
+export const formatDay = (
+  time: number,
+  timeZone: string,
+  options: Intl.DateTimeFormatOptions = { month: 'short', day: 'numeric' },
+): string => dates({ ...options, timeZone }).format(time);
+
 /** Shows a moment in the reader's zone, and keeps it exact in the markup. */
 export function setMoment(target: HTMLTimeElement, time: number): void {
   const dateTime = Number.isFinite(time) ? new Date(time).toISOString() : '';
-  if (target.dateTime === dateTime) return;
+  if (target.dateTime === dateTime && target.textContent) return;
   target.dateTime = dateTime;
   target.textContent = formatMoment(time);
 }

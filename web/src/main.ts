@@ -1,9 +1,14 @@
 import { byId, setText } from './dom';
+import { forgetDecimals, learnDecimals } from './format';
+import { mountCalendar } from './panels/calendar';
+import { mountCandles } from './panels/candles';
+import { mountCode } from './panels/code';
 import { showConnection, showStatus } from './panels/connection';
 import { mountControls } from './panels/controls';
 import { showCost } from './panels/cost';
 import { mountDrawers } from './panels/drawers';
 import { mountFaults } from './panels/faults';
+import { mountHeatmap } from './panels/heatmap';
 import { mountOwnData } from './panels/own-data';
 import { mountPast } from './panels/past';
 import { mountTiles } from './panels/tiles';
@@ -32,21 +37,38 @@ function watchShop(): void {
 }
 
 const past = mountPast(send);
-const paintLive = painter([showConnection, mountControls(send), mountTiles(), mountFaults(send), showTop]);
-const paintPast = painter([past.show, mountDrawers(), showCost]);
-mountOwnData(send);
+const controls = mountControls(send);
+const paintLive = painter([
+  showConnection,
+  controls.showLive,
+  mountTiles(),
+  mountFaults(send),
+  showTop,
+  mountHeatmap(),
+  mountCandles(),
+]);
+const paintPast = painter([controls.showPast, mountCalendar(), past.show, mountDrawers(), showCost]);
+const showFeeds = mountOwnData(send);
+mountCode();
 
 worker.addEventListener('message', ({ data: report }: MessageEvent<Report>) => {
   if (report.type === 'live') {
     // Views may be passed over, but no change of state should be.
     showStatus(report.view.feed.status);
+    learnDecimals([...report.view.window.columns.min, ...report.view.window.columns.max]);
     return paintLive(report.view);
   }
-  if (report.type === 'past') return paintPast(report.view);
+  if (report.type === 'past') {
+    learnDecimals([...report.view.series.min, ...report.view.series.max]);
+    return paintPast(report.view);
+  }
+  if (report.type === 'feeds') return showFeeds(report.feeds);
   if (report.type === 'notice') return showNotice(report.text);
   setText('own-error', report.error ?? '');
   if (report.error) return;
-  byId<HTMLSelectElement>('key').selectedIndex = 0;
+  showStatus('connecting');
+  forgetDecimals();
+  controls.clear();
   past.clearRange();
 });
 worker.addEventListener('error', ({ message }) => {

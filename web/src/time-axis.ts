@@ -1,11 +1,11 @@
 import { formatAge } from './format';
-import { RETAIN, type Choice } from './protocol';
+import { MONTH, type Choice } from './protocol';
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const ROUND_SPANS = [15 * SECOND, 15 * MINUTE, 6 * HOUR, DAY, 2 * DAY, 10 * DAY];
 const TILTED_TICKS = {
-  wide: [RETAIN, 7 * DAY, DAY, 6 * HOUR, HOUR, 10 * MINUTE, MINUTE, 10 * SECOND, 0],
-  narrow: [RETAIN, DAY, HOUR, MINUTE, 0],
+  wide: [MONTH, 7 * DAY, DAY, 6 * HOUR, HOUR, 10 * MINUTE, MINUTE, 10 * SECOND, 0],
+  narrow: [MONTH, DAY, HOUR, MINUTE, 0],
 };
 /** Ages below this are spread about evenly, so that the logarithm does not give the last second half of the chart. */
 const KNEE = 10 * SECOND;
@@ -19,13 +19,13 @@ export class TimeAxis {
 
   positionOf(time: number): number {
     const age = Math.max(0, this.now - time);
-    return 1 - (this.span === 'tilted' ? Math.log1p(age / KNEE) / Math.log1p(RETAIN / KNEE) : age / this.span);
+    return 1 - (this.span === 'tilted' ? Math.log1p(age / KNEE) / Math.log1p(MONTH / KNEE) : age / this.span);
   }
 
   /** To the nearest second, which is the width of a partition. */
   timeAt(position: number): number {
     const back = 1 - position;
-    const age = this.span === 'tilted' ? KNEE * Math.expm1(back * Math.log1p(RETAIN / KNEE)) : back * this.span;
+    const age = this.span === 'tilted' ? KNEE * Math.expm1(back * Math.log1p(MONTH / KNEE)) : back * this.span;
     return Math.round((this.now - age) / SECOND) * SECOND;
   }
 

@@ -4,10 +4,15 @@ import { chromium } from 'playwright-core';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome'];
 
+/** The first of these programs that is on PATH. */
+export function findProgram(names) {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  return folders.flatMap((folder) => names.map((name) => path.join(folder, name))).find(existsSync);
+}
+
 /** Starts the browser named in CHROMIUM, or the first one on PATH. */
 export function launchChromium() {
-  const onPath = (process.env.PATH ?? '').split(path.delimiter).flatMap((dir) => NAMES.map((n) => path.join(dir, n)));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? findProgram(NAMES);
   if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to the path of a Chromium-based browser.');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { eventually, numberIn, PATIENCE } from './checks.mjs';
 import { launchChromium } from './chromium.mjs';
+import { readersOf } from './readers.mjs';
 
 let browser;
 before(async () => {
@@ -9,23 +10,27 @@ before(async () => {
 });
 after(() => browser?.close());
 
+export const newContext = (options) => browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+
 /** Runs in the page. What is written on a canvas cannot be read back, so this keeps the latest of it. */
 function keepCanvasText() {
   const { prototype } = CanvasRenderingContext2D;
   const { clearRect, fillText } = prototype;
   prototype.clearRect = function (...args) {
     this.canvas.labels = [];
+    this.canvas.boxes = [];
     clearRect.apply(this, args);
   };
   prototype.fillText = function (text, ...args) {
     this.canvas.labels?.push(text);
+    this.canvas.boxes?.push({ text, x: args[0], y: args[1], width: this.measureText(text).width });
     fillText.call(this, text, ...args);
   };
 }
 
 /** A page that fails its test on any error, breach of the content security policy, or request to another host. */
 export async function openPage(t, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+  const context = await newContext(options);
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE);
   const problems = [];
@@ -44,16 +49,9 @@ export async function openPage(t, url, options = {}) {
   const response = await page.goto(url);
   assert.match(response.headers()['content-security-policy'], /script-src 'self' 'wasm-unsafe-eval';/);
 
-  const text = (selector) => page.locator(selector).textContent();
   return {
-    page,
+    ...readersOf(page),
     sockets,
-    text,
-    number: async (selector) => numberIn(await text(selector)),
-    shows: (selector, expected) =>
-      eventually(async () =>
-        (typeof expected === 'string' ? assert.equal : assert.match)(await text(selector), expected),
-      ),
     /** Waits until a chart has all of these labels. */
     draws: (chart, expected) =>
       eventually(async () => {
@@ -73,8 +71,16 @@ export async function openPage(t, url, options = {}) {
       }, reader);
       return () => seen.jsonValue();
     },
+    /** Points at a share of a chart's width and height, and gives the figures of its readout. */
+    async pointAt(chart, across, down = 0.5) {
+      const area = page.locator(`${chart} .u-over`);
+      const { width, height } = await area.boundingBox();
+      await area.hover({ position: { x: across * width, y: down * height } });
+      const rows = await page.$$eval(`${chart} .readout b`, (figures) =>
+        figures.map((b) => [b.previousSibling.textContent.trim(), b.textContent]),
+      );
+      return Object.fromEntries(rows.map(([label, text]) => [label, numberIn(text)]));
+    },
     press: (name) => page.getByRole('button', { name }).click(),
-    rows: (selector) =>
-      page.$eval(selector, (body) => [...body.rows].map((row) => [...row.cells].map((cell) => cell.textContent))),
   };
 }

@@ -1,7 +1,7 @@
 import type { FeedStatus } from 'windrow/feed';
 import { byId, setRows, setText } from '../dom';
-import { formatCount, formatSpan } from '../format';
-import type { LiveView, Reason, WindowView } from '../protocol';
+import { formatCount } from '../format';
+import type { LiveView } from '../protocol';
 
 const STATES: Record<FeedStatus, { text: string; tone: string }> = {
   connecting: { text: 'Connecting', tone: 'wait' },
@@ -15,25 +15,25 @@ export function showStatus(status: FeedStatus): void {
   byId('status').dataset.tone = STATES[status].tone;
 }
 
-/** A wrong time unit gives events that read well and then show nowhere, so these are listed too. */
-function refusals({ dropped, duration }: WindowView): Reason[] {
-  const reasons: Reason[] = [
-    { kind: 'dropped', count: dropped.late, text: `Too late for the ${formatSpan(duration)} window` },
-    { kind: 'dropped', count: dropped.ahead, text: 'Too far in the future. Is the time unit right?' },
-  ];
-  return reasons.filter(({ count }) => count > 0);
+function advice({ source, feed }: LiveView): string {
+  if (source.isShop) return feed.counters.frames > 0 ? 'Trying again.' : 'Check that npm start is running.';
+  if (feed.counters.frames > 0) return 'Trying again. If it keeps closing, check Subscribe and Ping.';
+  const secure = location.protocol === 'https:' ? ' A page on https can open only wss:// addresses.' : '';
+  return `Check the address, its port and any token, and that the server is running.${secure}`;
 }
 
 /** What has come over the connection, and what became of it. */
-export function showConnection({ source, feed, window }: LiveView): void {
-  setText('source', source.host ?? 'Synthetic shop');
-  setText('trouble', feed.trouble);
+export function showConnection(view: LiveView): void {
+  const { source, feed } = view;
+  setText('source', source.title);
+  setText('trouble', feed.trouble && `${feed.trouble} ${advice(view)}`);
+  setText('own-hints', feed.hints.join('\n'));
   for (const [name, count] of Object.entries(feed.counters)) setText(`count-${name}`, formatCount(count));
   setRows(
     byId('reasons'),
-    [...feed.reasons, ...refusals(window)].map(({ kind, text, count }) => [formatCount(count), kind, text]),
+    feed.reasons.map(({ kind, text, count }) => [formatCount(count), kind, text]),
   );
   setText('last-frame', feed.lastFrame || 'Nothing has come yet.');
-  byId('back-to-shop').hidden = source.host === null;
-  byId('no-shop').hidden = !(source.host === null && feed.status === 'reconnecting' && feed.counters.frames === 0);
+  byId('back-to-shop').hidden = source.isShop;
+  byId('no-shop').hidden = !(source.isShop && feed.status === 'reconnecting' && feed.counters.frames === 0);
 }

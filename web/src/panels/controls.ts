@@ -1,7 +1,8 @@
 import { DEFAULT_RATE, MAX_RATE } from '../../shop/orders.mjs';
 import { byId, onChoice, setText } from '../dom';
 import { formatCount } from '../format';
-import type { Command, Key, LiveView } from '../protocol';
+import { labelsOf, nameOf } from '../names';
+import { DIMENSIONS, type Command, type Dimension, type Key, type LiveView, type PastView } from '../protocol';
 
 const RATES = [0, 10, 100, DEFAULT_RATE, 5000, 20_000, 50_000, 100_000, MAX_RATE];
 
@@ -19,33 +20,59 @@ function mountRate(send: (command: Command) => void): void {
   apply();
 }
 
-/** The choice of product, window and rate. */
-export function mountControls(send: (command: Command) => void): (view: LiveView) => void {
-  const select = byId<HTMLSelectElement>('key');
+/** Options come and go one at a time, so that an open list stays open. */
+function setOptions(select: HTMLSelectElement, keys: readonly Key[]): void {
   // An option's value is JSON, which keeps the key 7 apart from '7'.
-  select.addEventListener('change', () => send({ type: 'choose', choice: { key: JSON.parse(select.value) as Key } }));
+  const wanted = new Map(keys.map((key) => [JSON.stringify(key), nameOf(key)]));
+  for (const option of [...select.options].slice(1)) {
+    if (!wanted.delete(option.value) && !option.selected) option.remove();
+  }
+  for (const [value, text] of wanted) {
+    const next = [...select.options].find((other, i) => i > 0 && other.text.localeCompare(text) > 0);
+    select.add(new Option(text, value), next);
+  }
+}
+
+interface Controls {
+  showLive(view: LiveView): void;
+  showPast(view: PastView): void;
+  clear(): void;
+}
+
+/** The choice of product, region, window and rate. */
+export function mountControls(send: (command: Command) => void): Controls {
+  const selects = { key: byId<HTMLSelectElement>('key'), group: byId<HTMLSelectElement>('group') };
+  const chosen = (dimension: Dimension): Key | undefined =>
+    (JSON.parse(selects[dimension].value) as Key | null) ?? undefined;
+  for (const select of Object.values(selects)) {
+    select.addEventListener('change', () =>
+      send({ type: 'choose', choice: { where: { key: chosen('key'), group: chosen('group') } } }),
+    );
+  }
   onChoice('windows', (index) => send({ type: 'choose', choice: { window: Number(index) } }));
+  onChoice('top-by', (by) => send({ type: 'choose', choice: { by: by as Dimension } }));
   mountRate(send);
 
-  const options = new Map<Key, HTMLOptionElement>();
-  return ({ keys, source }) => {
-    const isShop = source.host === null;
-    setText('key-label', isShop ? 'Product' : 'Key');
-    setText(select.options[0], isShop ? 'All products' : 'All keys');
-    byId('rate-control').hidden = !isShop;
-
-    // Options come and go one at a time, so that an open list stays open.
-    const present = new Set(keys);
-    for (const [key, option] of options) {
-      if (present.has(key) || option.selected) continue;
-      option.remove();
-      options.delete(key);
-    }
-    for (const key of keys.filter((each) => !options.has(each))) {
-      const option = new Option(String(key), JSON.stringify(key));
-      const next = [...select.options].find((other, i) => i > 0 && other.text.localeCompare(option.text) > 0);
-      select.add(option, next);
-      options.set(key, option);
-    }
+  return {
+    showLive({ source }) {
+      const labels = labelsOf(source);
+      for (const dimension of DIMENSIONS) {
+        setText(`${dimension}-label`, labels[dimension]);
+        setText(`by-${dimension}`, labels[dimension]);
+        setText(selects[dimension].options[0], `All ${labels[dimension].toLowerCase()}s`);
+      }
+      byId('rate-control').hidden = !source.isShop;
+      byId('group-control').hidden = byId('top-by').hidden = !source.hasGroup;
+    },
+    showPast({ keys }) {
+      for (const dimension of DIMENSIONS) {
+        const values = keys.map((key) => key[dimension]);
+        setOptions(selects[dimension], values.some((value) => value !== '') ? values : []);
+      }
+    },
+    clear() {
+      for (const select of Object.values(selects)) select.selectedIndex = 0;
+      byId<HTMLInputElement>('top-by-key').checked = true;
+    },
   };
 }

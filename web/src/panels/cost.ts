@@ -1,12 +1,12 @@
 import { byId, setText } from '../dom';
 import { formatBytes, formatCount, formatRate, setMoment } from '../format';
-import { RETAIN, type PastView } from '../protocol';
+import { MONTH, type PastView } from '../protocol';
 
 /** A time and a value of 8 bytes each, and 4 for the key. */
 const RAW_EVENT_BYTES = 20;
 
 /** The size of the history, beside that of the events in it. */
-export function showCost({ size: { events, rate, snapshotBytes, moduleBytes }, savedAt }: PastView): void {
+export function showCost({ size: { events, rate, snapshotBytes, moduleBytes }, savedAt, isFollower }: PastView): void {
   const rawBytes = events * RAW_EVENT_BYTES;
   const largest = Math.max(rawBytes, snapshotBytes, 1);
   setText('bytes-used', formatBytes(snapshotBytes));
@@ -18,8 +18,9 @@ export function showCost({ size: { events, rate, snapshotBytes, moduleBytes }, s
 
   byId('forecast').hidden = rate === 0;
   setText('forecast-rate', formatRate(rate));
-  setText('forecast-bytes', formatBytes(rate * (RETAIN / 1000) * RAW_EVENT_BYTES));
+  setText('forecast-bytes', formatBytes(rate * (MONTH / 1000) * RAW_EVENT_BYTES));
 
+  byId('follower').hidden = !isFollower;
   byId('saved').hidden = savedAt === null;
   if (savedAt !== null) setMoment(byId('saved-at'), savedAt);
 }

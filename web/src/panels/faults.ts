@@ -1,44 +1,75 @@
-import { LATE_BURSTS } from '../../shop/orders.mjs';
 import { Chart } from '../chart';
 import { byId, setText } from '../dom';
-import { formatCount, formatSpan, formatValue } from '../format';
-import type { Command, Fault, LiveView, SumsView } from '../protocol';
+import { formatCount, formatSum, formatValue } from '../format';
+import { WINDOWS, type Command, type Fault, type LiveView } from '../protocol';
 import { ceilingFor, tracePicture, undrawable } from '../trace-picture';
 
 const LINES = [
-  { name: 'plain', label: 'plain sum', colour: 'red', style: 'halo' },
-  { name: 'ours', label: 'windrow', colour: 'accent' },
+  { name: 'plain', label: 'plain sum', colour: 'red', style: 'halo', format: formatSum },
+  { name: 'ours', label: 'windrow', colour: 'accent', format: formatSum },
 ] as const;
 
-const [soon, tooLate] = LATE_BURSTS.map(({ orders, delay }) => `${orders} orders came ${formatSpan(delay)} late`);
-
-const STORIES: Record<Fault, string> = {
-  nan: 'One order was NaN. Both sums are NaN for 5 s. Then it leaves the window, and only windrow comes back.',
-  spike: 'One order was 1e20. For 5 s it swallows every other amount. The plain sum never gets them back.',
-  late: `${soon}, and take their place by time. ${tooLate}: windrow turns them away, and the plain sum counts them.`,
-  drop: 'The server hung up. The feed reconnects, resumes where it stopped and skips the orders that come twice.',
-};
-
+const { duration } = WINDOWS[0];
 /** Half a cent: the plain sum's ordinary rounding is far smaller. */
 const TOLERANCE = 0.005;
 
-function verdict(ours: number, plain: number, ceiling: number): { text: string; broken: boolean } {
-  if (!(Math.abs(ours) < ceiling)) return { text: 'the bad order is in the window', broken: false };
-  if (Number.isNaN(plain)) return { text: 'stuck for good', broken: true };
-  const error = Math.abs(plain - ours);
-  return error < TOLERANCE ? { text: 'agrees', broken: false } : { text: `off by ${formatValue(error)}`, broken: true };
+/** What the figures show. The words follow from these alone, and never from which button was pressed. */
+interface Facts {
+  ours: number;
+  plain: number;
+  ceiling: number;
+  isDown: boolean;
+  /** Whether each happened within the window. */
+  cameLate: boolean;
+  reconnected: boolean;
 }
 
-function showFigures({ columns, end, step, late }: SumsView, ceiling: number): void {
-  const index = columns.ours.findLastIndex((value) => value !== null);
-  const [ours, plain] = [columns.ours[index] ?? 0, columns.plain[index] ?? 0];
-  const { text, broken } = verdict(ours, plain, ceiling);
-  setText('sum-ours', formatValue(ours));
-  setText('sum-plain', formatValue(plain));
-  setText('sum-verdict', text);
-  setText('sum-late', `${formatCount(late)} orders came too late`);
-  byId('sum-ours').dataset.until = String(end - (columns.ours.length - 1 - index) * step);
-  byId('faults').classList.toggle('broken', broken);
+function judge({
+  ours,
+  plain,
+  ceiling,
+  isDown,
+  cameLate,
+  reconnected,
+}: Facts): [verdict: string, story: string, broken?: true] {
+  const inWindow = 'the bad order is in the window';
+  const stuck = 'stuck for good';
+  if (Number.isNaN(ours)) return [inWindow, 'An order of NaN is in the window, so both sums are NaN until it leaves.'];
+  if (Math.abs(ours) >= ceiling) {
+    return Number.isNaN(plain)
+      ? [
+          stuck,
+          'An order of 1e20 is in the window, and windrow shows it. The plain sum is still NaN from before.',
+          true,
+        ]
+      : [inWindow, 'An order of 1e20 is in the window. Until it leaves, it swallows every other amount in both sums.'];
+  }
+  if (Number.isNaN(plain))
+    return [stuck, 'The NaN has left the window. windrow is right again, but no subtraction undoes a NaN.', true];
+  const error = Math.abs(plain - ours);
+  if (error >= TOLERANCE) {
+    const story = cameLate
+      ? 'Some orders came too late for the window. windrow turns them away, and the plain sum counts them.'
+      : 'The 1e20 has left the window. windrow is right again, but the plain sum lost the amounts that it swallowed.';
+    return [`off by ${formatValue(error)}`, story, true];
+  }
+  if (isDown) return ['agrees', 'The connection is down, so both sums wait. The feed will resume where it stopped.'];
+  if (reconnected)
+    return ['agrees', 'The feed is back. It resumed where it stopped, and skipped the orders that came twice.'];
+  return [
+    'agrees',
+    'The sums agree. A running sum subtracts each value as it leaves, so one bad value can spoil it. windrow never subtracts.',
+  ];
+}
+
+/** Gives a function that says whether a count has risen within the window that ends at `end`. */
+function riseWatcher(): (count: number, end: number) => boolean {
+  let [before, roseAt] = [0, -Infinity];
+  return (count, end) => {
+    if (count > before) roseAt = end;
+    before = count;
+    return end - roseAt <= duration + 1000;
+  };
 }
 
 /** The buttons that inject faults, and the two sums that take them. */
@@ -47,27 +78,34 @@ export function mountFaults(send: (command: Command) => void): (view: LiveView) 
   const buttons = [...document.querySelectorAll<HTMLButtonElement>('[data-fault]')];
   for (const button of buttons) {
     const fault = button.dataset.fault as Fault;
-    button.addEventListener('click', () => {
-      if (button.ariaDisabled === 'true') return;
-      send({ type: 'inject', fault });
-      setText('story', STORIES[fault]);
-    });
+    button.addEventListener('click', () => button.ariaDisabled === 'true' || send({ type: 'inject', fault }));
   }
-  byId('repair').addEventListener('click', () => {
-    send({ type: 'repair' });
-    setText('story', 'The plain sum was added up again from every order in the window.');
-  });
+  byId('repair').addEventListener('click', () => send({ type: 'repair' }));
+  const [lateRose, reconnectsRose] = [riseWatcher(), riseWatcher()];
 
   return ({ sums, source, feed }) => {
     byId('faults').hidden = !sums;
     if (!sums) return;
-    // Not `disabled`, which would take the keyboard's focus off the button that dropped the connection.
-    for (const button of buttons) button.ariaDisabled = String(feed.status !== 'open');
+    const { columns, end, late } = sums;
+    const [ours, plain] = [columns.ours.at(-1) ?? 0, columns.plain.at(-1) ?? 0];
     const ceiling = ceilingFor(source);
+    const isDown = feed.status === 'reconnecting';
+    const [cameLate, reconnected] = [lateRose(late, end), reconnectsRose(feed.counters.reconnects, end)];
+    const [verdict, story, broken = false] = judge({ ours, plain, ceiling, isDown, cameLate, reconnected });
+    setText('sum-ours', formatSum(ours));
+    setText('sum-plain', formatSum(plain));
+    setText('sum-verdict', verdict);
+    setText('story', story);
+    setText('sum-late', `${formatCount(late)} orders came too late`);
+    byId('sum-ours').dataset.until = String(end);
+    byId('faults').classList.toggle('broken', broken);
+    // Not `disabled` or hidden, which would take the keyboard's focus off the button that was just pressed.
+    for (const button of buttons) button.ariaDisabled = String(feed.status !== 'open');
+    byId('repair').ariaDisabled = String(!broken);
+
     const regions = LINES.toReversed().flatMap(({ name, colour }, stripe) =>
-      undrawable(sums.columns[name], ceiling).map((region) => ({ ...region, colour, stripe })),
+      undrawable(columns[name], ceiling).map((region) => ({ ...region, colour, stripe })),
     );
-    showFigures(sums, ceiling);
-    chart.show(tracePicture(sums, ['plain', 'ours'], ceiling, regions));
+    chart.show(tracePicture(sums, [columns.plain, columns.ours], ceiling, regions));
   };
 }

@@ -1,11 +1,11 @@
 import { Chart, type Picture } from '../chart';
 import { byId, onChoice, setRows, setText } from '../dom';
-import { formatCount, formatMoment, formatSpan, formatValue, setMoment } from '../format';
-import { PAST_STATS, type Answer, type Command, type PastView } from '../protocol';
+import { formatBounds, formatCount, formatMoment, formatSpan, formatSum, formatValue, setMoment } from '../format';
+import { PAST_STATS, type Command, type PastView } from '../protocol';
 import { TimeAxis } from '../time-axis';
 import { RangePicker } from './range-picker';
 
-function pictureOf({ series, syntheticUntil }: PastView, axis: TimeAxis, width: number): Picture {
+function pictureOf({ series, syntheticUntil, gaps }: PastView, axis: TimeAxis, width: number): Picture {
   const { from, to, mean, min, max } = series;
   // Each value is drawn as a step from the start of its span, so the last needs a point to end on.
   const edges = [...from, ...to.slice(-1)];
@@ -14,7 +14,15 @@ function pictureOf({ series, syntheticUntil }: PastView, axis: TimeAxis, width: 
     x: edges.map((time) => axis.positionOf(time)),
     columns: [mean, max, min].map((column) => [...column, ...column.slice(-1)]),
     ticks: axis.ticks(width),
-    regions: syntheticUntil === null ? [] : [{ ...synthetic, to: axis.positionOf(syntheticUntil) }],
+    regions: [
+      ...(syntheticUntil === null ? [] : [{ ...synthetic, to: axis.positionOf(syntheticUntil) }]),
+      ...gaps.map((gap) => ({
+        from: axis.positionOf(gap.from),
+        to: axis.positionOf(gap.to),
+        label: '',
+        colour: 'red',
+      })),
+    ],
     ceiling: Infinity,
     describe(index) {
       const i = Math.min(index, from.length - 1);
@@ -23,21 +31,38 @@ function pictureOf({ series, syntheticUntil }: PastView, axis: TimeAxis, width: 
   };
 }
 
-function showAnswer({ asked, covered, exact, stats, bounds }: Answer): void {
+function showAnswer({ asked, answer, size }: PastView): void {
+  const { exact, stats, bounds } = answer;
+  const isBlank = size.events === 0;
   for (const edge of ['from', 'to'] as const) {
     setMoment(byId(`asked-${edge}`), asked[edge]);
-    setMoment(byId(`covered-${edge}`), covered[edge]);
+    setMoment(byId(`covered-${edge}`), answer[edge]);
   }
-  setText('exactness', exact ? 'Exact' : 'Widened to drawer edges');
-  byId('exactness').dataset.tone = exact ? 'good' : 'wait';
+  byId('covered').hidden = isBlank;
+  byId('nothing-covered').hidden = !isBlank;
+  setText('exactness', isBlank ? 'Empty' : exact ? 'Exact' : 'Widened to drawer edges');
+  byId('exactness').dataset.tone = isBlank ? '' : exact ? 'good' : 'wait';
   const rows = PAST_STATS.map((stat) => {
-    const format = stat === 'count' ? formatCount : formatValue;
-    const text = (value: number): string => format(Number.isNaN(value) ? null : value);
-    if (stat === 'mean') return [stat, text(stats[stat]), ''];
-    const [low, high] = bounds[stat].map(text);
-    return [stat, text(stats[stat]), low === high ? low : `${low} to ${high}`];
+    const format = stat === 'count' ? formatCount : stat === 'sum' ? formatSum : formatValue;
+    if (Number.isNaN(stats[stat])) return [stat, format(null), ''];
+    return [stat, format(stats[stat]), stat === 'mean' ? '' : formatBounds(bounds[stat], format)];
   });
   setRows(byId('answer-rows'), rows);
+}
+
+/** An answer is exact about the events that came. This says when none could. */
+function showGaps({ gaps, asked }: PastView): void {
+  const within = gaps
+    .map(({ from, to }) => ({ from: Math.max(from, asked.from), to: Math.min(to, asked.to) }))
+    .filter(({ from, to }) => from < to);
+  const total = within.reduce((sum, { from, to }) => sum + to - from, 0);
+  const last = within.at(-1);
+  setText(
+    'gaps',
+    last
+      ? `The feed was not heard for ${formatSpan(Math.max(1000, Math.round(total / 1000) * 1000))} of this range, last from ${formatMoment(last.from)}.`
+      : '',
+  );
 }
 
 /** The chart of the history, and the answer for the range that is selected on it. */
@@ -56,8 +81,9 @@ export function mountPast(send: (command: Command) => void): { show(view: PastVi
       const axis = new TimeAxis(view.now, view.span);
       chart.show(pictureOf(view, axis, chart.area.clientWidth));
       picker.follow(axis);
-      showAnswer(view.answer);
-      const { from, to } = view.answer.asked;
+      showAnswer(view);
+      showGaps(view);
+      const { from, to } = view.asked;
       setText('answer-title', `${view.selected ? 'Selected:' : 'The last'} ${formatSpan(to - from)}`);
       const until = view.syntheticUntil;
       byId('synthetic').hidden = until === null;

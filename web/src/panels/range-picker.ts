@@ -79,8 +79,8 @@ export class RangePicker {
     highlight.style.width = `${100 * (at.to - at.from)}%`;
     for (const edge of ['from', 'to'] as const) {
       const slider = sliders[edge];
-      // Rounding to seconds must not pull a slider back while the user moves it.
-      if (slider !== document.activeElement || !range) slider.valueAsNumber = Math.round(100 * at[edge]);
+      // Rounding to seconds must not pull back a slider that already stands for the time.
+      if (axis.timeAt(slider.valueAsNumber / 100) !== range?.[edge]) slider.valueAsNumber = Math.round(100 * at[edge]);
       const whole = edge === 'from' ? 'the start' : 'now';
       slider.ariaValueText = range ? formatMoment(range[edge]) : whole;
     }

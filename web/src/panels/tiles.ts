@@ -1,8 +1,10 @@
-import { Chart, type Line } from '../chart';
+import { Chart, type Line, type Region } from '../chart';
 import { byId, element, setText } from '../dom';
-import { formatCount, formatRate, formatSpan, formatValue } from '../format';
-import type { LiveStat, LiveView } from '../protocol';
-import { ceilingFor, tracePicture, undrawable } from '../trace-picture';
+import { formatCount, formatRate, formatSpan, formatSum, formatValue } from '../format';
+import type { Column, LiveStat, LiveView, WindowView } from '../protocol';
+import { ceilingFor, positionIn, tracePicture, undrawable } from '../trace-picture';
+
+type Latest = (stat: LiveStat) => number | null;
 
 interface Tile {
   id: string;
@@ -13,7 +15,9 @@ interface Tile {
   titles: readonly [string, string];
   /** The first is the tile's figure. */
   lines: (Line & { stat: LiveStat })[];
-  note(view: LiveView): string;
+  note(latest: Latest, view: LiveView): string;
+  /** Whether it grows with the time that the window covers. */
+  grows?: true;
 }
 
 const TILES: Tile[] = [
@@ -23,8 +27,10 @@ const TILES: Tile[] = [
     shown: true,
     titles: ['Orders a second', 'Events a second'],
     lines: [{ stat: 'rate', label: 'rate', colour: 'blue', style: 'area', format: formatRate }],
-    note: ({ window: { latest, filled, duration } }) =>
-      `${formatCount(latest.count)} in ${formatSpan(filled)}${filled < duration ? ', still filling' : ''}`,
+    note(latest, { window: { start, end, duration } }) {
+      const filled = end > start ? Math.min(duration, end - start) : duration;
+      return `${formatCount(latest('count'))} in ${formatSpan(filled)}${filled < duration ? ' so far' : ''}`;
+    },
   },
   {
     id: 'mean',
@@ -36,18 +42,19 @@ const TILES: Tile[] = [
       { stat: 'max', label: 'max', colour: 'accent', style: 'edge' },
       { stat: 'min', label: 'min', colour: 'accent', style: 'edge' },
     ],
-    note: ({ window: { latest } }) => `min ${formatValue(latest.min)} · max ${formatValue(latest.max)}`,
+    note: (latest) => `min ${formatValue(latest('min'))} · max ${formatValue(latest('max'))}`,
   },
   {
     id: 'quantiles',
     name: 'p50, p99',
     shown: true,
-    titles: ['Median (p50)', 'Median (p50)'],
+    titles: ['Lower median (p50)', 'Lower median (p50)'],
     lines: [
       { stat: 'approxP50', label: 'p50', colour: 'violet' },
       { stat: 'approxP99', label: 'p99', colour: 'violet', style: 'dashed' },
     ],
-    note: ({ window, source }) => `p99 ${formatValue(window.latest.approxP99)} · within ${source.accuracy * 100}%`,
+    note: (latest, { source }) =>
+      `p99 ${formatValue(latest('approxP99'))} · within ${source.accuracy * 100}% of the lower quantile`,
   },
   {
     id: 'distinct',
@@ -55,15 +62,17 @@ const TILES: Tile[] = [
     shown: true,
     titles: ['Distinct customers', 'Distinct items'],
     lines: [{ stat: 'approxDistinct', label: 'distinct', colour: 'amber', style: 'area', format: formatCount }],
-    note: ({ source }) => (source.hasDistinct ? 'estimated by HyperLogLog' : 'no Distinct field is set'),
+    note: (_, { source }) => (source.hasDistinct ? 'an estimate, usually within 2%' : 'no Distinct field is set'),
+    grows: true,
   },
   {
     id: 'sum',
     name: 'Sum',
     shown: false,
     titles: ['Revenue', 'Sum'],
-    lines: [{ stat: 'sum', label: 'sum', colour: 'accent', style: 'area' }],
-    note: () => 'compensated',
+    lines: [{ stat: 'sum', label: 'sum', colour: 'accent', style: 'area', format: formatSum }],
+    note: (latest, { source }) => `of ${formatCount(latest('count'))} ${source.isShop ? 'orders' : 'values'}`,
+    grows: true,
   },
   {
     id: 'std',
@@ -71,11 +80,20 @@ const TILES: Tile[] = [
     shown: false,
     titles: ['Standard deviation', 'Standard deviation'],
     lines: [{ stat: 'std', label: 'std', colour: 'blue' }],
-    note: () => 'of the sample',
+    note: () => 'how far values usually lie from the mean',
   },
 ];
 
-function mount({ id, name, shown, titles, lines, note }: Tile): (view: LiveView) => void {
+/** A rate over less time than this is mostly the accident of where its first step began. */
+const STEADY = 5000;
+
+/** A series has `null` both where there are too few values and where one is NaN. The count tells them apart. */
+function columnOf({ columns }: WindowView, stat: LiveStat): Column {
+  if (stat === 'rate' || stat === 'approxDistinct') return columns[stat];
+  return columns[stat].map((value, i) => value ?? ((columns.count[i] ?? 0) > (stat === 'std' ? 1 : 0) ? NaN : null));
+}
+
+function mount({ id, name, shown, titles, lines, note, grows }: Tile): (view: LiveView) => void {
   const [title, figure, detail] = [element('h2'), element('p', 'figure'), element('p', 'note')];
   const plot = element('div', 'chart');
   const card = element('section', 'card tile', title, figure, detail, plot);
@@ -86,22 +104,38 @@ function mount({ id, name, shown, titles, lines, note }: Tile): (view: LiveView)
   byId('tiles').append(card);
   const chart = new Chart(plot, lines);
 
-  const checkbox = Object.assign(element('input'), { type: 'checkbox', checked: shown });
+  const checkbox = Object.assign(element('input'), { type: 'checkbox', autocomplete: 'off', checked: shown });
   checkbox.addEventListener('change', () => (card.hidden = !checkbox.checked));
   byId('statistics').append(element('label', '', checkbox, element('span', '', name)));
 
   const [{ stat, format = formatValue }] = lines;
-  const stats = lines.map((line) => line.stat);
   return (view) => {
     if (card.hidden) return;
     const { source, window } = view;
-    const value = window.latest[stat] ?? null;
+    const { start, end, step, duration } = window;
+    const latest: Latest = (stat) => columnOf(window, stat).at(-1) ?? null;
+    const isUnset = stat === 'approxDistinct' && !source.hasDistinct;
+    setText(title, titles[source.isShop ? 0 : 1]);
+    setText(figure, isUnset ? formatValue(null) : format(latest(stat)));
+    setText(detail, note(latest, view));
+
+    const firstDrawn = start + (stat === 'rate' ? STEADY : step / 2);
+    const columns = lines.map((line) =>
+      columnOf(window, line.stat).map((value, i, { length }) =>
+        end - (length - 1 - i) * step >= firstDrawn ? value : null,
+      ),
+    );
     const ceiling = ceilingFor(source);
-    setText(title, titles[source.host === null ? 0 : 1]);
-    setText(figure, stat === 'approxDistinct' && !source.hasDistinct ? formatValue(null) : format(value));
-    setText(detail, note(view));
-    const regions = undrawable(window.columns[stat], ceiling).map((region) => ({ ...region, colour: 'red' }));
-    chart.show(tracePicture(window, stats, ceiling, regions));
+    const regions: Region[] = undrawable(columns[0], ceiling).map((region) => ({ ...region, colour: 'red' }));
+    if (grows && !isUnset) {
+      regions.push({
+        from: positionIn(window, start),
+        to: positionIn(window, start + duration),
+        label: 'filling',
+        colour: 'muted',
+      });
+    }
+    chart.show(tracePicture(window, columns, ceiling, regions));
   };
 }
 

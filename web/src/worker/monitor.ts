@@ -1,60 +1,79 @@
 import { connect, type Feed, type MappedTarget } from 'windrow/feed';
-import { WINDOWS, type Choice, type LiveView } from '../protocol';
+import type { Choice, LiveView } from '../protocol';
 import { FeedWatch } from './feed-watch';
-import { LiveWindow } from './live-window';
+import { keyReader, MAX_KEYS, OTHERS } from './keys';
+import { Live } from './live';
 import type { Past } from './past';
-import type { Source } from './source';
+import type { Reading, Row, Source } from './source';
 import { TwoSums } from './two-sums';
+
+/** How long a step waits for the events that are still on their way, where the feed does not tell. */
+const GRACE = 100;
 
 /** One connection, and everything that it feeds. */
 export class Monitor {
-  readonly feed: Feed;
-  readonly sums: TwoSums | null;
-
-  private readonly windows: LiveWindow[];
+  readonly feed: Feed | undefined;
+  readonly live: Live;
+  readonly sums: TwoSums | undefined;
+  readonly reading: Reading;
   private readonly watch = new FeedWatch();
 
+  /** A follower leaves `past` alone, and is given a newer one whenever the tab that keeps it has saved. */
   constructor(
     readonly source: Source,
-    readonly past: Past,
+    public past: Past,
+    isFollower: boolean,
     onStatus: () => void,
   ) {
-    const isShop = source.host === null;
-    this.windows = WINDOWS.map(({ duration, step }) => new LiveWindow(duration, step, source));
-    this.sums = isShop ? new TwoSums() : null;
-    // An injected 1e20 would rightly stay for 30 days, and the backfill after a reload is partly there already.
-    const filter: MappedTarget['filter'] = isShop
-      ? (order, frame) => !order.fault && (frame.type !== 'backfill' || Number(order.time) > past.heldUntil)
-      : undefined;
-    const histories = source.options.key === undefined ? [past.all] : [past.all, past.byKey];
+    const { watch } = this;
+    const { fields, view } = source;
+    const live = (this.live = new Live(source));
+    const sums = (this.sums = view.isShop ? new TwoSums() : undefined);
+    const { options, isWorthSaving = () => true, wasReplay } = (this.reading = source.read(past.notes));
+    const key = keyReader(source, past.history.keys());
+    const noteOthers = (record: Row): boolean => {
+      if (key(record) === OTHERS)
+        watch.tally('grouped', `Keys past the first ${MAX_KEYS} count together, as “${OTHERS.key}”`);
+      return true;
+    };
+
+    const into: MappedTarget[] = [{ target: live.values, key, filter: noteOthers }];
+    if (!isFollower) into.push({ target: past.history, key, filter: isWorthSaving });
+    if (fields.distinct) into.push({ target: live.items, key, value: fields.distinct });
+    if (fields.price) into.push({ target: live.prices, key, value: fields.price });
+    // The plain sum comes first, so that it has each batch before a step reads it.
+    if (sums) into.push({ target: sums.plain }, { target: sums.ours });
+
+    const owners = new Map<unknown, string>([
+      [past.history, 'the history'],
+      [live.values, 'the live charts'],
+      [sums?.ours, 'the 5 s sum. The charts and the history keep them'],
+    ]);
+    if (source.address === undefined) return;
     this.feed = connect(source.address, {
-      ...source.options,
-      ...this.watch.callbacks,
-      onStatus,
-      into: [
-        ...(this.sums?.targets ?? []),
-        ...this.windows.flatMap((window) => window.targets),
-        ...histories.map((target) => ({ target, filter })),
-      ],
+      ...options,
+      ...watch.callbacks(owners, wasReplay),
+      onStatus(status) {
+        options.onStatus?.(status);
+        onStatus();
+      },
+      into,
     });
   }
 
-  view({ key, window }: Choice): LiveView {
-    for (const each of this.windows) each.tick();
-    const { host, hasDistinct, accuracy } = this.source;
+  view(choice: Choice): LiveView {
+    const { live, reading } = this;
+    const complete = reading.completeUntil?.();
+    const until = complete ?? (live.values.now > -Infinity ? live.values.now - GRACE : Date.now());
     return {
-      source: { host, hasDistinct, accuracy },
-      feed: this.watch.view(this.feed),
-      keys: this.past.byKey.keys(),
-      window: this.windows[window].view(key),
-      sums: this.sums?.view() ?? null,
+      source: this.source.view,
+      window: live.view(choice, until),
+      sums: this.sums?.view(complete) ?? null,
+      feed: this.watch.view(this.feed, reading.hints?.() ?? []),
     };
   }
 
-  close(): void {
-    this.feed.close();
-    for (const window of this.windows) window.dispose();
-    this.sums?.ours.dispose();
-    this.past.dispose();
+  dispose(): void {
+    for (const part of [this.live, this.sums?.ours, this.past]) part?.dispose();
   }
 }

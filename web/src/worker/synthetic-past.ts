@@ -1,5 +1,5 @@
-import { makeOrder, priceLevel } from '../../shop/orders.mjs';
-import { RETAIN } from '../protocol';
+import { dailyTrade, makeOrder, priceLevel } from '../../shop/orders.mjs';
+import { MONTH } from '../protocol';
 
 /** Lone large orders, as [age in minutes, amount], to show that merging loses no spike. */
 const SPIKES = [
@@ -9,18 +9,13 @@ const SPIKES = [
 ];
 
 /** A thin sample of the shop's last 30 days. It thickens toward the present, where the drawers are narrow. */
-export function syntheticPast(until: number): { products: string[]; amounts: number[]; times: number[] } {
-  const products: string[] = [];
-  const amounts: number[] = [];
-  const times: number[] = [];
+export function* syntheticPast(until: number): Generator<ReturnType<typeof makeOrder>> {
   const spikes = [...SPIKES];
-  for (let age = RETAIN, id = -1; age > 0; age -= Math.min(15_000, 20 + age / 6000), id--) {
+  for (let age = MONTH, id = -1; age > 0; id--) {
     const time = Math.floor(until - age);
-    const { product, amount } = makeOrder(id, time, priceLevel(time));
+    const order = makeOrder(id, time, priceLevel(time));
     const spike = spikes.length > 0 && age < spikes[0][0] * 60_000 ? spikes.shift() : undefined;
-    products.push(product);
-    amounts.push(spike?.[1] ?? amount);
-    times.push(time);
+    yield spike ? { ...order, amount: spike[1] } : order;
+    age -= Math.min(18_000 / dailyTrade(time), 20 + age / 1000);
   }
-  return { products, amounts, times };
 }

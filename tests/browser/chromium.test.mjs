@@ -1,0 +1,5 @@
+import { describe } from 'node:test';
+import { testInBrowser } from './support/in-both-browsers.mjs';
+import { newContext } from './support/page.mjs';
+
+describe('in Chromium', () => testInBrowser(newContext));
