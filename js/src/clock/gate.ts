@@ -17,6 +17,8 @@ export interface GateState {
   trial?: StreamEvent;
 }
 
+export const NOTHING_AHEAD: Readonly<GateState> = { ahead: 0, held: [] };
+
 export interface Admitted {
   /** The events to go in, each with a time. */
   batch: Batch;
@@ -26,7 +28,7 @@ export interface Admitted {
 
 /** Keeps out events from too far ahead. Under the live clock it has two witnesses: the stream and the wall clock. */
 export class Gate {
-  state: GateState = { ahead: 0, held: [] };
+  state: GateState = NOTHING_AHEAD;
   /** Events that will now never go in, for the caller to report and remove. */
   discarded: StreamEvent[] = [];
 

@@ -145,7 +145,13 @@ export function commonConfig(options: Options, className: ClassName, stats: Requ
   const names = stats.map((stat) => stat.name);
   const [counter, staleAfter] = [parseCounter(options), parseStaleAfter({ ...options, stats: names })];
   return {
-    ...{ className, stats, statOptions, clock, maxAhead, maxKeys, dimensions },
+    className,
+    stats,
+    statOptions,
+    clock,
+    maxAhead,
+    maxKeys,
+    dimensions,
     fields: { keyed, counter, staleAfter },
     isUnitExplicit: options.timeUnit !== undefined,
     onDrop: onDrop === undefined ? undefined : checkFunction(onDrop as Config['onDrop'], 'onDrop'),

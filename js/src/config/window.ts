@@ -137,8 +137,8 @@ export function windowConfig(input: unknown, className: 'SlidingWindow' | 'Keyed
     throw invalid('staleAfter needs a clock: give a duration, a gap or a halfLife.');
   const { interpolation, k } = common.statOptions;
   const keepsEvents = !step && !gap && !decay;
-  return {
-    ...common,
+  // A spread would give each config a hidden class of its own, which is larger than the config.
+  return Object.assign(common, {
     fields: {
       ...common.fields,
       ...{ size, duration, step, grace, origin, gap, alpha, halfLife, adjust },
@@ -165,5 +165,5 @@ export function windowConfig(input: unknown, className: 'SlidingWindow' | 'Keyed
       ...(decay && { decay: decay.stored }),
       ...(rateOver === 'elapsed' && { rateOver }),
     },
-  };
+  });
 }

@@ -104,6 +104,6 @@ export class Items {
 
   load(entries: Iterable<readonly [number, Item]>): void {
     this.codes = this.items = undefined;
-    for (const [code, item] of entries) this.add(code, item);
+    if (this.takesText) for (const [code, item] of entries) this.add(code, item);
   }
 }

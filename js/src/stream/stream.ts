@@ -1,5 +1,5 @@
 import { Clock } from '../clock/clock.js';
-import { Gate } from '../clock/gate.js';
+import { Gate, NOTHING_AHEAD } from '../clock/gate.js';
 import type { Config } from '../config/config.js';
 import { settingsOf } from '../config/settings.js';
 import { calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
@@ -17,6 +17,9 @@ import { Outbox } from './outbox.js';
 
 /** A call that causes more steps and drops than this delivers them as it goes. */
 const SLICE = 16_384;
+
+/** For all that take no text, and so keep no items. */
+const NUMBERS = /* @__PURE__ */ new Items([], { areNumbers: true });
 
 let undisposed: FinalizationRegistry<Engine> | undefined;
 
@@ -36,9 +39,9 @@ export class Stream {
   epoch = 0;
   readonly gate: Gate;
   readonly items: Items;
-  readonly outbox = new Outbox();
   readonly takesPairs: boolean;
   private handle: Engine | undefined;
+  private madeOutbox: Outbox | undefined = undefined;
   /** Defined while listeners run in the middle of a call: the changes that they ask for, which must wait for its end. */
   private deferred: (() => void)[] | undefined = undefined;
   private waiting: (() => void)[] = [];
@@ -47,7 +50,8 @@ export class Stream {
     const { stats, maxKeys, dimensions, onStep, onDrop } = config;
     this.clock = new Clock(config);
     this.gate = new Gate(this.clock, config);
-    this.items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.fields.counter });
+    const items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.fields.counter });
+    this.items = items.takesText ? items : NUMBERS;
     const { parts, shape } = alike(config);
     Object.assign(config, parts);
     this.shape = shape;
@@ -65,6 +69,11 @@ export class Stream {
   get engine(): Engine {
     if (this.handle) return this.handle;
     throw typeError('WINDROW_DISPOSED', `This ${this.config.className} has been disposed. Make a new one.`);
+  }
+
+  /** Made at its first use, since most objects have no listener. */
+  get outbox(): Outbox {
+    return (this.madeOutbox ??= new Outbox());
   }
 
   get isPaused(): boolean {
@@ -123,7 +132,7 @@ export class Stream {
 
   /** In the middle of a call, if much has piled up. Listeners then see the object as far as the call has come. */
   deliverSlice(): void {
-    if (this.outbox.length < SLICE) return;
+    if ((this.madeOutbox?.length ?? 0) < SLICE) return;
     const { clock, inbox, epoch, waiting } = this;
     const [{ now }, { limit }] = [clock, inbox];
     if (this.config.followsTime) clock.now = this.engine.now();
@@ -200,7 +209,7 @@ export class Stream {
   /** Runs the listeners, for what the call caused. */
   finish<T>(result: T): T {
     if (this.waiting.length > 0 && !this.isPaused) this.runWaiting();
-    if (!this.outbox.isIdle) this.outbox.finish();
+    if (this.madeOutbox?.isIdle === false) this.outbox.finish();
     return result;
   }
 
@@ -246,10 +255,10 @@ export class Stream {
     this.horizon = -Infinity;
     this.inbox.close();
     this.clock.rewind();
-    this.gate.state = { ahead: 0, held: [] };
+    this.gate.state = NOTHING_AHEAD;
     this.items.sweep([]);
     this.keys?.clear();
-    this.outbox.discard();
+    this.madeOutbox?.discard();
     this.waiting.length = 0;
   }
 }
