@@ -321,3 +321,17 @@ test('a shard with no worker is named, and the others still answer for their key
   await assert.rejects(hasty.queryAll(), { code: 'WINDROW_SHARD_MISSING', message: /shards 1, 3 .* within 300 ms/ });
   for (const subscription of deaf) subscription.unsubscribe();
 });
+
+test('keys with dimensions keep their shards, since stored streams depend on it', async (t) => {
+  const { shards } = await site.open(
+    t,
+    { shards: 5, window: { size: 1, dimensions, stats: ['sum'] } },
+    { shards: [0] },
+  );
+  const shardOf = (route, i) =>
+    shards.read({ route, status: 200 + i }).then(
+      () => 0,
+      (error) => error.shards[0],
+    );
+  assert.deepEqual(await Promise.all(ROUTES.map(shardOf)), []);
+});

@@ -25,7 +25,7 @@ export class Draft {
   length = 0;
   /** No less than it will take. */
   bytes = FIXED_BYTES + TICK_BYTES;
-  private readonly keyNumbers = new KeyNumbers();
+  private readonly keyNumbers: KeyNumbers;
   private readonly keys = new LongList();
   private readonly indexOfText = new Map<string, number>();
   private readonly ticks: number[] = [];
@@ -39,6 +39,7 @@ export class Draft {
     private readonly pairs: boolean,
     private readonly dimensions: readonly string[] | undefined,
   ) {
+    this.keyNumbers = new KeyNumbers(dimensions);
     this.ys = new Float64Array(pairs ? 8 : 0);
   }
 
@@ -48,12 +49,12 @@ export class Draft {
   }
 
   /** Adds the key if it is new. */
-  indexOf(key: AnyKey, identity: Key, hash: number): number {
-    const index = this.keyNumbers.numberOf(identity, hash);
+  indexOf(key: AnyKey, hash: number): number {
+    const index = this.keyNumbers.numberOf(key, hash);
     if (index < this.keys.escaped.length) return index;
     const values = this.dimensions?.map((name) => (key as Record<string, Key>)[name]);
     this.bytes += values?.reduce<number>((total, value) => total + mostBytesOf(value), 3) ?? mostBytesOf(key);
-    this.keys.add(values ?? identity);
+    this.keys.add(values ?? key);
     return index;
   }
 

@@ -1,6 +1,6 @@
 import { AckPolicy, DeliverPolicy, type JsMsg } from '@nats-io/jetstream';
 import { nanos, nuid } from '@nats-io/nats-core';
-import { failure, isStreamMissing, pause, persist, type ShardError } from './failures.js';
+import { failure, hasCode, isStreamMissing, pause, persist, type ShardError } from './failures.js';
 import type { Site } from './site.js';
 
 /** How far a reader has come, and in which stream of that name. */
@@ -45,11 +45,20 @@ export class Log {
   }
 
   /** Throws unless the stream has all that follows the position. A consumer would start later without a word. */
-  async check({ log, sequence }: Position): Promise<void> {
-    let end = await this.end();
+  async check(position: Position): Promise<void> {
+    try {
+      await this.checkOnce(position);
+    } catch (error) {
+      if (!hasCode(error, 'WINDROW_STREAM_GAP') || !this.site.nats.info?.cluster) throw error;
+      // A leader that has just been replaced may not know it yet.
+      await pause(2 * POLL);
+      await this.checkOnce(position);
+    }
+  }
+
+  private async checkOnce({ log, sequence }: Position): Promise<void> {
+    const end = await this.end();
     if (end.log !== log) throw this.gap('was deleted and made again');
-    // A leader that has just been replaced may not know it yet.
-    if (end.sequence < sequence) end = await pause(2 * POLL).then(() => this.end());
     if (end.sequence < sequence)
       throw this.gap(`ends at message ${end.sequence}, though the shard has had ${sequence}`);
     const { nats, manager } = this.site;

@@ -6,7 +6,7 @@ import type { Stream } from '../stream/stream.js';
 import { eventBytes } from './columns.js';
 import { Draft, mostBytesOf, OVERHEAD } from './draft.js';
 import { failure, messageOf, pause, RETRY_PAUSE } from './failures.js';
-import { hashOf, identityOf, shardOf } from './placement.js';
+import { hashOf, shardOf } from './placement.js';
 import type { Site } from './site.js';
 import { encode } from './wire.js';
 
@@ -22,18 +22,19 @@ export interface OutletOptions {
 }
 
 /** The way to one shard. One message is in flight at a time, so a retry cannot change their order. */
-interface Lane {
-  readonly shard: number;
-  draft: Draft | undefined;
-  readonly queue: { bytes: Uint8Array; events: number }[];
+class Lane {
+  draft: Draft | undefined = undefined;
+  readonly queue: { bytes: Uint8Array; events: number }[] = [];
   /** Counts of messages. */
-  sealed: number;
-  stored: number;
+  sealed = 0;
+  stored = 0;
   /** What the shard will know once it has the draft. */
-  now: number;
-  earliest: number;
+  now = -Infinity;
+  earliest = Infinity;
   /** Why the last attempt failed, until one succeeds. */
-  fault?: unknown;
+  fault: unknown = undefined;
+
+  constructor(readonly shard: number) {}
 }
 
 /** Takes a publisher's parsed events to their shards' streams, in order and each once. */
@@ -42,6 +43,7 @@ export class Outlet {
   private readonly lanes: Lane[];
   private readonly room: number;
   private readonly dimensions: readonly string[] | undefined;
+  private readonly followsTime: boolean;
   /** Of all shards together, as one object would have them. */
   private now = -Infinity;
   private earliest = Infinity;
@@ -57,10 +59,10 @@ export class Outlet {
     private readonly model: Stream,
     private readonly options: OutletOptions,
   ) {
-    const blank = { draft: undefined, sealed: 0, stored: 0, now: -Infinity, earliest: Infinity };
-    this.lanes = Array.from({ length: options.shards }, (_, shard) => ({ ...blank, shard, queue: [] }));
+    this.lanes = Array.from({ length: options.shards }, (_, shard) => new Lane(shard));
     this.room = site.payloadRoom;
     this.dimensions = model.config.dimensions;
+    this.followsTime = model.config.followsTime;
   }
 
   /** Throws unless so many more events can be held. */
@@ -94,14 +96,16 @@ export class Outlet {
   }
 
   add(key: AnyKey, item: Item | null, y: number | null, time: number, isAhead = false): void {
-    const identity = identityOf(key, this.dimensions);
-    const hash = hashOf(identity);
+    const hash = hashOf(key, this.dimensions);
     const lane = this.lanes[shardOf(hash, this.lanes.length)];
     if (lane.draft?.hasRoom(this.mostBytesOf(key, item), this.room) === false) this.seal(lane);
     const draft = this.draftOf(lane);
     const { bytes } = draft;
-    if (!isAhead && this.model.config.followsTime) this.noteTime(lane, draft, time);
-    draft.add(draft.indexOf(key, identity, hash), item, y, time, isAhead);
+    if (!isAhead && this.followsTime) {
+      if (time >= this.now && time >= this.earliest) lane.now = this.now = time;
+      else this.noteTime(lane, draft, time);
+    }
+    draft.add(draft.indexOf(key, hash), item, y, time, isAhead);
     this.pendingBytes += draft.bytes - bytes;
   }
 

@@ -1,21 +1,24 @@
 import type { AnyKey, Key } from '../input/key.js';
 
-/** What a `Map` can tell keys apart by: a plain key itself, or text for one with dimensions. */
-export function identityOf(key: AnyKey, dimensions: readonly string[] | undefined): Key {
-  if (!dimensions) return key as Key;
-  let text = '';
-  for (const name of dimensions) {
-    const value = (key as Record<string, Key>)[name];
-    text += typeof value === 'string' ? `${value.length}:${value}` : `${value};`;
-  }
-  return text;
+type Dimensions = readonly string[] | undefined;
+type Fields = Readonly<Record<string, Key>>;
+
+const FNV_PRIME = 0x01000193;
+
+function hashOnto(hash: number, value: Key): number {
+  const text = typeof value === 'string' ? value : `${value}`;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), FNV_PRIME);
+  return hash;
 }
 
-/** FNV-1a over UTF-16 code units, then MurmurHash3's finalizer. Stored streams depend on it, so it can never change. */
-export function hashOf(identity: Key): number {
-  const text = String(identity);
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+/**
+ * FNV-1a over UTF-16 code units, with a zero after each dimension; then MurmurHash3's finalizer. Stored streams depend
+ * on it, so it can never change.
+ */
+export function hashOf(key: AnyKey, dimensions: Dimensions): number {
+  let hash = 0x811c9dc5 | 0;
+  if (!dimensions) hash = hashOnto(hash, key as Key);
+  else for (const name of dimensions) hash = Math.imul(hashOnto(hash, (key as Fields)[name]), FNV_PRIME);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
   return hash ^ (hash >>> 16);
@@ -30,20 +33,28 @@ export function shardOf(hash: number, shards: number): number {
  * several times slower to fill.
  */
 export class KeyNumbers {
-  readonly identities: Key[] = [];
+  private readonly keys: AnyKey[] = [];
   /** Pairs, by open addressing: a hash, and its key's number plus one. */
   private table = new Int32Array(32);
 
-  numberOf(identity: Key, hash: number): number {
-    const { identities, table } = this;
+  constructor(private readonly dimensions: Dimensions) {}
+
+  numberOf(key: AnyKey, hash: number): number {
+    const { keys, table } = this;
     let at = firstPlace(table, hash);
     for (; table[at + 1] !== 0; at = (at + 2) & (table.length - 1)) {
-      if (table[at] === hash && identities[table[at + 1] - 1] === identity) return table[at + 1] - 1;
+      if (table[at] === hash && this.areSame(keys[table[at + 1] - 1], key)) return table[at + 1] - 1;
     }
     table[at] = hash;
-    table[at + 1] = identities.push(identity);
-    if (4 * identities.length > table.length) this.grow();
-    return identities.length - 1;
+    table[at + 1] = keys.push(key);
+    if (4 * keys.length > table.length) this.grow();
+    return keys.length - 1;
+  }
+
+  private areSame(a: AnyKey, b: AnyKey): boolean {
+    if (!this.dimensions) return a === b;
+    for (const name of this.dimensions) if ((a as Fields)[name] !== (b as Fields)[name]) return false;
+    return true;
   }
 
   private grow(): void {

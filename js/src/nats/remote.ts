@@ -7,7 +7,7 @@ import { Caller } from './caller.js';
 import { invoke, type Local } from './core.js';
 import { blankOf, type Definition, readDefinition } from './definition.js';
 import { joinParts } from './parts.js';
-import { hashOf, identityOf, shardOf } from './placement.js';
+import { hashOf, shardOf } from './placement.js';
 import { ALL_METHODS, KEY_METHODS } from './protocol.js';
 import { parseDelay, Site } from './site.js';
 import type { Remote, RemoteOptions } from './types.js';
@@ -35,7 +35,7 @@ class Questions {
     const given = method === 'layout' || (method === 'read' && typeof rest[0] !== 'object') ? [] : rest.slice(0, 1);
     invoke(this.open, method, [key, ...given]);
     const parsed = keys?.parse(key) as AnyKey;
-    const shard = shardOf(hashOf(identityOf(parsed, config.dimensions)), this.definition.shards);
+    const shard = shardOf(hashOf(parsed, config.dimensions), this.definition.shards);
     return this.caller.askOne(shard, { method, args: [parsed, ...given.map(copyOf)] });
   }
 

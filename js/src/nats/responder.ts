@@ -14,6 +14,7 @@ const KEPT_FOR = 10_000;
 const QUICK = 100;
 
 interface Kept {
+  asked: number;
   reply: Promise<Uint8Array>;
   timer?: ReturnType<typeof setTimeout>;
 }
@@ -54,14 +55,13 @@ export class Responder {
     const request = unpack<Request>(message.data).header;
     if (request.step === 'release') return this.replica.release(request.question);
     const { id } = request;
-    const started = performance.now();
-    const kept = this.kept.get(id) ?? { reply: this.replyTo(request) };
+    const kept = this.kept.get(id) ?? { asked: performance.now(), reply: this.replyTo(request) };
     this.kept.set(id, kept);
     const reply = await kept.reply;
 
     const from = request.step === 'more' ? request.offset : 0;
     const to = from + this.site.payloadRoom;
-    const isDone = to >= reply.length && (from > 0 || performance.now() - started < QUICK);
+    const isDone = to >= reply.length && (from > 0 || performance.now() - kept.asked < QUICK);
     clearTimeout(kept.timer);
     if (isDone || this.replica.isStopped) this.forget(id);
     else kept.timer = setTimeout(() => this.forget(id), KEPT_FOR);

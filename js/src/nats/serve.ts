@@ -94,6 +94,8 @@ class RunningWorker implements ShardWorker {
     worker.#replicas.forEach((replica, i) => {
       replica.ended.catch((cause: unknown) => {
         worker.#responders[i].stop();
+        replica.stop();
+        if (worker.shards.length === 0) clearTimeout(worker.#timer);
         const code = (cause as Partial<ShardError>).code ?? 'WINDROW_CONNECTION';
         replica.report(failure(code, `This worker no longer serves it. ${messageOf(cause)}`, { cause }));
       });
