@@ -333,5 +333,5 @@ test('keys with dimensions keep their shards, since stored streams depend on it'
       () => 0,
       (error) => error.shards[0],
     );
-  assert.deepEqual(await Promise.all(ROUTES.map(shardOf)), []);
+  assert.deepEqual(await Promise.all(ROUTES.map(shardOf)), [3, 0, 0, 2, 0, 4, 4, 3]);
 });
