@@ -14,25 +14,34 @@ function(add_part name flags)
   target_compile_options(${name} PRIVATE ${code_generation} -fno-unroll-loops -fno-vectorize -fno-slp-vectorize ${flags})
 endfunction()
 
-# What does not run for each event or row is compiled for size.
-set(cold_patterns
-  state/plan.cpp state/columns.cpp series/bounds.cpp series/history_*.cpp series/*_copies.cpp series/timeline.cpp
-  stream/copies.cpp stream/*_answers.cpp stream/history_extracts.cpp stream/budget.cpp kernels/over_ranges.cpp kernels/block_runner.cpp
-  rolling/roller.cpp rolling/windowing.cpp rolling/decaying.cpp)
-list(TRANSFORM cold_patterns PREPEND ${PROJECT_SOURCE_DIR}/cpp/engine/)
-file(GLOB cold_sources CONFIGURE_DEPENDS ${cold_patterns})
-file(GLOB embind_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
-set(hot_bindings ${CMAKE_CURRENT_LIST_DIR}/allocator.cpp ${CMAKE_CURRENT_LIST_DIR}/events.cpp)
-list(REMOVE_ITEM engine_sources ${cold_sources})
-list(REMOVE_ITEM embind_sources ${hot_bindings})
+# Takes the sources that match the patterns, which are relative to cpp/, out of `sources`, and puts them in `into`.
+macro(take_sources into)
+  set(patterns ${ARGN})
+  list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/cpp/)
+  file(GLOB ${into} CONFIGURE_DEPENDS ${patterns})
+  list(REMOVE_ITEM sources ${${into}})
+endmacro()
+
+file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
+list(APPEND sources ${engine_sources})
+take_sources(for_each_event
+  bindings/events.cpp engine/stream/drain.cpp engine/state/row.cpp engine/state/event_log.cpp engine/state/stacks_column.cpp
+  engine/statistics/catalog.cpp engine/kernels/kernels.cpp engine/rolling/window_*.cpp)
+take_sources(embind_sources bindings/history.cpp bindings/rolling.cpp bindings/setup.cpp bindings/streams.cpp
+  bindings/windows.cpp bindings/boundary.cpp bindings/shards.cpp)
+take_sources(seldom_run
+  engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_series.cpp engine/series/history_spans.cpp
+  engine/series/history_transfer.cpp engine/series/*_copies.cpp engine/stream/copies.cpp engine/stream/budget.cpp
+  engine/stream/history_extracts.cpp engine/kernels/block_runner.cpp engine/rolling/roller.cpp)
 
 # Only embind needs the names of types.
-add_part(windrow_hot -fno-rtti ${engine_sources} ${hot_bindings})
-add_part(windrow_cold "-fno-rtti;-Os" ${cold_sources})
-add_part(windrow_embind -Os ${embind_sources})
+add_part(windrow_fast -fno-rtti ${for_each_event})
+add_part(windrow_small "-fno-rtti;-Os" ${sources})
+add_part(windrow_smallest "-fno-rtti;-Oz" ${seldom_run})
+add_part(windrow_embind -Oz ${embind_sources})
 
 add_executable(windrow_module)
-target_link_libraries(windrow_module PRIVATE windrow_hot windrow_cold windrow_embind embind)
+target_link_libraries(windrow_module PRIVATE windrow_fast windrow_small windrow_smallest windrow_embind embind)
 target_link_options(windrow_module PRIVATE
   ${code_generation}
   --no-entry

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/state/daba_column.hpp"
+#include "engine/state/stacks_column.hpp"
+
 namespace windrow::engine {
 
 void Columns::make(const Plan& plan, Accumulator::Kind upTo, bool daba) {
@@ -10,7 +13,12 @@ void Columns::make(const Plan& plan, Accumulator::Kind upTo, bool daba) {
   for (std::size_t i = 0; i < plan.accumulators.size(); ++i) {
     const Accumulator& accumulator = *plan.accumulators[i];
     if (accumulator.kind > upTo) continue;
-    columns[i] = daba && accumulator.isFlat() ? accumulator.makeDaba() : accumulator.makeColumn(plan.settings);
+    const Part& part = *plan.rows.fields[i].part;
+    if (!accumulator.isFlat()) {
+      columns[i] = accumulator.makeColumn(plan.settings);
+    } else {
+      columns[i] = daba ? makeDabaColumn(part) : std::make_unique<StacksColumn>(accumulator, part);
+    }
   }
   columns_ = std::move(columns);
 }

@@ -10,7 +10,7 @@
 namespace windrow::engine {
 
 /// The events of one window, in order, with only the fields that its statistics read. Any number of cursors can follow
-/// it, and it is the source of their `LazyTwoStacks`.
+/// it.
 ///
 /// It starts as one small ring, and from `kChunk` events on is a ring of chunks, so growing never moves more than a
 /// chunk. A chunk has its values side by side, then its times, then its ys.
@@ -75,37 +75,21 @@ class EventLog {
     }
   }
 
+  /// The same, newest first, with how far each is from `from`.
+  template <class Visit>
+  void forEachRunBackwards(Position from, Position to, const Visit& visit) const {
+    while (to != from) {
+      const std::size_t size = std::min(static_cast<std::size_t>(to - from), runUpTo(to));
+      to -= size;
+      visit(eventsAt(to, size), static_cast<std::size_t>(to - from));
+    }
+  }
+
   template <Aggregation A>
   [[gnu::always_inline]] void append(const A& a, typename A::Aggregate& into, Position position) const {
     const double* cell = cellAt(position);
     project<typename A::Value>({cell, cell + timeOffset_, cell + yOffset_, 1, false}, 0,
                                [&](const auto& value) { windrow::append(a, into, value); });
-  }
-
-  template <Aggregation A>
-  void appendAll(const A& a, typename A::Aggregate& into, Position from, Position to) const {
-    forEachRun(from, to, [&](const Events& run) { appendEvents(a, into, run); });
-  }
-
-  template <Aggregation A>
-  void suffixes(const A& a, Position from, Position to, typename A::Aggregate* out) const {
-    typename A::Aggregate suffix = a.empty();
-    while (to != from) {
-      const std::size_t size = std::min(static_cast<std::size_t>(to - from), runUpTo(to));
-      to -= size;
-      const Events run = eventsAt(to, size);
-      auto* runOut = out + static_cast<std::size_t>(to - from);
-      if constexpr (requires { a.prependAll(std::span(run.values, run.size), suffix, runOut); }) {
-        if (run.complete) {
-          a.prependAll(std::span(run.values, run.size), suffix, runOut);
-          continue;
-        }
-      }
-      for (std::size_t i = run.size; i-- > 0;) {
-        project<typename A::Value>(run, i, [&](const auto& value) { prepend(a, value, suffix); });
-        runOut[i] = suffix;
-      }
-    }
   }
 
  private:

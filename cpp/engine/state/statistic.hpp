@@ -20,7 +20,7 @@ struct RangeLoops;
 }  // namespace kernels
 
 /// In doubles.
-inline constexpr std::size_t kLargestFlatAggregate = 16;
+inline constexpr std::size_t kLargestFlatAggregate = 8;
 
 /// What a statistic may know beyond its aggregate. Past `seconds`, only one key's window of events fills it in.
 struct Reading {
@@ -111,9 +111,10 @@ struct Accumulator {
 
   Kind kind;
   std::unique_ptr<Part> (*makePart)(const Settings&);
+  /// Null for a flat one, whose columns need only its part and `suffixes`.
   std::unique_ptr<Column> (*makeColumn)(const Settings&);
-  /// For a flat one: a column with no slow step.
-  std::unique_ptr<Column> (*makeDaba)() = nullptr;
+  /// For a flat one: prepends the events to an aggregate, newest first, and writes to `out` what it is after each.
+  void (*suffixes)(const Events&, void* suffix, void* out) = nullptr;
   /// And its loops for `rolling`.
   const kernels::RangeLoops* overRanges = nullptr;
 

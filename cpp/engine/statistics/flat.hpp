@@ -6,12 +6,11 @@
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 #include "engine/kernels/over_ranges.hpp"
-#include "engine/state/statistic.hpp"
+#include "engine/state/stacks_column.hpp"
 #include "windrow/aggregations/first_last.hpp"
-#include "windrow/algorithms/daba_lite.hpp"
-#include "windrow/algorithms/lazy_two_stacks.hpp"
 
 /// Makes a statistic, for every kind of window and history, out of an aggregation whose aggregate is a few doubles.
 /// It must commute, or go by the times of its values. `A::Accumulator` names the aggregation whose state it shares.
@@ -62,44 +61,25 @@ class FlatPart final : public Part {
 };
 
 template <Aggregation A>
-class StacksColumn final : public Column {
- public:
-  [[gnu::always_inline]] typename A::Aggregate aggregate(const EventLog& log, Position head, Position tail) {
-    return stacks_.aggregate(log, head, tail);
+void suffixesOf(const Events& events, void* suffix, void* out) {
+  const A a;
+  typename A::Aggregate running = *static_cast<typename A::Aggregate*>(suffix);
+  auto* suffixes = static_cast<typename A::Aggregate*>(out);
+  std::size_t left = events.size;
+  if constexpr (requires { a.prependAll(std::span(events.values, left), running, suffixes); }) {
+    if (events.complete) a.prependAll(std::span(events.values, std::exchange(left, 0)), running, suffixes);
   }
-  void aggregate(const EventLog& log, Position head, Position tail, void* out) override {
-    new (out) typename A::Aggregate(aggregate(log, head, tail));
+  while (left-- > 0) {
+    project<typename A::Value>(events, left, [&](const auto& value) { prepend(a, value, running); });
+    suffixes[left] = running;
   }
-
- private:
-  LazyTwoStacks<A> stacks_;
-};
-
-/// The window has it catch up after every event, so no one call has more than that event's work.
-template <Aggregation A>
-class DabaColumn final : public Column {
- public:
-  void aggregate(const EventLog& log, Position head, Position tail, void* out) override {
-    while (daba_.size() > 0 && end_ - daba_.size() < head) daba_.pop();
-    for (end_ = std::max(end_, head); end_ < tail; ++end_) {
-      typename A::Aggregate element = A{}.empty();
-      log.append(A{}, element, end_);
-      daba_.pushAggregate(element);
-    }
-    if (out != nullptr) new (out) typename A::Aggregate(daba_.aggregate());
-  }
-  double roomFor(std::size_t more) const override { return daba_.roomFor(more); }
-
- private:
-  DabaLite<A> daba_;
-  Position end_ = 0;
-};
+  *static_cast<typename A::Aggregate*>(suffix) = running;
+}
 
 template <Aggregation A>
 inline constexpr Accumulator kFlatAccumulator{
     Accumulator::kFlat, [](const Settings&) -> std::unique_ptr<Part> { return std::make_unique<FlatPart<A>>(); },
-    [](const Settings&) -> std::unique_ptr<Column> { return std::make_unique<StacksColumn<A>>(); },
-    []() -> std::unique_ptr<Column> { return std::make_unique<DabaColumn<A>>(); }, &kernels::overRanges<A>};
+    nullptr, &suffixesOf<A>, &kernels::overRanges<A>};
 
 /// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
 template <class A>
@@ -126,7 +106,7 @@ constexpr Statistic flat(const char* name, unsigned traits = 0) {
             return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), request, reading);
           },
           [](Column* column, const EventLog& log, const Request& request, double count, double seconds) {
-            const auto aggregate = static_cast<StacksColumn<State>*>(column)->aggregate(log, log.head(), log.tail());
+            const auto aggregate = static_cast<StacksColumn*>(column)->aggregateOf<State>(log);
             return finalizeFlat<A>(aggregate, request, {count, seconds});
           }};
 }

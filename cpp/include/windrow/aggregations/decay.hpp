@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <type_traits>
 
 #include "windrow/aggregations/covariance.hpp"
+#include "windrow/logarithm.hpp"
 
 /// Exponentially weighted moments, as pandas' `ewm` gives them, in constant memory. A spike fades and never leaves, so
 /// a NaN or an infinity is taken as missing. Everything but the total weight is kept as a ratio to that weight: fading
@@ -20,9 +23,13 @@ struct DecayRule {
 
   bool isByTime() const { return halfLife > 0; }
   /// By time: what is left of a weight after so long.
-  double fadeOver(double elapsed) const { return std::exp2(-elapsed / halfLife); }
+  double fadeOver(double elapsed) const {
+    const double halvings = std::min(elapsed / halfLife, 2000.0);
+    const double whole = std::floor(halvings);
+    return std::ldexp(exponential((whole - halvings) * std::numbers::ln2), -static_cast<int>(whole));
+  }
   /// By time: the steady rate that would build up this decayed count or sum, for each unit of time.
-  double rateOf(double total) const { return total * (0.6931471805599453 / halfLife); }
+  double rateOf(double total) const { return total * (std::numbers::ln2 / halfLife); }
 };
 
 /// How two weights divide their total.

@@ -22,6 +22,11 @@ struct Extreme {
   static double combine(double a, double b) { return kGreatest ? simd::maximum(a, b) : simd::minimum(a, b); }
   static double finalize(double a) { return a; }
 
+  /// Most values leave an extreme as it is.
+  static void append(double& into, double x) {
+    if (!(kGreatest ? x < into : x > into)) into = combine(into, x);
+  }
+
   /// The greatest of some values is the least of their mirror images, mirrored.
   static simd::F64x2 mirror(simd::F64x2 x) { return kGreatest ? -x : x; }
 

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+
+#include "engine/state/statistic.hpp"
+
+namespace windrow::engine {
+
+/// Two stacks over a log, for any flat accumulator: `LazyTwoStacks`, with all but its commonest step compiled once.
+///
+/// The front stack has a suffix aggregate for each of the oldest events, and the back one aggregate for the rest. Events
+/// that come and go between two reads cost nothing. A long window keeps suffixes for its oldest block alone, and two
+/// more stacks over its whole blocks, so it needs O(n / 1024) memory and at most 4096 suffixes.
+class StacksColumn final : public Column {
+ public:
+  StacksColumn(const Accumulator& accumulator, const Part& part)
+      : accumulator_(accumulator), part_(part), doubles_(part.bytes() / sizeof(double)) {
+    part.construct(back_.data());
+  }
+
+  void aggregate(const EventLog& log, Position head, Position tail, void* out) override;
+
+  /// Of the whole log. `A` must be the accumulator's aggregation.
+  template <Aggregation A>
+  [[gnu::always_inline]] typename A::Aggregate aggregateOf(const EventLog& log) {
+    using Aggregate = typename A::Aggregate;
+    auto& back = *reinterpret_cast<Aggregate*>(back_.data());
+    if (log.head() >= frontEnd_ || log.tail() - backEnd_ > 1) [[unlikely]] {
+      if (!catchUp(log, log.head(), log.tail())) return back;
+    } else if (log.tail() != backEnd_) {
+      log.append(A{}, back, backEnd_++);
+    }
+    return A{}.combine(reinterpret_cast<Aggregate*>(front_.get())[static_cast<std::size_t>(log.head() - frontBegin_)], back);
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 1024;
+  static constexpr std::size_t kShortWindow = 4 * kBlock;
+
+  /// Gives whether the front has a part in the answer.
+  bool catchUp(const EventLog& log, Position head, Position tail);
+  void rebuild(const EventLog& log, Position head, Position tail);
+  void slideBlocks(const EventLog& log, Position from, Position to);
+  void appendRange(const EventLog& log, Position from, Position to, double* into) const;
+  double* blockAt(Position position) const;
+
+  Position frontEnd_ = 0;
+  Position backEnd_ = 0;
+  Position frontBegin_ = 0;
+  std::unique_ptr<double[]> front_;
+  std::array<double, kLargestFlatAggregate> back_;
+  std::size_t frontCapacity_ = 0;
+  const Accumulator& accumulator_;
+  const Part& part_;
+  std::size_t doubles_;
+
+  /// A ring with an aggregate for each block before `blocksEnd_`. Those before `suffixesEnd_` have been turned into
+  /// suffixes that reach to there, and one more, after the ring, has the others together.
+  std::unique_ptr<double[]> blocks_;
+  std::size_t blockCapacity_ = 0;
+  Position suffixesEnd_ = 0;
+  Position blocksEnd_ = 0;
+};
+
+}  // namespace windrow::engine
