@@ -38,6 +38,10 @@ export interface Intake {
   readonly timeUnit: TimeUnit;
   /** Where text with no zone of its own is read. */
   readonly zone?: WallClock;
+  /** Whether a missing value means something to it, as under `staleAfter`. */
+  readonly holdsValues?: boolean;
+  /** Whether it takes `items` without telling one from another. */
+  readonly onlyCounts?: boolean;
   /** Makes the clock `'live'`, unless the user chose one. */
   preferLiveClock(): void;
   /**

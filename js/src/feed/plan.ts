@@ -2,12 +2,12 @@ import { show, typeError } from '../errors.js';
 import { checkOptions, parseChoice, type Options } from '../input/options.js';
 import { TIME_UNITS } from '../input/time.js';
 import { parseDecimal, parseItem } from '../input/value.js';
-import { INTAKE } from '../intake.js';
+import { INTAKE, type Intake } from '../intake.js';
 import { optionalFunction, type AtOnce, type OnFailure } from './callbacks.js';
 import { fieldReader, type Reader } from './field.js';
 import { checkExact, checkKeyFits, parseKeyOption, scopeReader } from './keys.js';
 import { Route, type Filter, type Reading } from './route.js';
-import { customIntake, isTarget, Outlet, type FeedIntake, type Pushable } from './target.js';
+import { customIntake, isTarget, Outlet, type Pushable } from './target.js';
 
 const MAPPING = ['key', 'value', 'y', 'filter'];
 
@@ -41,7 +41,7 @@ function parseEntry(input: unknown, name: string, atOnce: AtOnce): Partial<Mappi
 const untouched = (value: unknown): unknown => value ?? null;
 const exactItem = (value: unknown): unknown => parseItem(checkExact(value, 'item'));
 
-function parserFor(intake: FeedIntake | undefined): Reading['parse'] {
+function parserFor(intake: Intake | undefined): Reading['parse'] {
   if (!intake) return untouched;
   if (!intake.items) return parseDecimal;
   return intake.onlyCounts ? parseItem : exactItem;

@@ -1,16 +1,9 @@
 import { INTAKE, type Intake } from '../intake.js';
 import { watchPromise, type OnFailure } from './callbacks.js';
 
-export interface FeedIntake extends Intake {
-  /** Whether a missing value means something to it, as under `staleAfter`. */
-  readonly holdsValues?: boolean;
-  /** Whether it takes `items` without telling one from another. */
-  readonly onlyCounts?: boolean;
-}
-
 export interface Pushable {
   push(value: unknown, time?: number): unknown;
-  readonly [INTAKE]?: FeedIntake;
+  readonly [INTAKE]?: Intake;
 }
 
 export function isTarget(input: unknown): input is Pushable {
@@ -18,7 +11,7 @@ export function isTarget(input: unknown): input is Pushable {
 }
 
 /** For an object that has only a `push`. */
-export function customIntake(target: Pushable, onRejected: OnFailure): FeedIntake {
+export function customIntake(target: Pushable, onRejected: OnFailure): Intake {
   return {
     keyed: false,
     pairs: false,
@@ -45,6 +38,6 @@ export class Outlet {
   constructor(
     readonly index: number,
     readonly target: Pushable,
-    readonly intake: FeedIntake,
+    readonly intake: Intake,
   ) {}
 }

@@ -144,6 +144,8 @@ export class Writer {
       items: items.takesText,
       timeUnit: this.unit,
       zone: config.zone,
+      holdsValues: 'staleAfter' in config.stored,
+      onlyCounts: config.stats.every(({ name }) => name === 'count' || name === 'rate'),
       preferLiveClock: () => this.clock.turnLive(),
       push: (batch, onRefused, watchDrop) => {
         for (let i = 0; i < batch.length; i++) {
