@@ -2,56 +2,46 @@
 // of what JavaScript has written to the stream's inbox.
 #include <emscripten/em_macros.h>
 
-#include <new>
+#include <algorithm>
 
 #include "bindings/boundary.hpp"
 
 namespace windrow::bindings {
 namespace {
 
-using engine::Request;
 using engine::Slot;
 using engine::Stream;
 
-[[gnu::noinline]] void drainAndRead(Stream& stream, std::size_t cursor, Slot slot, double now, double last,
-                                    const Request* first, const Request* end) {
-  exchange.results[0] = kNaN;
+[[gnu::noinline]] void drainAndRead(Stream& stream, std::size_t cursor, Slot slot, double now, double last, int only) {
+  auto requests = stream.plan().wanted();
+  if (only >= 0) requests = requests.subspan(only, 1);
+  double* out = &exchange.results[std::max(only, 0)];
+  *out = kNaN;
   guarded([&] {
     if (!stream.tryDrain(doubleAt(cursor), now)) stream.drain(doubleAt(cursor), now);
-    stream.window(slot).read({{first, end}, stream.shared().now, last}, exchange.results.data());
+    stream.window(slot).read({requests, stream.shared().now, last}, out);
   });
-}
-
-[[gnu::always_inline]] inline bool tryRead(Stream& stream, std::size_t cursor, Slot slot, double now,
-                                           const Request* first, const Request* end) {
-  engine::EventWindow* window = stream.eventWindow(slot);
-  if (window == nullptr || !window->isAllInStacks() || !stream.tryDrain(doubleAt(cursor), now)) return false;
-  try {
-    window->readStacks(first, end, exchange.results.data());
-    return true;
-  } catch (...) {
-    return false;
-  }
 }
 
 }  // namespace
 
 extern "C" {
 
-EMSCRIPTEN_KEEPALIVE double getResult(Stream* stream, std::size_t cursor, Slot slot, double now, std::size_t index) {
-  const Request* request = &stream->plan().requests[index];
-  if (!tryRead(*stream, cursor, slot, now, request, request + 1)) {
-    drainAndRead(*stream, cursor, slot, now, 0, request, request + 1);
+/// Leaves each statistic in its place among the results, or `only` the one at that index, unless that is -1.
+EMSCRIPTEN_KEEPALIVE void readResults(Stream* stream, std::size_t cursor, Slot slot, double now, int only) {
+  engine::EventWindow* window = stream->eventWindow(slot);
+  if (window != nullptr && window->isAllInStacks() && stream->tryDrain(doubleAt(cursor), now)) [[likely]] {
+    const engine::Plan& plan = stream->plan();
+    try {
+      if (window->readStacks(only < 0 ? plan.everyStatistic : plan.requests[only].bit, exchange.results.data())) return;
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the longer way needs no memory.
+    }
   }
-  return exchange.results[0];
+  drainAndRead(*stream, cursor, slot, now, 0, only);
 }
 
-EMSCRIPTEN_KEEPALIVE void readResults(Stream* stream, std::size_t cursor, Slot slot, double now, double last) {
-  const auto wanted = stream->plan().wanted();
-  const Request* end = wanted.data() + wanted.size();
-  if (last > 0 || !tryRead(*stream, cursor, slot, now, wanted.data(), end)) {
-    drainAndRead(*stream, cursor, slot, now, last, wanted.data(), end);
-  }
+EMSCRIPTEN_KEEPALIVE void readLast(Stream* stream, std::size_t cursor, Slot slot, double now, double last) {
+  drainAndRead(*stream, cursor, slot, now, last, -1);
 }
 
 EMSCRIPTEN_KEEPALIVE void drainInbox(Stream* stream, std::size_t cursor, double now) {

@@ -42,8 +42,10 @@ bool sendSeries(Stream& stream, std::uintptr_t group, std::size_t chosen, double
   sending([&](Writer& writer) {
     engine::SeriesOptions options;
     std::memcpy(static_cast<void*>(&options), exchange.results.data(), sizeof options);
-    fits = writeSeries({stream.shared(), now}, historiesOf(stream, groupsAt(group).slots), options,
-                       chosenRequests(stream, chosen), writer);
+    const auto requests = chosenRequests(stream, chosen);
+    HistoryView view(stream.shared(), now);
+    view.narrowTo(requests);
+    fits = writeSeries(view, historiesOf(stream, groupsAt(group).slots), options, requests, writer);
   });
   return fits;
 }

@@ -44,6 +44,9 @@ add_executable(windrow_module)
 target_link_libraries(windrow_module PRIVATE windrow_fast windrow_small windrow_smallest windrow_embind embind)
 target_link_options(windrow_module PRIVATE
   ${code_generation}
+  # Binaryen's own inlining adds size and no speed.
+  -Os
+  -Wl,--lto-O3
   --no-entry
   --emit-tsd=windrow_module.d.ts
   -Wno-version-check

@@ -85,6 +85,7 @@ EMSCRIPTEN_BINDINGS(streams) {
   // clang-format off
   emscripten::class_<Stream>("Stream")
       .property("listsDrops", &Stream::listsDrops)
+      .property("tiesGoByArrival", &Stream::tiesGoByArrival)
       .function("address", +[](Stream& s) { return addressOf(&s); })
       .function("now", +[](Stream& s) { return s.shared().now; })
       .function("late", +[](Stream& s) { return s.shared().late; })

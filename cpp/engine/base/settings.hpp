@@ -20,6 +20,8 @@ struct Settings {
     /// An index into `catalog()`.
     std::size_t statistic;
     double quantile;
+
+    bool operator==(const Wanted&) const = default;
   };
 
   std::vector<Wanted> wanted;
@@ -66,6 +68,16 @@ struct Settings {
   bool reportsSteps = false;
 
   void want(std::size_t statistic, double quantile) { wanted.push_back({statistic, quantile}); }
+
+  bool operator==(const Settings&) const = default;
+  /// Unlike ==, this takes one absent number to equal another.
+  bool isSameAs(Settings other) const {
+    Settings ours = *this;
+    for (double* number : {&ours.origin, &ours.staleAfter, &other.origin, &other.staleAfter}) {
+      if (std::isnan(*number)) *number = -kInfinity;
+    }
+    return ours == other;
+  }
 
   bool isHistory() const { return partition > 0; }
   bool hasPanes() const { return step > 0; }

@@ -20,6 +20,8 @@ struct TierSettings {
     /// As `calendarUnit` takes it.
     double unit;
     double keep;
+
+    bool operator==(const Tier&) const = default;
   };
 
   std::array<Tier, kMost> list{};
@@ -30,6 +32,7 @@ struct TierSettings {
   void add(double unit, double keep) {
     if (count < kMost) list[count++] = {unit, keep};
   }
+  bool operator==(const TierSettings&) const = default;
 };
 
 }  // namespace windrow::engine

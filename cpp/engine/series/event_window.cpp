@@ -48,7 +48,8 @@ bool EventWindow::add(const Event& event) {
       return true;
     }
   }
-  append(Events::of(event));
+  if (!isEager() && log_.isRoomy()) log_.openRun();
+  if (!tryAppend(event)) append(Events::of(event));
   return true;
 }
 

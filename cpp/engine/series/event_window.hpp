@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/series/series.hpp"
+#include "engine/statistics/catalog.hpp"
 #include "windrow/algorithms/finger_tree.hpp"
 
 namespace windrow::engine {
@@ -42,23 +43,22 @@ class EventWindow final : public Window {
 
   /// Whether the two stacks over the log hold the whole answer, so that `readStacks` will do for `read`.
   bool isAllInStacks() const { return isAllInStacks_; }
-  /// It may throw std::bad_alloc, where `read` would manage.
-  [[gnu::always_inline]] void readStacks(const Request* request, const Request* end, double* out) {
+  /// As `engine::readStacks`; false if it has no events. It may throw std::bad_alloc, where `read` would manage.
+  [[gnu::always_inline]] bool readStacks(std::uint64_t wanted, double* out) {
     const Settings& settings = shared_.plan.settings;
     Position head = log_.head();
-    if (settings.size > 0 && log_.size() > settings.size) head = log_.tail() - settings.size;
-    double seconds = 0;
-    if (settings.duration > 0) {
+    if (log_.size() > settings.size && settings.size > 0) head = log_.tail() - settings.size;
+    double elapsed = settings.duration;
+    if (elapsed > 0) {
       const double start = settings.startFor(shared_.now);
       head = log_.firstLaterThan(start, head);
-      seconds = shared_.secondsOf(settings.duration, {start, shared_.now});
+      if (settings.ratesOverElapsed) elapsed = shared_.now - std::max(start, shared_.firstEvent);
     }
+    if (head == log_.tail()) return false;
     log_.pop(static_cast<std::size_t>(head - log_.head()));
     seen_ = log_.tail();
-    const auto count = static_cast<double>(log_.size());
-    do {
-      *out++ = request->readLog(columns_[request->column], log_, *request, count, seconds);
-    } while (++request != end);
+    engine::readStacks(shared_.plan, columns_, log_, elapsed, wanted, out);
+    return true;
   }
 
   double read(const Question& question, double* out) override;

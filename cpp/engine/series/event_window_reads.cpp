@@ -143,7 +143,8 @@ double EventWindow::read(const Question& question, double* out) {
   };
 
   for (const Request& request : question.requests) {
-    Column* tracker = request.readLog == nullptr ? trackerFor(view, request.column) : nullptr;
+    const Accumulator* accumulator = request.statistic->accumulator;
+    Column* tracker = accumulator != nullptr && !accumulator->isFlat() ? trackerFor(view, request.column) : nullptr;
     if (tracker != nullptr && (request.statistic->traits & kIsClampedToExtremes) != 0 && std::isnan(reading.min)) {
       reading.min = fromEvents(*plan().min);
       reading.max = fromEvents(*plan().max);

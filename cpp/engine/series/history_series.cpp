@@ -51,7 +51,7 @@ struct SeriesWriter {
   }
 
   void writeAdjoining(Spans& spans) const {
-    Row row(view.shared().plan.rows);
+    Row row(view.rows());
     while (const auto span = nextRow(spans)) {
       row.reset();
       HistoryView::gather(row, histories, span->from, span->to);
@@ -70,7 +70,7 @@ struct SeriesWriter {
   }
 
   void writeBlock(std::span<const SeriesSpan> block) const {
-    const RowLayout& rows = view.shared().plan.rows;
+    const RowLayout& rows = view.rows();
     std::vector<Row> suffixes;
     suffixes.reserve(block.size());
     Partition edge = block[0].to;

@@ -7,7 +7,7 @@
 namespace windrow::engine {
 
 HistoryView::HistoryView(const Shared& shared, double now)
-    : shared_(shared), timeline_(shared.timeline), now_(std::max(now, shared.now)) {
+    : shared_(shared), rows_(shared.plan.rows), timeline_(shared.timeline), now_(std::max(now, shared.now)) {
   timeline_.reach(now_ == -kInfinity && !timeline_.hasTiers() ? timeOf(0) : now_);
 }
 
@@ -98,7 +98,7 @@ Coverage HistoryView::query(Histories histories, const Extent& extent, std::span
   const auto read = [&](const Row& row) {
     for (const Request& request : requests) *out++ = row.read(request, secondsIn(span));
   };
-  const RowLayout& rows = shared_.plan.rows;
+  const RowLayout& rows = rows_;
   Row whole(rows);
   gather(whole, histories, extent.innerFrom, extent.innerTo);
   if (!hasEvents(histories, extent.from, extent.innerFrom) && !hasEvents(histories, extent.innerTo, extent.to)) {
@@ -117,7 +117,7 @@ Coverage HistoryView::query(Histories histories, const Extent& extent, std::span
 
 bool HistoryView::layout(Histories histories, std::span<const Request> requests, Writer& writer) const {
   if (countDrawers(timeline_.oldest(), timeline_.open().from, 0) > kMostRows) return false;
-  Row row(shared_.plan.rows);
+  Row row(rows_);
   for (Partition from = timeline_.oldest(); from < timeline_.open().from;) {
     const Timeline::Drawer drawer = timeline_.drawerOf(from);
     const TimeSpan span{timeOf(drawer.from), timeOf(drawer.to)};

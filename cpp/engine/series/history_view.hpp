@@ -40,6 +40,9 @@ class HistoryView {
   /// A `now` that is earlier than the stream's stands for the stream's.
   HistoryView(const Shared& shared, double now);
 
+  /// Spares it the merging of sketches that these do not read. Bounds need the flat aggregates.
+  void narrowTo(std::span<const Request> requests) { rows_ = shared_.plan.layoutFor(requests, true); }
+  const RowLayout& rows() const { return rows_; }
   const Shared& shared() const { return shared_; }
   const Timeline& timeline() const { return timeline_; }
   double now() const { return now_; }
@@ -73,6 +76,7 @@ class HistoryView {
 
  private:
   const Shared& shared_;
+  RowLayout rows_;
   Timeline timeline_;
   double now_;
 };

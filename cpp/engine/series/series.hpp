@@ -18,7 +18,7 @@ struct Span {
 
 /// What all keys of a stream have in common.
 struct Shared {
-  Shared(const Settings& settings, Catalog catalog) : plan(settings, catalog), timeline(plan.settings, zone) {
+  Shared(const Settings& settings, Catalog catalog) : planOwner(settings, catalog), plan(*planOwner), timeline(plan.settings, zone) {
     const double origin = std::isnan(settings.origin) ? 0 : settings.origin;
     if (settings.hasPanes()) grid = {origin, settings.step};
     if (settings.isHistory()) grid = {origin, settings.partition};
@@ -31,7 +31,8 @@ struct Shared {
     return length / 1000;
   }
 
-  Plan plan;
+  SharedPlan planOwner;
+  const Plan& plan;
   Grid grid;
   TimeZone zone;
   /// Of a history. It may lag behind `now` until something asks it to `reach` that.

@@ -37,6 +37,8 @@ class EventLog {
     return true;
   }
 
+  /// Whether it is roomy enough that a run would be worth opening.
+  bool isRoomy() const { return room() > (isRing() ? size() / 2 : 0); }
   void openRun();
   /// Any other change closes the run.
   void push(const Events& events);
@@ -85,11 +87,10 @@ class EventLog {
     }
   }
 
-  template <Aggregation A>
-  [[gnu::always_inline]] void append(const A& a, typename A::Aggregate& into, Position position) const {
-    const double* cell = cellAt(position);
-    project<typename A::Value>({cell, cell + timeOffset_, cell + yOffset_, 1, false}, 0,
-                               [&](const auto& value) { windrow::append(a, into, value); });
+  /// A field that is not kept reads as the value.
+  Events newest() const {
+    const double* cell = cellAt(tail_ - 1);
+    return {cell, cell + timeOffset_, cell + yOffset_, 1, false};
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "engine/state/plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <utility>
 
@@ -11,7 +12,24 @@ std::size_t indexOf(Catalog catalog, std::string_view name) {
   return static_cast<std::size_t>(std::ranges::find(catalog, name, &Statistic::name) - catalog.begin());
 }
 
+/// The last few plans that were made, while they live.
+constinit std::array<Plan*, 8> recentPlans{};
+
 }  // namespace
+
+SharedPlan::SharedPlan(const Settings& settings, Catalog catalog) {
+  const auto found = std::ranges::find_if(recentPlans, [&](const Plan* it) { return it != nullptr && it->settings.isSameAs(settings); });
+  plan_ = found != recentPlans.end() ? *found : new Plan(settings, catalog);
+  if (plan_->owners_++ > 0) return;
+  std::copy_backward(recentPlans.begin(), recentPlans.end() - 1, recentPlans.end());
+  recentPlans[0] = plan_;
+}
+
+SharedPlan::~SharedPlan() {
+  if (--plan_->owners_ > 0) return;
+  std::replace(recentPlans.begin(), recentPlans.end(), plan_, static_cast<Plan*>(nullptr));
+  delete plan_;
+}
 
 Plan::Plan(Settings chosen, Catalog catalog) : settings(std::move(chosen)), catalog_(catalog) {
   std::vector<Settings::Wanted> all = settings.wanted;
@@ -40,6 +58,11 @@ Plan::Plan(Settings chosen, Catalog catalog) : settings(std::move(chosen)), cata
     if (name == "min") min = &request;
     if (name == "max") max = &request;
   }
+  for (std::size_t i = 0; i < wantedCount_; ++i) {
+    const auto index = static_cast<std::size_t>(requests[i].statistic - catalog.data());
+    everyStatistic |= std::uint64_t{1} << index;
+    placeOf[index] = {static_cast<std::uint16_t>(i), static_cast<std::uint16_t>(requests[i].column)};
+  }
   storesTimes = settings.followsTime() || has(kTakesTimes);
   hasEagerColumns = hasTrackers || settings.daba;
 }
@@ -61,7 +84,7 @@ std::vector<Request> Plan::requestsFor(std::span<const Settings::Wanted> chosen)
     const Statistic& statistic = catalog_[index];
     const auto found = std::ranges::find(accumulators, statistic.accumulator);
     const auto field = found != accumulators.end() ? rows.fields[found - accumulators.begin()] : RowLayout::Field{};
-    list.push_back({statistic.readLog, field.column, field.offset, field.part, &statistic, &settings, quantile});
+    list.push_back({field.column, field.offset, field.part, &statistic, &settings, quantile, std::uint64_t{1} << index});
     for (std::size_t i = 0; (statistic.traits & kHasBuckets) != 0 && i < settings.buckets.size(); ++i) {
       list.push_back(list.back());
       list.back().quantile += 1;
@@ -70,10 +93,11 @@ std::vector<Request> Plan::requestsFor(std::span<const Settings::Wanted> chosen)
   return list;
 }
 
-RowLayout Plan::layoutFor(std::span<const Request> asked) const {
+RowLayout Plan::layoutFor(std::span<const Request> asked, bool withFlat) const {
   RowLayout layout;
   for (const RowLayout::Field& field : rows.fields) {
-    if (std::ranges::find(asked, field.part, &Request::part) != asked.end()) layout.add(field);
+    const bool isAsked = std::ranges::find(asked, field.part, &Request::part) != asked.end();
+    if (isAsked || (withFlat && accumulators[field.column]->isFlat())) layout.add(field);
   }
   return layout;
 }

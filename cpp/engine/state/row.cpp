@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "windrow/simd.hpp"
+
 namespace windrow::engine {
 namespace {
 
@@ -16,9 +18,12 @@ void RowLayout::add(const Field& field) {
 }
 
 void RowLayout::appendEach(std::byte* const* rows, const Events& events) const {
-  for (std::size_t i = 0; i < events.size; ++i) {
-    tallyOf(rows[i]).events += 1;
-    if (events.complete || !isMissing(events.values[i])) tallyOf(rows[i]).count += 1;
+  for (std::size_t i = 0, size = events.size; i < size; ++i) {
+    auto* both = reinterpret_cast<double*>(rows[i]);
+    simd::store(both, simd::load(both) + 1);
+  }
+  for (std::size_t i = 0; !events.complete && i < events.size; ++i) {
+    if (isMissing(events.values[i])) tallyOf(rows[i]).count -= 1;
   }
   for (const Field& field : fields) field.part->appendEach(rows, field.offset, events);
 }

@@ -22,17 +22,18 @@ class StacksColumn final : public Column {
 
   void aggregate(const EventLog& log, Position head, Position tail, void* out) override;
 
-  /// Of the whole log. `A` must be the accumulator's aggregation.
+  /// `A` must be the accumulator's aggregation.
   template <Aggregation A>
-  [[gnu::always_inline]] typename A::Aggregate aggregateOf(const EventLog& log) {
+  [[gnu::always_inline]] typename A::Aggregate aggregateOf(const WholeLog& window) {
     using Aggregate = typename A::Aggregate;
     auto& back = *reinterpret_cast<Aggregate*>(back_.data());
-    if (log.head() >= frontEnd_ || log.tail() - backEnd_ > 1) [[unlikely]] {
-      if (!catchUp(log, log.head(), log.tail())) return back;
-    } else if (log.tail() != backEnd_) {
-      log.append(A{}, back, backEnd_++);
+    if (window.head >= frontEnd_ || window.tail - backEnd_ > 1) [[unlikely]] {
+      if (!catchUp(window.log, window.head, window.tail)) return back;
+    } else if (window.tail != backEnd_) {
+      backEnd_ = window.tail;
+      project<typename A::Value>(window.newest, 0, [&](const auto& value) { append(A{}, back, value); });
     }
-    return A{}.combine(reinterpret_cast<Aggregate*>(front_.get())[static_cast<std::size_t>(log.head() - frontBegin_)], back);
+    return A{}.combine(reinterpret_cast<Aggregate*>(front_.get())[static_cast<std::size_t>(window.head - frontBegin_)], back);
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -118,7 +119,7 @@ struct Accumulator {
   /// And its loops for `rolling`.
   const kernels::RangeLoops* overRanges = nullptr;
 
-  bool isFlat() const { return kind == kFlat; }
+  constexpr bool isFlat() const { return kind == kFlat; }
 };
 
 /// js/src/stats/catalog.ts reads these.
@@ -142,9 +143,24 @@ enum Trait : unsigned {
   kOfOneSeries = 1U << 12U,
 };
 
+/// A window whose events are all in its log, with no value missing.
+struct WholeLog {
+  const EventLog& log;
+  Position head;
+  Position tail;
+  /// Only if there are events.
+  Events newest;
+  double count;
+  const Settings& settings;
+  /// What rates divide by, in milliseconds.
+  double elapsed;
+
+  Reading reading() const { return {count, elapsed / 1000}; }
+};
+
 struct Statistic {
   using Finalize = double (*)(const void* part, const Request&, const Reading&);
-  using ReadLog = double (*)(Column*, const EventLog&, const Request&, double count, double seconds);
+  using ReadStacks = double (*)(Column*, const WholeLog&);
   using OfDecay = double (*)(const Decayed&, const Settings&);
 
   const char* name;
@@ -152,8 +168,8 @@ struct Statistic {
   /// Null if a `Reading` is all that it needs.
   const Accumulator* accumulator;
   Finalize finalize;
-  /// For a flat statistic: aggregates a whole log through two stacks and finalizes, in one call.
-  ReadLog readLog = nullptr;
+  /// For `readStacks`, which has these inlined. Null if the statistic needs a tracker.
+  ReadStacks readStacks = nullptr;
   OfDecay ofDecay = nullptr;
   const kernels::Kernel* kernel = nullptr;
 
@@ -173,7 +189,6 @@ struct Statistic {
 
 /// One number that a stream computes. A wider result is several of these in a row.
 struct Request {
-  Statistic::ReadLog readLog;
   std::size_t column;
   /// Of its part, within a row.
   std::size_t offset;
@@ -182,6 +197,8 @@ struct Request {
   const Settings* settings;
   /// Which quantile, or which bucket.
   double quantile;
+  /// That of its statistic's index in the catalog.
+  std::uint64_t bit;
 };
 
 using Catalog = std::span<const Statistic>;

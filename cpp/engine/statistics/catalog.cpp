@@ -21,11 +21,11 @@
 #include "windrow/aggregations/weighted.hpp"
 
 namespace windrow::engine {
+namespace {
 
 /// Snapshots hold accumulators in the order in which they first appear here, and flat ones must come before the others.
 /// So a new one goes at the end of its kind.
-Catalog catalog() {
-  static constexpr std::array kStatistics{
+constexpr std::array kStatistics{
       counted<countOf>("count").withKernel(kernels::count),
       counted<rateOf>("rate", kNeedsDuration).underDecay(decayed::rate),
       flat<Sum>("sum").withKernel(kernels::sum),
@@ -58,7 +58,38 @@ Catalog catalog() {
       rank("rank"),
       histogram("histogram"),
   };
-  return kStatistics;
+
+static_assert(kStatistics.size() <= 64, "A plan has a bit for each.");
+
+/// Each statistic that is wanted costs its own few instructions, and any other one test.
+template <std::size_t kIndex = 0>
+[[gnu::always_inline]] inline void readFrom(const Plan& plan, const Columns& columns, const WholeLog& window, std::uint64_t wanted, double* out) {
+  if constexpr (kStatistics[kIndex].accumulator == nullptr || kStatistics[kIndex].accumulator->isFlat()) {
+    constexpr Statistic::ReadStacks kRead = kStatistics[kIndex].readStacks;
+    if ((wanted >> kIndex & 1U) != 0) {
+      const Plan::Place place = plan.placeOf[kIndex];
+      out[place.result] = kRead(columns[place.column], window);
+      if (wanted >> kIndex == 1) return;
+    }
+    readFrom<kIndex + 1>(plan, columns, window, wanted, out);
+  }
+}
+
+}  // namespace
+
+Catalog catalog() {
+  // Without the functions that are inlined below, which would else be compiled twice.
+  static constexpr auto kListed = [] {
+    auto listed = kStatistics;
+    for (Statistic& statistic : listed) statistic.readStacks = nullptr;
+    return listed;
+  }();
+  return kListed;
+}
+
+void readStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted, double* out) {
+  const WholeLog window{log, log.head(), log.tail(), log.newest(), static_cast<double>(log.size()), plan.settings, elapsed};
+  readFrom(plan, columns, window, wanted, out);
 }
 
 }  // namespace windrow::engine

@@ -32,9 +32,7 @@ template <double (*kFrom)(const Reading&)>
 constexpr Statistic counted(const char* name, unsigned traits = 0) {
   return {name, kMerges | kTakesItems | traits, nullptr,
           [](const void*, const Request&, const Reading& reading) { return kFrom(reading); },
-          [](Column*, const EventLog&, const Request&, double count, double seconds) {
-            return kFrom({count, seconds});
-          }};
+          [](Column*, const WholeLog& window) { return kFrom(window.reading()); }};
 }
 
 }  // namespace windrow::engine

@@ -83,15 +83,21 @@ inline constexpr Accumulator kFlatAccumulator{
 
 /// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
 template <class A>
-[[gnu::always_inline]] inline double finalizeFlat(const typename A::Aggregate& aggregate, const Request& request,
+[[gnu::always_inline]] inline double finalizeFlat(const typename A::Aggregate& aggregate, const Settings& settings,
                                                   const Reading& reading) {
   A a;
-  if constexpr (requires { a.ddof; }) a.ddof = request.settings->ddof;
+  if constexpr (requires { a.ddof; }) a.ddof = settings.ddof;
   if constexpr (requires { a.finalize(aggregate, reading); }) {
     return a.finalize(aggregate, reading);
   } else {
     return a.finalize(aggregate);
   }
+}
+
+template <class A>
+[[gnu::always_inline]] inline double readFlat(Column* column, const WholeLog& window) {
+  const auto aggregate = static_cast<StacksColumn*>(column)->aggregateOf<typename A::Accumulator>(window);
+  return finalizeFlat<A>(aggregate, window.settings, window.reading());
 }
 
 template <class A>
@@ -103,12 +109,9 @@ constexpr Statistic flat(const char* name, unsigned traits = 0) {
               (std::is_same_v<Value, Timed> ? kTakesTimes : 0U),
           &kFlatAccumulator<State>,
           [](const void* part, const Request& request, const Reading& reading) {
-            return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), request, reading);
+            return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), *request.settings, reading);
           },
-          [](Column* column, const EventLog& log, const Request& request, double count, double seconds) {
-            const auto aggregate = static_cast<StacksColumn*>(column)->aggregateOf<State>(log);
-            return finalizeFlat<A>(aggregate, request, {count, seconds});
-          }};
+          &readFlat<A>};
 }
 
 }  // namespace windrow::engine

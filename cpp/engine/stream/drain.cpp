@@ -50,9 +50,10 @@ class Stream::Drain {
       Timed& last = slots_.lastReading(slotOf_[i]);
       const double reading = given.values[i];
       const double time = given.times[i];
-      timesOfRises[i] = time > last.time ? time : kNaN;
+      const bool isNewer = time > last.time || (time == last.time && stream_.tiesGoByArrival);
+      timesOfRises[i] = isNewer ? time : kNaN;
       rises[i] = reading;
-      if (!(time > last.time) || std::isnan(reading)) [[unlikely]] {
+      if (!isNewer || std::isnan(reading)) [[unlikely]] {
         continue;
       }
       rises[i] = riseOf(last.value, reading);

@@ -14,7 +14,8 @@ std::vector<const History*> historiesOf(Stream& stream, std::span<const Slot> sl
 
 void writeQueries(Stream& stream, const Groups& groups, std::span<const Request> requests, double now, TimeRange range,
                   Writer& writer) {
-  const HistoryView view(stream.shared(), now);
+  HistoryView view(stream.shared(), now);
+  view.narrowTo(requests);
   const std::vector<const History*> all = historiesOf(stream, groups.slots);
   const HistoryView::Extent extent = view.extentOf(view.withDefault(all, range));
   std::array<double, kMaxResults> results;

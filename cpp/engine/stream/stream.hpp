@@ -83,6 +83,8 @@ class Stream {
     return shared_.now < slots_.deadlines().nextDeadline();
   }
 
+  /// Whether a counter's reading with the time of the last is newer, as it is where the clock gave both their times.
+  bool tiesGoByArrival = false;
   /// Whether to list the events that are too old.
   bool listsDrops = false;
   std::vector<Drop> drops;

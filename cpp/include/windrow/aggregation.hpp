@@ -41,7 +41,7 @@ void absorb(const A& a, typename A::Aggregate& into, const typename A::Aggregate
 }
 
 template <Aggregation A>
-void append(const A& a, typename A::Aggregate& into, const typename A::Value& newer) {
+[[gnu::always_inline]] inline void append(const A& a, typename A::Aggregate& into, const typename A::Value& newer) {
   if constexpr (requires { a.append(into, newer); }) {
     a.append(into, newer);
   } else {

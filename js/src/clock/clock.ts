@@ -45,6 +45,8 @@ export class Clock {
   /** Whether `now` can move between calls. */
   runs = false;
   isLive = false;
+  /** Whether an event has come with no time. */
+  hasStamped = false;
   /** How far apart two distances behind the wall clock may be, and count as one. */
   lagTolerance = 0;
   readonly source: (() => number) | undefined;
@@ -95,21 +97,27 @@ export class Clock {
   }
 
   /**
-   * Accepts the time of an event, and gives it in milliseconds; or gives NaN if it needs more thought than that. It is
-   * small enough to be inlined, so that the numbers are never boxed.
+   * Accepts the time of an event, and writes it in milliseconds to `into[at]`, unless it needs more thought than that.
+   * It is small enough to be inlined, and no two ways to a number meet in it, so that none is ever boxed.
    */
-  tryAccept(time: unknown, unit: TimeUnit): number {
-    if (this.isLive) this.tickWall();
-    let at: number;
-    if (typeof time === 'number') at = unit === 'ms' ? time : toMilliseconds(time, unit);
-    else if (time !== undefined) return NaN;
-    else if (this.isLive) at = this.reading > this.now ? this.reading : this.now;
-    else return this.settings.followsTime ? NaN : this.nextIndex();
-    if (!(at < this.horizon)) return NaN;
-    if (at >= this.now) this.now = this.newest = at;
-    else if (!(at >= this.floor)) return NaN;
-    else if (at > this.newest) this.newest = at;
-    return at;
+  tryAccept(time: unknown, unit: TimeUnit, into: Float64Array, at: number): boolean {
+    if (this.isLive === true) this.tickWall();
+    if (typeof time === 'number') into[at] = unit === 'ms' ? time : toMilliseconds(time, unit);
+    else if (time !== undefined || this.hasStamped !== true) return false;
+    else if (this.isLive === true) into[at] = Math.max(this.reading, this.now);
+    else return this.tryIndex(into, at);
+    const given = into[at];
+    if (!(given < this.horizon)) return false;
+    if (given >= this.now) this.now = given;
+    else if (!(given >= this.floor)) return false;
+    if (given > this.newest) this.newest = given;
+    return true;
+  }
+
+  private tryIndex(into: Float64Array, at: number): boolean {
+    if (this.settings.followsTime) return false;
+    into[at] = this.newest === NEVER ? this.index++ : this.newest;
+    return true;
   }
 
   /** Reads the wall clock or the user's function. Only for a clock that `runs`. */
@@ -168,10 +176,6 @@ export class Clock {
     return this.lag ? this.lag.until - this.lag.since : 0;
   }
 
-  private nextIndex(): number {
-    return this.newest === NEVER ? this.index++ : this.newest;
-  }
-
   /** The time that an event with none would get. */
   stamp(): number {
     if (!this.settings.followsTime) return this.newest === NEVER ? this.index : this.newest;
@@ -183,6 +187,7 @@ export class Clock {
 
   /** For `count` events that got their time from `stamp`. */
   acceptStamped(time: number, count = 1): void {
+    this.hasStamped = true;
     if (!this.settings.followsTime) {
       this.index += count;
       return;

@@ -41,3 +41,13 @@ export function parseDimensionValue(input: unknown, name: string): Key {
   const fault = input === undefined ? 'it is absent' : `got ${show(input)}`;
   throw typeError('WINDROW_INVALID_KEY', `The dimension ${show(name)} must be a string or a number; ${fault}.`);
 }
+
+/**
+ * V8's Map has two entries for each bucket, and searches a bucket newest first. Padding gives a few keys a bucket each,
+ * so that no lookup guesses wrong: that nearly halves its time. The padding is symbols, which no key can be.
+ */
+export function paddedMap(padding: number): Map<unknown, number> {
+  const map = new Map<unknown, number>();
+  for (let i = 0; i < padding; i++) map.set(Symbol(), 0);
+  return map;
+}

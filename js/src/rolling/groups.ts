@@ -1,6 +1,6 @@
 import { atIndex, rangeError } from '../errors.js';
 import { firstOutOfOrder, type Numbers } from '../input/columns.js';
-import { type Key, parseKey } from '../input/key.js';
+import { paddedMap, type Key, parseKey } from '../input/key.js';
 
 export interface Groups {
   /** The position of each row once they are grouped, or `undefined` if no row moves. */
@@ -14,20 +14,10 @@ const SMALL_KEYS = 2 ** 20;
 
 const PADDING = 2100;
 
-/**
- * V8's Map has two entries for each bucket, and searches a bucket newest first. Padding gives a few keys a bucket each,
- * so that no lookup guesses wrong: that nearly halves its time. No caller can pass these keys.
- */
-function sparseMap(lookups: number): Map<unknown, number> {
-  const map = new Map<unknown, number>();
-  for (let i = 0; i < PADDING && lookups > 20 * PADDING; i++) map.set({}, 0);
-  return map;
-}
-
 /** Writes the number of each row's group, and gives how many there are. A key is checked when it is first seen. */
 function numberGroups(keys: ArrayLike<unknown>, groupOf: Uint32Array): number {
   const { length } = groupOf;
-  const groups = sparseMap(length);
+  const groups = paddedMap(length > 20 * PADDING ? PADDING : 0);
   const smallKeys = typeof keys[0] === 'number' ? Math.min(16 * length, SMALL_KEYS) : 0;
   // A group's number plus one.
   const ofSmallKeys = new Uint32Array(smallKeys);

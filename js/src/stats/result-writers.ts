@@ -20,6 +20,13 @@ const WRITERS: readonly Writer[] = [
   (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
   (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
   (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
+  (to, f, v, at) => { to[f.a] = v[at]; to[f.b] = v[at + f.toB]; to[f.c] = v[at + f.toC]; to[f.d] = v[at + f.toD]; },
 ];
 
 const owners: string[] = [];
@@ -29,9 +36,12 @@ export function fieldsOf(names: readonly string[]): Fields {
   return { a: names[0], b: names[toB], c: names[toC], d: names[toD], toB, toC, toD };
 }
 
-/** The writer that these names have to themselves, unless all are taken. */
-export function claimWriter({ a, b, c, d }: Fields): Writer | undefined {
+/** So many go to the lists of the first objects. Their results can then be optimized away altogether. */
+const FOR_FIRST_COMERS = 7;
+
+/** The writer that these names have to themselves, unless all that they may have are taken. */
+export function claimWriter({ a, b, c, d }: Fields, isReadOften: boolean): Writer | undefined {
   const owner = [a, b, c, d].join();
-  if (owners.length < WRITERS.length && !owners.includes(owner)) owners.push(owner);
+  if (owners.length < (isReadOften ? WRITERS.length : FOR_FIRST_COMERS) && !owners.includes(owner)) owners.push(owner);
   return WRITERS[owners.indexOf(owner)];
 }

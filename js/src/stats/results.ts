@@ -2,7 +2,7 @@ import { exchange, heap } from '../engine/module.js';
 import { notAmong, type Requested, Trait } from './catalog.js';
 import { claimWriter, type Fields, fieldsOf, type Writer } from './result-writers.js';
 
-/** Quick writers are few, so they go to lists that are read often. */
+/** Quick writers are few, so the last go to lists that are read often. */
 const USES_BEFORE_CLAIM = 2000;
 
 /** Knows where each statistic is in the module's output, and makes the plain objects that callers get. */
@@ -33,6 +33,12 @@ export class ResultShape {
     this.wideIndex = stats.findIndex(({ traits }) => traits & Trait.hasBuckets);
     this.isNumbers = this.listIndex < 0 && this.wideIndex < 0;
     this.width = this.offsetOf(stats.length);
+  }
+
+  /** For the shape of an object, which may be read often. */
+  claimingWriter(): this {
+    if (this.isNumbers) this.writer = claimWriter(this.fields, false);
+    return this;
   }
 
   indexOf(stat: unknown): number {
@@ -83,7 +89,7 @@ export class ResultShape {
 
   private fromSlowly(numbers: Float64Array, at: number): Record<string, unknown> {
     const { names } = this;
-    if (++this.uses === USES_BEFORE_CLAIM && this.isNumbers) this.writer = claimWriter(this.fields);
+    if (++this.uses === USES_BEFORE_CLAIM && this.isNumbers) this.writer = claimWriter(this.fields, true);
     const results: Record<string, unknown> = {};
     for (let i = 0; i < names.length; i++) results[names[i]] = this.valueOf(i, numbers, at);
     return results;

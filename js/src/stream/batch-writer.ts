@@ -121,6 +121,7 @@ export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: 
     for (const slot of added.reverse()) keys?.release(slot);
     throw error;
   }
+  if (counter) engine.tiesGoByArrival = clock.hasStamped;
   if (takesBack) stream.horizon = -Infinity;
   for (const event of gate.discarded.splice(0)) stream.reportDrop('ahead', event);
   send(stream, batch, needsTimes ? batch.times?.numbers : undefined, slots);

@@ -5,8 +5,9 @@ import { calls, check, checked, exchange, heap } from '../engine/module.js';
  * when it is full, or at a read. Their memory is reserved beforehand, so that cannot fail.
  */
 export class Inbox {
-  /** Where the next value goes in `heap.f64`, and where the room for them ends. */
+  /** Where the next value goes in `heap.f64`, and where the room for them starts and ends. */
   cursor = 0;
+  start = 0;
   limit = 0;
   /** From a value to its time and its y in `heap.f64`, and to its slot in `heap.u32`; 0 for what is not read. */
   timeOffset = 0;
@@ -39,7 +40,7 @@ export class Inbox {
     const { f64 } = heap;
     const at = exchange.results;
     // The module has started afresh even if it then found no room.
-    this.cursor = f64[at] >>> 3;
+    this.cursor = this.start = f64[at] >>> 3;
     checked(events);
     this.limit = this.cursor + events;
     this.isForOne = events === 1;

@@ -1,11 +1,13 @@
 import { rangeError } from '../errors.js';
-import { type AnyKey, compareKeys, type Key, parseKey } from '../input/key.js';
+import { type AnyKey, compareKeys, type Key, paddedMap, parseKey } from '../input/key.js';
 
 /** What `find` gives for a key that has no slot. To the module, it is one that reads as empty. */
 export const NO_SLOT = -1;
 
 /** A `Map` holds a little more than this. */
 const MOST_AT_ONCE = 16_000_000;
+
+const MOST_PADDING = 16_384;
 
 export function tooManyKeys(maxKeys: number): Error {
   return rangeError(
@@ -21,6 +23,7 @@ export abstract class Keys {
   slotCount = 0;
   /** Changes whenever a key comes or goes. */
   version = 0;
+  protected lookups = 0;
   private free: number[] = [];
   private sorted: Uint32Array | undefined = undefined;
 
@@ -34,6 +37,11 @@ export abstract class Keys {
   abstract compare(slotA: number, slotB: number): number;
   protected abstract link(key: AnyKey, slot: number): void;
   protected abstract unlink(slot: number): void;
+
+  /** Tells it of so many more calls of `find`. */
+  noteLookups(count: number): void {
+    this.lookups += count;
+  }
 
   /** The slot that `add` will give next. */
   get nextSlot(): number {
@@ -69,6 +77,7 @@ export abstract class Keys {
   /** Adds the keys that are new, and lists their slots in `added`. */
   slotsOf(keys: readonly AnyKey[], added: number[]): Uint32Array {
     const slots = new Uint32Array(keys.length);
+    this.noteLookups(keys.length);
     for (let i = 0; i < keys.length; i++) {
       let slot = this.find(keys[i]);
       if (slot === NO_SLOT) added.push((slot = this.add(keys[i])));
@@ -104,6 +113,17 @@ export class SimpleKeys extends Keys {
     return this.slotsByKey.get(key) ?? NO_SLOT;
   }
 
+  /** A few keys that are looked up again and again are worth some room. */
+  override noteLookups(count: number): void {
+    super.noteLookups(count);
+    const padding = Math.min(8 * this.size, MOST_PADDING);
+    if (this.lookups < 50 * padding + 1000 || this.slotsByKey.size > this.size + padding / 2 || this.size > MOST_PADDING) return;
+    const padded = paddedMap(padding);
+    for (const key of this.list()) padded.set(key, this.find(key));
+    this.slotsByKey = padded;
+    this.lookups = 0;
+  }
+
   has(slot: number): boolean {
     return this.keys[slot] !== undefined;
   }
@@ -118,7 +138,7 @@ export class SimpleKeys extends Keys {
 
   /** In order of arrival. */
   override list(): Key[] {
-    return [...this.slotsByKey.keys()] as Key[];
+    return [...this.slotsByKey.keys()].filter((key) => typeof key !== 'symbol') as Key[];
   }
 
   override clear(): void {

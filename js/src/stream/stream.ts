@@ -86,7 +86,7 @@ export class Stream {
 
   /** Reads a clock that runs, and closes the steps that this makes due. */
   catchUp(): void {
-    if (this.clock.runs || this.address === 0) this.tick();
+    if (this.clock.runs === true || this.address === 0) this.tick();
   }
 
   private tick(): void {
@@ -201,9 +201,9 @@ export class Stream {
   }
 
   /** For a read that has drained the inbox by itself. */
-  finishRead<T>(result: T): T {
+  finishRead(): void {
     this.takeNews();
-    return this.finish(result);
+    this.finish(undefined);
   }
 
   /** Runs the listeners, for what the call caused. */

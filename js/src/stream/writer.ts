@@ -32,37 +32,34 @@ export class Writer {
   private readonly clock: Clock;
   private readonly unit: TimeUnit;
   /** Exact items need a dictionary, even as numbers. */
-  private readonly takesNumbersAsTheyAre: boolean;
+  private readonly hasExactItems: boolean;
 
   constructor(private readonly stream: Stream) {
     this.inbox = stream.inbox;
     this.clock = stream.clock;
     this.unit = stream.config.statOptions.timeUnit;
-    this.takesNumbersAsTheyAre = !stream.items.isExact;
+    this.hasExactItems = stream.items.isExact;
   }
 
   /**
    * Writes an event whose key has a slot, if nothing about it needs parsing or thought; `y` is NaN if there is none. It
    * is small enough to be inlined, so that the numbers are never boxed.
    */
-  tryWrite(slot: number, value: unknown, y: number, time: unknown): boolean {
+  tryWrite(slot: number, value: unknown, y: number, time: unknown, unit = this.unit): boolean {
     const { inbox } = this;
     const { cursor, timeOffset, yOffset, slotOffset } = inbox;
-    if (cursor >= inbox.limit || typeof value !== 'number' || value !== value || !this.takesNumbersAsTheyAre)
-      return false;
+    if (cursor >= inbox.limit || typeof value !== 'number' || value !== value || this.hasExactItems === true) return false;
     const { f64 } = heap;
     if (yOffset !== 0) {
       if (y !== y) return false;
-      f64[cursor + yOffset] = y;
+      f64[(cursor + yOffset) | 0] = y;
     }
     if (timeOffset !== 0) {
-      const at = this.clock.tryAccept(time, this.unit);
-      if (at !== at) return false;
-      f64[cursor + timeOffset] = at;
+      if (!this.clock.tryAccept(time, unit, f64, (cursor + timeOffset) | 0)) return false;
     } else if (time !== undefined && !(typeof time === 'number' && Math.abs(time) < SURELY_A_TIME)) {
       return false;
     }
-    if (slotOffset !== 0) heap.u32[cursor + slotOffset] = slot;
+    if (slotOffset !== 0) heap.u32[(cursor + slotOffset) | 0] = slot;
     f64[cursor] = value;
     inbox.cursor = (cursor + 1) | 0;
     return true;
@@ -173,6 +170,9 @@ export class Writer {
     const { config, keys, items } = stream;
     const { timeUnit = this.unit } = batch;
     const time = batch.times[i];
+    const slot = keys ? keys.find(batch.keys[i]) : 0;
+    const cannotBeLate = time === undefined ? config.neverLateWithin > 0 : time > this.clock.now - config.neverLateWithin;
+    if (slot !== NO_SLOT && (cannotBeLate || !config.followsTime) && !config.fields.counter && this.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms')) return;
     this.prepare(null, '');
     if (time !== undefined && this.awaitsFirstTime && batch.firstTime !== undefined) {
       checkFirstTime(batch.firstTime, timeUnit, config.isUnitExplicit || batch.timeUnit !== undefined);
@@ -237,6 +237,7 @@ export class Writer {
     if (needsRoom || slot >= inbox.slotCount) {
       if (!needsRoom) inbox.drain();
       inbox.takesLate ||= isLate;
+      keys?.noteLookups(inbox.cursor - inbox.start);
       inbox.reopen(slot);
     }
     if (config.followsTime) stream.reach(at);
@@ -245,6 +246,7 @@ export class Writer {
     if (isNewKey) keys.add(key);
     gate.accept(at, wasStamped);
     for (let dropped; (dropped = gate.discarded.shift());) stream.reportDrop('ahead', dropped);
+    if (config.fields.counter) stream.engine.tiesGoByArrival = clock.hasStamped;
     const { cursor } = inbox;
     if (inbox.timeOffset !== 0) heap.f64[cursor + inbox.timeOffset] = at;
     if (inbox.yOffset !== 0) setValue(cursor + inbox.yOffset, y);

@@ -28,7 +28,7 @@ export class KeyedWindow<S extends Stat = Stat, D extends string = never> extend
   read<K extends KeyOf<D>>(key: K): Results<S>;
   read<K extends KeyOf<D>, A extends Askable<S> = S>(key: K, options: ReadOptions<A> | undefined): Results<A>;
   read(key: unknown, options?: unknown): unknown {
-    return typeof options === 'object' ? readWith(this.stream, key, options) : readStats(this.stream, key, 0);
+    return typeof options === 'object' ? readWith(this.stream, key, options) : readStats(this.stream, key);
   }
 
   /** The statistics of the matching keys' events together. */

@@ -36,9 +36,16 @@ export interface WindowAnswer {
 
 const invalid = (message: string): Error => rangeError('WINDROW_INVALID_ARGUMENT', message);
 
+/** Parsing a span would take longer than reading it. */
+const recentSpans = new Map<unknown, number>();
+
 export function parseLast(input: unknown, { fields: { duration, step } }: Config): number {
   if (input === undefined) return 0;
-  const last = parseDuration(input, 'last');
+  let last = recentSpans.get(input);
+  if (last === undefined) {
+    if (recentSpans.size === 64) recentSpans.clear();
+    recentSpans.set(input, (last = parseDuration(input, 'last')));
+  }
   if (!duration) throw invalid('last reads a part of a duration, and this window has none.');
   if (last > duration) throw invalid(`last cannot be ${show(input)}: it is longer than the duration, ${duration} ms.`);
   if (step && Math.abs(last / step - Math.round(last / step)) > 1e-12 * (last / step)) {

@@ -1,4 +1,4 @@
-import { calls, check } from '../engine/module.js';
+import { calls, check, exchange, heap } from '../engine/module.js';
 import { checkOptions } from '../input/options.js';
 import { currentSlot } from '../stream/keyed.js';
 import { NO_SLOT } from '../stream/keys.js';
@@ -17,24 +17,29 @@ function slotOf({ keys }: Stream, key: unknown): number {
 }
 
 export function getStat(stream: Stream, key: unknown, stat: unknown): unknown {
+  const { shape } = stream;
   stream.catchUp();
-  const index = stream.shape.indexOf(stat);
-  if (!stream.shape.isNumbers) return askOne(stream, key, { stats: [stat] })[stat as string];
-  const slot = slotOf(stream, key);
-  const result = calls._getResult(stream.address, stream.inbox.cursor, slot, stream.clock.now, index);
-  if (result !== result) check();
-  return stream.mayHaveNews ? stream.finishRead(result) : result;
+  const index = shape.indexOf(stat);
+  if (shape.isNumbers !== true) return askOne(stream, key, { stats: [stat] })[stat as string];
+  calls._readResults(stream.address, stream.inbox.cursor, slotOf(stream, key), stream.clock.now, index);
+  check();
+  const result = heap.f64[(exchange.results + index) | 0];
+  if (stream.mayHaveNews === true) stream.finishRead();
+  return result;
 }
 
-/** `last` is 0 for the whole window. */
-export function readStats(stream: Stream, key: unknown, last: number): Record<string, unknown> {
-  if (stream.shape.listIndex >= 0) return askOne(stream, key, { last: last || undefined });
+export function readStats(stream: Stream, key: unknown): Record<string, unknown> {
+  if (stream.shape.listIndex >= 0) return askOne(stream, key, {});
   stream.catchUp();
-  const slot = slotOf(stream, key);
-  calls._readResults(stream.address, stream.inbox.cursor, slot, stream.clock.now, last);
+  calls._readResults(stream.address, stream.inbox.cursor, slotOf(stream, key), stream.clock.now, -1);
+  return resultsOf(stream);
+}
+
+function resultsOf(stream: Stream): Record<string, unknown> {
   check();
   const results = stream.shape.latest();
-  return stream.mayHaveNews ? stream.finishRead(results) : results;
+  if (stream.mayHaveNews === true) stream.finishRead();
+  return results;
 }
 
 function askOne(stream: Stream, key: unknown, options: Record<string, unknown>): Record<string, unknown> {
@@ -45,6 +50,9 @@ function askOne(stream: Stream, key: unknown, options: Record<string, unknown>):
 export function readWith(stream: Stream, key: unknown, input: unknown): Record<string, unknown> {
   stream.checkAlive();
   const options = checkOptions(input, READ_OPTIONS, 'read');
-  if (options.stats !== undefined) return askOne(stream, key, options);
-  return readStats(stream, key, parseLast(options.last, stream.config));
+  if (options.stats !== undefined || stream.shape.listIndex >= 0) return askOne(stream, key, options);
+  const last = parseLast(options.last, stream.config);
+  stream.catchUp();
+  calls._readLast(stream.address, stream.inbox.cursor, slotOf(stream, key), stream.clock.now, last);
+  return resultsOf(stream);
 }

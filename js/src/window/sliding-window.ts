@@ -24,7 +24,7 @@ export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
   read(): Results<S>;
   read<A extends Askable<S> = S>(options: ReadOptions<A> | undefined): Results<A>;
   read(options?: unknown): unknown {
-    return typeof options === 'object' ? readWith(this.stream, 0, options) : readStats(this.stream, 0, 0);
+    return typeof options === 'object' ? readWith(this.stream, 0, options) : readStats(this.stream, 0);
   }
 
   /** How many events it holds, those with missing values included. */

@@ -18,6 +18,9 @@ struct Endpoint {
   static Timed combine(const Timed& a, const Timed& b) {
     return (kLatest ? b.time >= a.time : b.time < a.time) ? b : a;
   }
+  static void append(Timed& into, const Timed& event) {
+    if (kLatest ? event.time >= into.time : event.time < into.time) into = event;
+  }
   static double finalize(const Timed& a) { return a.value; }
 };
 

@@ -37,6 +37,12 @@ struct WeightedMean {
   static Aggregate combine(const Aggregate& a, const Aggregate& b) {
     return {Sum::combine(a.y, b.y), Sum::combine(a.xy, b.xy)};
   }
+  [[gnu::always_inline]] static void append(Aggregate& into, const Pair& p) {
+    Aggregate sums = into;
+    sums.y.add(p.y);
+    sums.xy.add(exactProduct(p.x, p.y));
+    into = sums;
+  }
   static double finalize(const Aggregate& a) { return Sum::finalize(a.xy) / Sum::finalize(a.y); }
 };
 

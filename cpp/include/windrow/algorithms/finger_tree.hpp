@@ -28,7 +28,7 @@ class FingerTree {
     Value value;
   };
 
-  explicit FingerTree(A aggregation = {}) : a_(std::move(aggregation)), root_(makeNode()) {
+  [[gnu::noinline, gnu::cold]] explicit FingerTree(A aggregation = {}) : a_(std::move(aggregation)), root_(makeNode()) {
     levels_.push_back({root_.get(), root_.get(), a_.empty()});
   }
 
@@ -196,7 +196,7 @@ class FingerTree {
     while (from.size() > keep) from.pop_back();
   }
 
-  [[gnu::noinline]] void split(Node& node, std::size_t height, std::size_t keep) {
+  [[gnu::noinline, gnu::cold]] void split(Node& node, std::size_t height, std::size_t keep) {
     std::unique_ptr<Node> sibling = makeNode();
     const std::size_t capacity = node.entries.size() + node.children.size();
     height == 0 ? sibling->entries.reserve(capacity) : sibling->children.reserve(capacity);
@@ -227,7 +227,7 @@ class FingerTree {
   }
 
   /// The left spine may run low; only a node with nothing left is removed.
-  [[gnu::noinline]] void removeOldestLeaf() {
+  [[gnu::noinline, gnu::cold]] void removeOldestLeaf() {
     std::size_t height = 1;
     while (levels_[height].left->children.size() == 1) ++height;
     auto& children = levels_[height].left->children;
