@@ -42,7 +42,7 @@ struct PackableSketch : QuantileSketch {
 
 class QuantileSketchPart final : public SketchPart<PackableSketch> {
  public:
-  explicit QuantileSketchPart(const Settings& settings) : SketchPart({{LogScale(settings.accuracy)}}) {}
+  explicit QuantileSketchPart(const Settings& settings) : SketchPart(PackableSketch{{LogScale(settings.accuracy)}}) {}
 
   void shrink(void* part) const override {
     Aggregate& aggregate = of(part);
