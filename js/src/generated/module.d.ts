@@ -4,8 +4,8 @@ declare namespace RuntimeExports {
     let HEAPF64: any;
 }
 interface WasmModule {
-  _getResult(_0: number, _1: number, _2: number, _3: number, _4: number): number;
   _readResults(_0: number, _1: number, _2: number, _3: number, _4: number): void;
+  _readLast(_0: number, _1: number, _2: number, _3: number, _4: number): void;
   _drainInbox(_0: number, _1: number, _2: number): void;
   _hasNews(_0: number): number;
   _takeForgotten(_0: number): number;
@@ -83,6 +83,7 @@ export interface Buffer extends ClassHandle {
 
 export interface Stream extends ClassHandle {
   listsDrops: boolean;
+  tiesGoByArrival: boolean;
   sendDrops(): void;
   sendHeldValues(): void;
   sendSlots(): void;
