@@ -159,7 +159,13 @@ export class Writer {
 
   private pushFromFeed(batch: IntakeBatch, i: number, watchDrop: DropWatcher | undefined): void {
     const { stream } = this;
+    const { config, keys } = stream;
     const { timeUnit = this.unit } = batch;
+    const time = batch.times[i];
+    const slot = keys ? keys.find(batch.keys[i]) : 0;
+    const isRecent = time === undefined ? config.neverLateWithin > 0 : time > this.clock.now - config.neverLateWithin;
+    const cannotBeDropped = (isRecent || !config.followsTime) && !config.fields.counter;
+    if (slot !== NO_SLOT && cannotBeDropped && this.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms')) return;
     const event = this.parseFromFeed(batch, i, watchDrop);
     if (stream.isPaused) stream.change(() => this.write({ ...event, watchDrop: undefined }, timeUnit));
     else this.write(event, timeUnit);
@@ -170,9 +176,6 @@ export class Writer {
     const { config, keys, items } = stream;
     const { timeUnit = this.unit } = batch;
     const time = batch.times[i];
-    const slot = keys ? keys.find(batch.keys[i]) : 0;
-    const cannotBeLate = time === undefined ? config.neverLateWithin > 0 : time > this.clock.now - config.neverLateWithin;
-    if (slot !== NO_SLOT && (cannotBeLate || !config.followsTime) && !config.fields.counter && this.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms')) return;
     this.prepare(null, '');
     if (time !== undefined && this.awaitsFirstTime && batch.firstTime !== undefined) {
       checkFirstTime(batch.firstTime, timeUnit, config.isUnitExplicit || batch.timeUnit !== undefined);
