@@ -154,9 +154,8 @@ TEST(Inbox, IsDrainedInAnyPiecesWithinItsGrant) {
 
 /// As the module's reads do. Gives whether the short way served.
 bool drainAndRead(Stream& stream, const double* cursor, double now, double* out) {
-  const auto wanted = stream.plan().wanted();
-  if (stream.eventWindow(0)->isAllInStacks() && stream.tryDrain(cursor, now)) {
-    stream.eventWindow(0)->readStacks(wanted.data(), wanted.data() + wanted.size(), out);
+  engine::EventWindow& window = *stream.eventWindow(0);
+  if (window.isAllInStacks() && stream.tryDrain(cursor, now) && window.readStacks(stream.plan().everyStatistic, out)) {
     return true;
   }
   stream.drain(cursor, now);
