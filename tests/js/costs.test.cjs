@@ -3,22 +3,22 @@ const { inChild } = require('./support/child.cjs');
 const { range } = require('./support/data.cjs');
 require('./support/matchers.cjs');
 
-test('an empty window takes under 2 KB in the module, and under 2 KB of the heap', () => {
+test('an empty window takes at most 2 KB, in the module and the heap together', () => {
   const bytes = inChild(
     ({ memoryUsage, SlidingWindow }) => {
       const create = () => new SlidingWindow({ duration: '1m', stats: ['sum', 'mean', 'max', 'std'] });
       function used() {
         globalThis.gc();
-        return [memoryUsage().used, process.memoryUsage().heapUsed];
+        return memoryUsage().used + process.memoryUsage().heapUsed;
       }
       const windows = Array.from({ length: 500 }, create);
       const before = used();
-      windows.push(...Array.from({ length: 2000 }, create));
-      return used().map((after, i) => (after - before[i]) / (windows.length - 500));
+      windows.push(...Array.from({ length: 5000 }, create));
+      return (used() - before) / (windows.length - 500);
     },
     { flags: ['--expose-gc'] },
   );
-  expect(Math.max(...bytes)).toBeLessThan(2048);
+  expect(bytes).toBeLessThanOrEqual(2048);
 });
 
 test('windows with the same options share no events, listeners or clock', () => {

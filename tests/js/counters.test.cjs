@@ -121,3 +121,12 @@ test('a counter takes no text, and does not merge or replace', () => {
     'clock',
   );
 });
+
+test('readings with no time are not late for coming in one millisecond', () => {
+  for (const clock of [undefined, () => 5]) {
+    const window = new SlidingWindow({ duration: '1m', counter: true, stats: ['sum'], clock });
+    window.pushMany([500, 530, 560]);
+    for (const reading of [10, 40]) window.push(reading);
+    expect([window.get('sum'), window.dropped.late]).toEqual([100, 0]);
+  }
+});
