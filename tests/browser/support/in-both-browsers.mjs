@@ -190,7 +190,7 @@ export function testInBrowser(newProfile) {
     await shows('#saved-feeds', `${feed.host} (v)Unnamed ${firstReleaseKey(form).slice(4)}`);
     await page.click('#open-feed');
     await shows('#events-held', '601');
-    await shows('#key', 'All keysjamtea');
+    await shows('#key', /All keys\s*jamtea$/);
 
     // The feed of the other is no longer known, but its history can be read.
     await page.$eval('#saved-feeds', (list) => (list.selectedIndex = 1));
