@@ -12,7 +12,7 @@ test('in a cluster of three, the death of a leader or of the host of a consumer 
   const servers = await startCluster();
   const addresses = servers.map((server) => server.address);
   const nats = await connectTo(addresses);
-  const manager = await jetstreamManager(nats, { checkAPI: false, timeout: 1000 });
+  const manager = await jetstreamManager(nats, { checkAPI: false, timeout: 6000 });
   const [name, stream] = ['orders', 'windrow-orders-0'];
   let [worker, traffic] = [];
   t.after(async () => {
@@ -40,7 +40,9 @@ test('in a cluster of three, the death of a leader or of the host of a consumer 
   for (const choose of [leaderOfStream, hostOfConsumer]) {
     await until(isHealthy, 60_000);
     await sleep(500);
-    const chosen = await choose();
+    // A list of consumers waits four seconds for any that died with a server, and may fail.
+    let chosen;
+    await until(async () => (chosen = await choose().catch(() => undefined)), 60_000);
     const victim = servers.find((server) => server.name === chosen);
     await victim.kill();
     await sleep(200);
