@@ -1,9 +1,8 @@
 // Questions to a history, each at the `now` that it is given. js/src/history/calls.ts is the other side.
-#include <emscripten/bind.h>
-
 #include <cstring>
 
 #include "bindings/boundary.hpp"
+#include "bindings/expose.hpp"
 #include "engine/series/history_series.hpp"
 #include "engine/stream/history_answers.hpp"
 
@@ -81,19 +80,17 @@ void findDrawer(Stream& stream, double now, double time) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(history) {
-  using emscripten::function;
-
   // clang-format off
-  function("addTier", &addTier);
-  function("resizeTransitions", &resizeTransitions);
-  function("sendQueries", &sendQueries);
-  function("sendSeries", &sendSeries);
-  function("sendLayout", &sendLayout);
-  function("findPeriod", &findPeriod);
-  function("findDrawer", &findDrawer);
-  function("earliest", +[](Stream& s) { return s.shared().earliest; });
-  function("sendInherited", +[](Stream& s) { sending([&](Writer& w) { s.shared().timeline.writeInherited(w); }); });
-  function("setInherited", +[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); });
+  expose<&addTier>("addTier");
+  expose<&resizeTransitions>("resizeTransitions");
+  expose<&sendQueries>("sendQueries");
+  expose<&sendSeries>("sendSeries");
+  expose<&sendLayout>("sendLayout");
+  expose<&findPeriod>("findPeriod");
+  expose<&findDrawer>("findDrawer");
+  expose<+[](Stream& s) { return s.shared().earliest; }>("earliest");
+  expose<+[](Stream& s) { sending([&](Writer& w) { s.shared().timeline.writeInherited(w); }); }>("sendInherited");
+  expose<+[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); }>("setInherited");
   // clang-format on
 }
 

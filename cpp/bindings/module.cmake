@@ -32,7 +32,8 @@ take_sources(embind_sources bindings/history.cpp bindings/rolling.cpp bindings/s
 take_sources(seldom_run
   engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_series.cpp engine/series/history_spans.cpp
   engine/series/history_transfer.cpp engine/series/*_copies.cpp engine/stream/copies.cpp engine/stream/budget.cpp
-  engine/stream/history_extracts.cpp engine/kernels/block_runner.cpp engine/rolling/roller.cpp)
+  engine/stream/history_extracts.cpp engine/state/columns.cpp engine/series/timeline.cpp
+  engine/stream/history_answers.cpp engine/kernels/block_runner.cpp engine/rolling/roller.cpp)
 
 # Only embind needs the names of types.
 add_part(windrow_fast -fno-rtti ${for_each_event})
@@ -58,11 +59,13 @@ target_link_options(windrow_module PRIVATE
   -sENVIRONMENT=web
   -sDYNAMIC_EXECUTION=0
   -sEMBIND_AOT
+  --js-library=${CMAKE_CURRENT_LIST_DIR}/unused_types.js
   -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=[]
   -sEXPORTED_RUNTIME_METHODS=HEAPF64
   # Running out of memory throws std::bad_alloc and leaves the module usable.
   -sABORTING_MALLOC=0
+  -sMALLOC=emmalloc
   -sALLOW_MEMORY_GROWTH
   -sINITIAL_MEMORY=2MB
   -sMAXIMUM_MEMORY=2GB

@@ -1,6 +1,5 @@
-#include <emscripten/bind.h>
-
 #include "bindings/boundary.hpp"
+#include "bindings/expose.hpp"
 #include "engine/base/heap.hpp"
 #include "engine/statistics/catalog.hpp"
 
@@ -11,7 +10,7 @@ using engine::catalog;
 using engine::Settings;
 
 /// One instance serves every constructor, and keeps the room for its lists, so that filling it in cannot fail.
-Settings& blankSettings() {
+std::uintptr_t blankSettings() {
   static Settings settings;
   Settings blank;
   blank.wanted.swap(settings.wanted);
@@ -21,7 +20,12 @@ Settings& blankSettings() {
   settings.buckets.clear();
   settings.wanted.reserve(engine::kMaxStatistics);
   settings.buckets.reserve(engine::kMaxBuckets);
-  return settings;
+  return addressOf(&settings);
+}
+
+template <auto kField>
+void set(Settings& settings, std::remove_reference_t<decltype(std::declval<Settings&>().*kField)> value) {
+  settings.*kField = value;
 }
 
 std::uintptr_t exchangeAddress(std::size_t field) {
@@ -33,52 +37,49 @@ std::uintptr_t exchangeAddress(std::size_t field) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(setup) {
-  using emscripten::function;
   blankSettings();
 
   // clang-format off
-  function("batchSize", +[] { return Exchange::kBatch; });
-  function("exchangeAddress", &exchangeAddress);
-  function("usedBytes", &engine::heap::used);
-  function("statisticCount", +[] { return catalog().size(); });
-  function("statisticName", +[](std::size_t i) { return addressOf(catalog()[i].name); });
-  function("statisticTraits", +[](std::size_t i) { return catalog()[i].traits; });
-  function("blankSettings", &blankSettings, emscripten::return_value_policy::reference());
+  expose<+[] { return Exchange::kBatch; }>("batchSize");
+  expose<&exchangeAddress>("exchangeAddress");
+  expose<+[] { return engine::heap::used(); }>("usedBytes");
+  expose<+[] { return catalog().size(); }>("statisticCount");
+  expose<+[](std::size_t i) { return addressOf(catalog()[i].name); }>("statisticName");
+  expose<+[](std::size_t i) { return catalog()[i].traits; }>("statisticTraits");
+  expose<&blankSettings>("blankSettings");
+  expose<+[](Settings& s, std::size_t statistic, double quantile) { s.want(statistic, quantile); }>("want");
+  expose<+[](Settings& s, double edge) { s.buckets.push_back(edge); }>("addBucket");
   // clang-format on
 
-  emscripten::class_<Settings>("Settings")
-      .function("want", &Settings::want)
-      .function(
-          "addBucket", +[](Settings& s, double edge) { s.buckets.push_back(edge); })
-      .property("keyed", &Settings::keyed)
-      .property("skipsNaN", &Settings::skipsNaN)
-      .property("ddof", &Settings::ddof)
-      .property("interpolation", &Settings::interpolation)
-      .property("accuracy", &Settings::accuracy)
-      .property("precision", &Settings::precision)
-      .property("size", &Settings::size)
-      .property("duration", &Settings::duration)
-      .property("ticks", &Settings::ticks)
-      .property("daba", &Settings::daba)
-      .property("eventLimit", &Settings::eventLimit)
-      .property("step", &Settings::step)
-      .property("grace", &Settings::grace)
-      .property("gap", &Settings::gap)
-      .property("ratesOverElapsed", &Settings::ratesOverElapsed)
-      .property("reportsSteps", &Settings::reportsSteps)
-      .property("partition", &Settings::partition)
-      .property("retain", &Settings::retain)
-      .property("drawers", &Settings::drawers)
-      .property("origin", &Settings::origin)
-      .property("alpha", &Settings::alpha)
-      .property("halfLife", &Settings::halfLife)
-      .property("adjust", &Settings::adjust)
-      .property("counter", &Settings::counter)
-      .property("staleAfter", &Settings::staleAfter)
-      .property("centered", &Settings::centered)
-      .property("closedLeft", &Settings::closedLeft)
-      .property("closedRight", &Settings::closedRight)
-      .property("minCount", &Settings::minCount);
+  expose<&set<&Settings::keyed>>("set_keyed");
+  expose<&set<&Settings::skipsNaN>>("set_skipsNaN");
+  expose<&set<&Settings::ddof>>("set_ddof");
+  expose<&set<&Settings::interpolation>>("set_interpolation");
+  expose<&set<&Settings::accuracy>>("set_accuracy");
+  expose<&set<&Settings::precision>>("set_precision");
+  expose<&set<&Settings::size>>("set_size");
+  expose<&set<&Settings::duration>>("set_duration");
+  expose<&set<&Settings::ticks>>("set_ticks");
+  expose<&set<&Settings::daba>>("set_daba");
+  expose<&set<&Settings::eventLimit>>("set_eventLimit");
+  expose<&set<&Settings::step>>("set_step");
+  expose<&set<&Settings::grace>>("set_grace");
+  expose<&set<&Settings::gap>>("set_gap");
+  expose<&set<&Settings::ratesOverElapsed>>("set_ratesOverElapsed");
+  expose<&set<&Settings::reportsSteps>>("set_reportsSteps");
+  expose<&set<&Settings::partition>>("set_partition");
+  expose<&set<&Settings::retain>>("set_retain");
+  expose<&set<&Settings::drawers>>("set_drawers");
+  expose<&set<&Settings::origin>>("set_origin");
+  expose<&set<&Settings::alpha>>("set_alpha");
+  expose<&set<&Settings::halfLife>>("set_halfLife");
+  expose<&set<&Settings::adjust>>("set_adjust");
+  expose<&set<&Settings::counter>>("set_counter");
+  expose<&set<&Settings::staleAfter>>("set_staleAfter");
+  expose<&set<&Settings::centered>>("set_centered");
+  expose<&set<&Settings::closedLeft>>("set_closedLeft");
+  expose<&set<&Settings::closedRight>>("set_closedRight");
+  expose<&set<&Settings::minCount>>("set_minCount");
 }
 
 }  // namespace windrow::bindings

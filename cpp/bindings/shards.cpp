@@ -1,9 +1,8 @@
 // What a shard needs beyond the questions that any object takes. js/src/nats is the other side.
-#include <emscripten/bind.h>
-
 #include <algorithm>
 
 #include "bindings/boundary.hpp"
+#include "bindings/expose.hpp"
 #include "engine/stream/history_extracts.hpp"
 
 namespace windrow::bindings {
@@ -26,8 +25,8 @@ double lowerEarliest(engine::Stream& stream, double time) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(shards) {
-  emscripten::function("sendExtracts", &sendExtracts);
-  emscripten::function("lowerEarliest", &lowerEarliest);
+  expose<&sendExtracts>("sendExtracts");
+  expose<&lowerEarliest>("lowerEarliest");
 }
 
 }  // namespace windrow::bindings

@@ -1,7 +1,6 @@
 // Making a stream, the rarer changes to it, and its copies.
-#include <emscripten/bind.h>
-
 #include "bindings/boundary.hpp"
+#include "bindings/expose.hpp"
 #include "engine/statistics/catalog.hpp"
 #include "engine/stream/window_answers.hpp"
 
@@ -13,12 +12,12 @@ using engine::Slot;
 using engine::Stream;
 using engine::Writer;
 
-Buffer* makeBuffer(std::size_t bytes) {
-  return guarded([=] { return new Buffer{std::vector<std::byte>(bytes)}; });
+std::uintptr_t makeBuffer(std::size_t bytes) {
+  return guarded([=] { return addressOf(new Buffer{std::vector<std::byte>(bytes)}); });
 }
 
-Stream* makeStream(const engine::Settings& settings) {
-  return guarded([&] { return new Stream(settings, engine::catalog()); });
+std::uintptr_t makeStream(const engine::Settings& settings) {
+  return guarded([&] { return addressOf(new Stream(settings, engine::catalog())); });
 }
 
 /// The value is the first of the exchange.
@@ -73,36 +72,31 @@ void merge(Stream& stream, Stream& other, const Buffer& slots, const Buffer& rec
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(streams) {
-  using emscripten::nonnull;
-  using emscripten::ret_val;
-  using emscripten::return_value_policy::take_ownership;
-
-  emscripten::class_<Buffer>("Buffer").function(
-      "address", +[](Buffer& buffer) { return addressOf(buffer.bytes.data()); });
-  emscripten::function("makeBuffer", &makeBuffer, take_ownership(), nonnull<ret_val>());
-  emscripten::function("makeStream", &makeStream, take_ownership(), nonnull<ret_val>());
-
   // clang-format off
-  emscripten::class_<Stream>("Stream")
-      .property("listsDrops", &Stream::listsDrops)
-      .property("tiesGoByArrival", &Stream::tiesGoByArrival)
-      .function("address", +[](Stream& s) { return addressOf(&s); })
-      .function("now", +[](Stream& s) { return s.shared().now; })
-      .function("late", +[](Stream& s) { return s.shared().late; })
-      .function("pop", +[](Stream& s, std::size_t count) { return s.pop(count); })
-      .function("replaceLast", &replaceLast)
-      .function("remove", +[](Stream& s, Slot slot) { s.remove(slot); })
-      .function("clear", +[](Stream& s, bool keepsSlots) { guarded([&] { keepsSlots ? s.rewind() : s.clear(); }); })
-      .function("emptyAfter", +[](Stream& s, double time, bool hasValue) { return s.slots().emptyAfter(time, hasValue); })
-      .function("sendEmptyBy", +[](Stream& s, double time) { sending([&](Writer& w) { s.writeEmptyBy(time, w); }); })
-      .function("sendDrops", &sendDrops)
-      .function("sendHeldValues", +[](Stream& s) { sending([&](Writer& w) { writeHeldValues(s, w); }); })
-      .function("sendSlots", +[](Stream& s) { sending([&](Writer& w) { s.slots().forEachLive([&](Slot it) { w.f64(it); }); }); })
-      .function("stateSize", &stateSize)
-      .function("sendState", +[](Stream& s) { sending([&](Writer& w) { s.save(w); }); })
-      .function("load", &load)
-      .function("roomToMerge", &roomToMerge)
-      .function("merge", &merge);
+  expose<&makeBuffer>("makeBuffer");
+  expose<&destroy<Buffer>>("deleteBuffer");
+  expose<+[](Buffer& buffer) { return addressOf(buffer.bytes.data()); }>("bufferBytes");
+
+  expose<&makeStream>("makeStream");
+  expose<&destroy<Stream>>("deleteStream");
+  expose<+[](Stream& s) { s.listsDrops = true; }>("listDrops");
+  expose<+[](Stream& s, bool isSo) { s.tiesGoByArrival = isSo; }>("setTiesGoByArrival");
+  expose<+[](Stream& s) { return s.shared().now; }>("now");
+  expose<+[](Stream& s) { return s.shared().late; }>("late");
+  expose<+[](Stream& s, std::size_t count) { return s.pop(count); }>("pop");
+  expose<&replaceLast>("replaceLast");
+  expose<+[](Stream& s, Slot slot) { s.remove(slot); }>("remove");
+  expose<+[](Stream& s, bool keepsSlots) { guarded([&] { keepsSlots ? s.rewind() : s.clear(); }); }>("clear");
+  expose<+[](Stream& s, double time, bool hasValue) { return s.slots().emptyAfter(time, hasValue); }>("emptyAfter");
+  expose<+[](Stream& s, double time) { sending([&](Writer& w) { s.writeEmptyBy(time, w); }); }>("sendEmptyBy");
+  expose<&sendDrops>("sendDrops");
+  expose<+[](Stream& s) { sending([&](Writer& w) { writeHeldValues(s, w); }); }>("sendHeldValues");
+  expose<+[](Stream& s) { sending([&](Writer& w) { s.slots().forEachLive([&](Slot it) { w.f64(it); }); }); }>("sendSlots");
+  expose<&stateSize>("stateSize");
+  expose<+[](Stream& s) { sending([&](Writer& w) { s.save(w); }); }>("sendState");
+  expose<&load>("load");
+  expose<&roomToMerge>("roomToMerge");
+  expose<&merge>("merge");
   // clang-format on
 }
 

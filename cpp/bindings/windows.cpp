@@ -1,7 +1,6 @@
 // Questions to windows, at the `now` that each is given. js/src/window/questions.ts is the other side.
-#include <emscripten/bind.h>
-
 #include "bindings/boundary.hpp"
+#include "bindings/expose.hpp"
 #include "engine/stream/window_answers.hpp"
 
 namespace windrow::bindings {
@@ -41,9 +40,9 @@ void sendAnswersFrom(Stream& stream, const Buffer& summaries, std::size_t chosen
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(windows) {
-  emscripten::function("sendAnswers", &sendAnswers);
-  emscripten::function("sendSummaries", &sendSummaries);
-  emscripten::function("sendAnswersFrom", &sendAnswersFrom);
+  expose<&sendAnswers>("sendAnswers");
+  expose<&sendSummaries>("sendSummaries");
+  expose<&sendAnswersFrom>("sendAnswersFrom");
 }
 
 }  // namespace windrow::bindings

@@ -23,10 +23,10 @@ export async function minified(code, exported) {
     ecma: 2020,
     toplevel: true,
     // Inlining a function where it is called would make a closure on every call.
-    compress: { inline: false, reduce_funcs: false, keep_classnames: true },
+    compress: { inline: false, reduce_funcs: false, keep_classnames: true, passes: 2 },
     mangle: { reserved: exported },
     // Node.js prints the whole line of an uncaught error.
-    format: { max_line_len: 200, ascii_only: true },
+    format: { max_line_len: 1000, ascii_only: true },
   });
   return result;
 }

@@ -104,6 +104,7 @@ void DecayWindow::load(Reader& reader) {
   events_ = reader.wholeNumber();
   newest_ = {reader.f64(), reader.f64(), reader.f64()};
   Reader::expect(empty() || settings().halfLife == 0 || (std::isfinite(newest_.time) && newest_.time <= shared_.now));
+  Reader::expect(empty() || !settings().keyed || emptyAt() > shared_.now);
   loadState(moments_.get(), reader);
   loadState(pairs_.get(), reader);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 
 namespace windrow::engine {
 
@@ -17,7 +19,7 @@ double SessionWindow::roomFor(std::size_t events, bool /*ordered*/) const {
 Series::Cell SessionWindow::cellFor(double time) {
   expire();
   const double gap = settings().gap;
-  auto at = std::partition_point(sessions_.begin(), sessions_.end(),
+  auto at = std::partition_point(oldest(), sessions_.end(),
                                  [&](const Session& session) { return session.last + gap <= time; });
   const auto reaches = [&](auto session) { return session != sessions_.end() && session->first < time + gap; };
   if (!reaches(at)) {
@@ -35,8 +37,14 @@ Series::Cell SessionWindow::cellFor(double time) {
 }
 
 void SessionWindow::expire() {
-  if (settings().reportsSteps || nextStepAt() > shared_.now) return;
-  std::erase_if(sessions_, [this](const Session& session) { return emptyAfter(session.last) <= shared_.now; });
+  while (!settings().reportsSteps && !empty() && nextStepAt() <= shared_.now) closeOldest();
+}
+
+void SessionWindow::closeOldest() {
+  const Row released = std::move(sessions_[closed_++].row);
+  if (2 * closed_ < sessions_.size()) return;
+  sessions_.erase(sessions_.begin(), oldest());
+  closed_ = 0;
 }
 
 Span SessionWindow::gather(const Question& question, Row& into) {
@@ -54,16 +62,16 @@ double SessionWindow::read(const Question& question, double* out) {
 }
 
 Span SessionWindow::closeStep(double* out) {
-  const Session& oldest = sessions_.front();
-  const Span span{oldest.first, oldest.last + settings().gap};
-  readRow(oldest.row, shared_.plan.wanted(), (span.to - span.from) / 1000, out);
-  sessions_.erase(sessions_.begin());
+  const Session& session = *oldest();
+  const Span span{session.first, session.last + settings().gap};
+  readRow(session.row, shared_.plan.wanted(), (span.to - span.from) / 1000, out);
+  closeOldest();
   return span;
 }
 
 void SessionWindow::save(Writer& writer) {
-  writer.u32(sessions_.size());
-  for (const Session& session : sessions_) {
+  writer.u32(sessions_.size() - closed_);
+  for (const Session& session : std::span(sessions_).subspan(closed_)) {
     writer.f64(session.first);
     writer.f64(session.last);
     session.row.save(writer);

@@ -15,7 +15,7 @@ class SessionWindow final : public Window {
 
   double roomFor(std::size_t events, bool ordered) const override;
   Cell cellFor(double time) override;
-  bool mayMoveRows(double /*time*/) const override { return sessions_.size() > 1 || nextStepAt() <= shared_.now; }
+  bool mayMoveRows(double /*time*/) const override { return sessions_.size() > closed_ + 1 || nextStepAt() <= shared_.now; }
   void expire() override;
   bool empty() const override { return sessions_.empty(); }
   double emptyAfter(double newest) const override { return newest + settings().gap + settings().grace; }
@@ -26,7 +26,7 @@ class SessionWindow final : public Window {
   /// These give the newest open session.
   double read(const Question& question, double* out) override;
   Span gather(const Question& question, Row& into) override;
-  double nextStepAt() const override { return empty() ? kInfinity : emptyAfter(sessions_.front().last); }
+  double nextStepAt() const override { return empty() ? kInfinity : emptyAfter(sessions_[closed_].last); }
   Span closeStep(double* out) override;
 
  private:
@@ -37,9 +37,13 @@ class SessionWindow final : public Window {
   };
 
   const Settings& settings() const { return shared_.plan.settings; }
+  auto oldest() { return sessions_.begin() + static_cast<std::ptrdiff_t>(closed_); }
+  void closeOldest();
 
   Shared& shared_;
   std::vector<Session> sessions_;
+  /// So many at the front have closed. They go once they are half of all, so that closing one moves few.
+  std::size_t closed_ = 0;
 };
 
 }  // namespace windrow::engine

@@ -61,10 +61,20 @@ constexpr std::array kStatistics{
 
 static_assert(kStatistics.size() <= 64, "A plan has a bit for each.");
 
+/// `count` and `rate` have no accumulator. Under UBSan, GCC cannot compare a pointer with null at compile time.
+template <std::size_t kIndex>
+consteval bool isInStacks() {
+  if constexpr (kIndex < 2) {
+    return true;
+  } else {
+    return kStatistics[kIndex].accumulator->isFlat();
+  }
+}
+
 /// Each statistic that is wanted costs its own few instructions, and any other one test.
 template <std::size_t kIndex = 0>
 [[gnu::always_inline]] inline void readFrom(const Plan& plan, const Columns& columns, const WholeLog& window, std::uint64_t wanted, double* out) {
-  if constexpr (kStatistics[kIndex].accumulator == nullptr || kStatistics[kIndex].accumulator->isFlat()) {
+  if constexpr (isInStacks<kIndex>()) {
     constexpr Statistic::ReadStacks kRead = kStatistics[kIndex].readStacks;
     if ((wanted >> kIndex & 1U) != 0) {
       const Plan::Place place = plan.placeOf[kIndex];

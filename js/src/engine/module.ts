@@ -1,11 +1,10 @@
 import { rangeError, type WindrowError } from '../errors.js';
-import createModule, {
-  type Buffer,
-  type ClassHandle as Handle,
-  type MainModule as Module,
-} from '../generated/module.js';
+import createModule, { type MainModule as Module } from '../generated/module.js';
 import { LIMITS } from '../limits.js';
 import { checkSupport } from './support.js';
+
+/** Of an object in the module. */
+export type Address = number;
 
 /** Views of the module's memory. They are replaced when it grows, so none may be kept across a call. */
 export const heap: { f64: Float64Array; u32: Uint32Array } = { f64: new Float64Array(), u32: new Uint32Array() };
@@ -121,19 +120,24 @@ export function receiveNumbers(send: () => void): Float64Array {
   return new Float64Array((pieces.length === 1 ? pieces[0] : join(pieces)).buffer);
 }
 
-/** Deletes the handle, just made, once `use` is done with it. */
-export function using<H extends Handle, T>(handle: H, use: (handle: H) => T): T {
+/** Deletes the object, just made, once `use` is done with it. */
+export function using<T>(object: Address, destroy: (object: Address) => void, use: (object: Address) => T): T {
   check();
   try {
-    return checked(use(handle));
+    return checked(use(object));
   } finally {
-    handle.delete();
+    destroy(object);
   }
 }
 
-export function withCopyInModule<T>(data: ArrayBufferView, use: (copy: Buffer) => T): T {
-  return using(native().makeBuffer(data.byteLength), (buffer) => {
-    bytesAt(buffer.address()).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+export function withBuffer<T>(length: number, use: (bytes: number, buffer: Address) => T): T {
+  const { makeBuffer, deleteBuffer, bufferBytes } = native();
+  return using(makeBuffer(length), deleteBuffer, (buffer) => use(bufferBytes(buffer), buffer));
+}
+
+export function withCopyInModule<T>(data: ArrayBufferView, use: (copy: Address) => T): T {
+  return withBuffer(data.byteLength, (bytes, buffer) => {
+    bytesAt(bytes).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
     return use(buffer);
   });
 }

@@ -17,124 +17,98 @@ interface WasmModule {
   _closeStep(_0: number, _1: number): number;
 }
 
-export interface ClassHandle {
-  isAliasOf(other: ClassHandle): boolean;
-  delete(): void;
-  deleteLater(): this;
-  isDeleted(): boolean;
-  // @ts-ignore - If targeting lower than ESNext, this symbol might not exist.
-  [Symbol.dispose](): void;
-  clone(): this;
-}
-export interface BlockRunner extends ClassHandle {
-  capacity(): number;
-  values(): number;
-  results(): number;
-  spare(): number;
-  start(_0: number, _1: boolean): void;
-  run(_0: number): void;
-}
-
-export interface Roller extends ClassHandle {
-  start(): void;
-  rowsAtOnce(): number;
-  input(_0: number): number;
-  roll(_0: number): void;
-  results(_0: number): number;
-}
-
-export interface Settings extends ClassHandle {
-  keyed: boolean;
-  skipsNaN: boolean;
-  daba: boolean;
-  ratesOverElapsed: boolean;
-  reportsSteps: boolean;
-  adjust: boolean;
-  counter: boolean;
-  centered: boolean;
-  closedLeft: boolean;
-  closedRight: boolean;
-  interpolation: number;
-  precision: number;
-  size: number;
-  eventLimit: number;
-  ddof: number;
-  accuracy: number;
-  duration: number;
-  ticks: number;
-  step: number;
-  grace: number;
-  gap: number;
-  partition: number;
-  retain: number;
-  drawers: number;
-  origin: number;
-  alpha: number;
-  halfLife: number;
-  staleAfter: number;
-  minCount: number;
-  want(_0: number, _1: number): void;
-  addBucket(_0: number): void;
-}
-
-export interface Buffer extends ClassHandle {
-  address(): number;
-}
-
-export interface Stream extends ClassHandle {
-  listsDrops: boolean;
-  tiesGoByArrival: boolean;
-  sendDrops(): void;
-  sendHeldValues(): void;
-  sendSlots(): void;
-  sendState(): void;
-  merge(_0: Stream, _1: Buffer, _2: Buffer): void;
-  clear(_0: boolean): void;
-  replaceLast(_0: number): boolean;
-  remove(_0: number): void;
-  address(): number;
-  pop(_0: number): number;
-  load(_0: Buffer, _1: number): void;
-  now(): number;
-  late(): number;
-  emptyAfter(_0: number, _1: boolean): number;
-  sendEmptyBy(_0: number): void;
-  stateSize(): number;
-  roomToMerge(_0: Stream, _1: Buffer): number;
-}
-
 interface EmbindModule {
-  BlockRunner: {};
-  Roller: {};
-  Settings: {};
-  blankSettings(): Settings;
-  Buffer: {};
-  Stream: {};
-  makeStream(_0: Settings): Stream;
-  sendInherited(_0: Stream): void;
-  resizeTransitions(_0: Stream, _1: number): number;
-  makeBlockRunner(_0: Settings, _1: number, _2: number): BlockRunner;
-  makeRoller(_0: Settings, _1: number, _2: number, _3: boolean): Roller;
+  resizeTransitions(_0: number, _1: number): number;
+  sendInherited(_0: number): void;
+  makeBlockRunner(_0: number, _1: number, _2: number): number;
+  deleteBlockRunner(_0: number): void;
+  blockCapacity(_0: number): number;
+  blockValues(_0: number): number;
+  blockResults(_0: number): number;
+  blockSpare(_0: number): number;
+  startBlock(_0: number, _1: number, _2: boolean): void;
+  runBlock(_0: number, _1: number): void;
+  makeRoller(_0: number, _1: number, _2: number, _3: boolean): number;
+  deleteRoller(_0: number): void;
+  rowsAtOnce(_0: number): number;
+  rollerInput(_0: number, _1: number): number;
+  startRoller(_0: number): void;
+  roll(_0: number, _1: number): void;
+  rollerResults(_0: number, _1: number): number;
   batchSize(): number;
   exchangeAddress(_0: number): number;
   usedBytes(): number;
   statisticCount(): number;
   statisticName(_0: number): number;
   statisticTraits(_0: number): number;
-  makeBuffer(_0: number): Buffer;
-  addTier(_0: Settings, _1: number, _2: number, _3: number): void;
-  sendQueries(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: number): void;
-  sendSeries(_0: Stream, _1: number, _2: number, _3: number): boolean;
-  sendLayout(_0: Stream, _1: number, _2: number): boolean;
-  findPeriod(_0: Stream, _1: number, _2: number, _3: number, _4: number): void;
-  findDrawer(_0: Stream, _1: number, _2: number): void;
-  earliest(_0: Stream): number;
-  setInherited(_0: Stream, _1: number, _2: number): void;
-  sendExtracts(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: boolean): void;
-  lowerEarliest(_0: Stream, _1: number): number;
-  sendAnswers(_0: Stream, _1: number, _2: number, _3: number, _4: number, _5: number): void;
-  sendSummaries(_0: Stream, _1: number, _2: number, _3: number, _4: number): void;
-  sendAnswersFrom(_0: Stream, _1: Buffer, _2: number, _3: number, _4: number, _5: number): void;
+  blankSettings(): number;
+  set_keyed(_0: number, _1: boolean): void;
+  set_skipsNaN(_0: number, _1: boolean): void;
+  set_interpolation(_0: number, _1: number): void;
+  set_precision(_0: number, _1: number): void;
+  set_size(_0: number, _1: number): void;
+  set_daba(_0: number, _1: boolean): void;
+  set_eventLimit(_0: number, _1: number): void;
+  set_ratesOverElapsed(_0: number, _1: boolean): void;
+  set_reportsSteps(_0: number, _1: boolean): void;
+  set_adjust(_0: number, _1: boolean): void;
+  set_counter(_0: number, _1: boolean): void;
+  set_centered(_0: number, _1: boolean): void;
+  set_closedLeft(_0: number, _1: boolean): void;
+  set_closedRight(_0: number, _1: boolean): void;
+  makeBuffer(_0: number): number;
+  deleteBuffer(_0: number): void;
+  bufferBytes(_0: number): number;
+  makeStream(_0: number): number;
+  deleteStream(_0: number): void;
+  listDrops(_0: number): void;
+  setTiesGoByArrival(_0: number, _1: boolean): void;
+  pop(_0: number, _1: number): number;
+  replaceLast(_0: number, _1: number): boolean;
+  remove(_0: number, _1: number): void;
+  clear(_0: number, _1: boolean): void;
+  sendDrops(_0: number): void;
+  sendHeldValues(_0: number): void;
+  sendSlots(_0: number): void;
+  sendState(_0: number): void;
+  load(_0: number, _1: number, _2: number): void;
+  merge(_0: number, _1: number, _2: number, _3: number): void;
+  addTier(_0: number, _1: number, _2: number, _3: number): void;
+  sendQueries(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
+  sendSeries(_0: number, _1: number, _2: number, _3: number): boolean;
+  sendLayout(_0: number, _1: number, _2: number): boolean;
+  findPeriod(_0: number, _1: number, _2: number, _3: number, _4: number): void;
+  findDrawer(_0: number, _1: number, _2: number): void;
+  earliest(_0: number): number;
+  setInherited(_0: number, _1: number, _2: number): void;
+  want(_0: number, _1: number, _2: number): void;
+  addBucket(_0: number, _1: number): void;
+  set_ddof(_0: number, _1: number): void;
+  set_accuracy(_0: number, _1: number): void;
+  set_duration(_0: number, _1: number): void;
+  set_ticks(_0: number, _1: number): void;
+  set_step(_0: number, _1: number): void;
+  set_grace(_0: number, _1: number): void;
+  set_gap(_0: number, _1: number): void;
+  set_partition(_0: number, _1: number): void;
+  set_retain(_0: number, _1: number): void;
+  set_drawers(_0: number, _1: number): void;
+  set_origin(_0: number, _1: number): void;
+  set_alpha(_0: number, _1: number): void;
+  set_halfLife(_0: number, _1: number): void;
+  set_staleAfter(_0: number, _1: number): void;
+  set_minCount(_0: number, _1: number): void;
+  sendExtracts(_0: number, _1: number, _2: number, _3: number, _4: number, _5: boolean): void;
+  lowerEarliest(_0: number, _1: number): number;
+  now(_0: number): number;
+  late(_0: number): number;
+  emptyAfter(_0: number, _1: number, _2: boolean): number;
+  sendEmptyBy(_0: number, _1: number): void;
+  stateSize(_0: number): number;
+  roomToMerge(_0: number, _1: number, _2: number): number;
+  sendAnswers(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
+  sendSummaries(_0: number, _1: number, _2: number, _3: number, _4: number): void;
+  sendAnswersFrom(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
 }
 
 export type MainModule = WasmModule & typeof RuntimeExports & EmbindModule;

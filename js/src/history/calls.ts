@@ -1,7 +1,6 @@
 import type { HistoryConfig } from '../config/history.js';
-import { check, exchange, heap, native } from '../engine/module.js';
+import { type Address, check, exchange, heap, native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
-import type { Stream } from '../generated/module.js';
 import { showLength, widthOf } from '../input/calendar-unit.js';
 import { START_OF_2005 } from '../input/time-unit.js';
 import { LIMITS } from '../limits.js';
@@ -15,7 +14,7 @@ function showTime(time: number): string {
 /** A history's stream at one `now`: turns ranges into edges, and says why an answer cannot be had. */
 export class Moment {
   constructor(
-    readonly stream: Stream,
+    readonly stream: Address,
     readonly config: HistoryConfig,
     readonly now: number,
   ) {

@@ -1,5 +1,4 @@
-import { checked, heap, native } from '../engine/module.js';
-import type { Stream } from '../generated/module.js';
+import { type Address, checked, heap, native } from '../engine/module.js';
 import { DAY } from './calendar-unit.js';
 import { BLOCK, blockOf, FIRST_BLOCK, offsetIn, type Transition, type ZoneRules } from './zone-rules.js';
 
@@ -64,14 +63,14 @@ export class Zone {
    * Makes the module ready for times from `earliest` to `latest`, which may be absurd or never be accepted. It stays
    * ready for those of earlier calls, so events that it has yet to see are safe. If this throws, nothing has changed.
    */
-  cover(stream: Stream, earliest: number, latest = earliest): void {
+  cover(stream: Address, earliest: number, latest = earliest): void {
     if ((earliest >= this.from && latest < this.to) || !Number.isFinite(latest)) return;
     const wanted = [
       ...this.blocksFor(latest - earliest <= LONGEST_GAP ? earliest : latest, latest),
       ...(Number.isFinite(earliest) ? this.blocksFor(earliest, earliest) : []),
     ];
     if (!wanted.every((block) => this.covered.has(block))) {
-      const oldestInUse = blockOf(stream.now() - this.back);
+      const oldestInUse = blockOf(native().now(stream) - this.back);
       this.send(stream, new Set([...[...this.covered].filter((block) => block >= oldestInUse), ...wanted]));
     }
     let [first, last] = [blockOf(latest), blockOf(latest)];
@@ -86,7 +85,7 @@ export class Zone {
     return Array.from({ length: blockOf(latest + this.ahead) - first + 1 }, (_, i) => first + i);
   }
 
-  private send(stream: Stream, blocks: Set<number>): void {
+  private send(stream: Address, blocks: Set<number>): void {
     const all: Transition[] = [];
     for (const block of Int32Array.from(blocks).sort()) {
       const start = block * BLOCK;

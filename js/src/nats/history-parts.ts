@@ -88,7 +88,7 @@ function load(stream: Stream, { now, earliest }: Standing, groups: readonly { pi
   stream.config.zone?.cover(stream.engine, now);
   // As `Stream::save` writes it: now, how many were late, the earliest time, and each series.
   const state = core.join([bytesOf(Float64Array.of(now, 0, earliest)), ...filled.map(({ bytes }) => bytes)]);
-  core.withCopyInModule(state, (copy) => stream.engine.load(copy, filled.length));
+  core.withCopyInModule(state, (copy) => core.native().load(stream.engine, copy, filled.length));
   stream.clock.reach(now);
 }
 

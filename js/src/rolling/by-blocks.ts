@@ -27,9 +27,12 @@ export function rollByBlocks(job: Job, given: readonly Output[], groups: Groups)
   // In the catalog's order, a kernel can build on the one before it.
   const outputs = [...given].sort((a, b) => a.id - b.id);
   const spareLength = positions?.length ?? 0;
-  using(native().makeBlockRunner(settingsFor(outputs, job.statOptions, { size }), longest, spareLength), (runner) => {
-    const [capacity, values, results] = [runner.capacity(), runner.values() >>> 3, runner.results() >>> 3];
-    const spareAt = runner.spare() >>> 3;
+  const module = native();
+  const settings = settingsFor(outputs, job.statOptions, { size });
+  using(module.makeBlockRunner(settings, longest, spareLength), module.deleteBlockRunner, (runner) => {
+    const capacity = module.blockCapacity(runner);
+    const [values, results] = [module.blockValues(runner) >>> 3, module.blockResults(runner) >>> 3];
+    const spareAt = module.blockSpare(runner) >>> 3;
     const spare = (): Float64Array => heap.f64.subarray(spareAt, spareAt + spareLength);
     // Grouped values borrow the first output's array, whose own results wait in the module meanwhile.
     const numbers = positions ? outputs[0].results : job.values.numbers;
@@ -41,9 +44,9 @@ export function rollByBlocks(job: Job, given: readonly Output[], groups: Groups)
         const from = Math.max(done - size, start);
         const to = Math.min(from + capacity, end);
         heap.f64.set(numbers.subarray(from, to), values);
-        runner.start(to - from, done === start);
+        module.startBlock(runner, to - from, done === start);
         for (let i = 0; i < outputs.length; i++) {
-          runner.run(i);
+          module.runBlock(runner, i);
           check();
           const target = positions && i === 0 ? spare() : outputs[i].results;
           target.set(heap.f64.subarray(results + done - from, results + to - from), done);

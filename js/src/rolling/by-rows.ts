@@ -1,6 +1,5 @@
 import { settingsFor } from '../config/settings.js';
-import { check, heap, native, using } from '../engine/module.js';
-import type { Roller } from '../generated/module.js';
+import { type Address, check, heap, native, using } from '../engine/module.js';
 import type { Column, Numbers } from '../input/columns.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { gatherInto, groupedLength, type Groups, ungroup } from './groups.js';
@@ -9,16 +8,16 @@ import type { Job, Output } from './job.js';
 /** The arguments of `Roller::input`. */
 const Input = { values: 0, times: 1, ys: 2, groupEnds: 3, missingBits: 4 };
 
-function viewOf(roller: Roller, input: number, groups: Groups): Float64Array {
-  return new Float64Array(heap.f64.buffer, roller.input(input), groupedLength(groups));
+function viewOf(roller: Address, input: number, groups: Groups): Float64Array {
+  return new Float64Array(heap.f64.buffer, native().rollerInput(roller, input), groupedLength(groups));
 }
 
-function sendColumn(roller: Roller, input: number, { numbers, missing }: Column, groups: Groups): void {
+function sendColumn(roller: Address, input: number, { numbers, missing }: Column, groups: Groups): void {
   const column = viewOf(roller, input, groups);
   if (!missing) return gatherInto(column, numbers, groups);
   // The bits go as two words, since an engine may change a NaN that passes as a number.
   const words = new Uint32Array(column.buffer, column.byteOffset, 2 * column.length);
-  const [low, high] = new Uint32Array(column.buffer, roller.input(Input.missingBits), 2);
+  const [low, high] = new Uint32Array(column.buffer, native().rollerInput(roller, Input.missingBits), 2);
   const { positions } = groups;
   for (let row = numbers.length - 1; row >= 0; row--) {
     const position = positions ? positions[row] : row;
@@ -44,18 +43,18 @@ export function rollByRows(job: Job, outputs: readonly Output[], groups: Groups)
   const needsTimes =
     fields.duration > 0 || fields.halfLife > 0 || fields.staleAfter < Infinity || anyHas(outputs, Trait.takesTimes);
   const settings = settingsFor(outputs, job.statOptions, fields);
-  using(native().makeRoller(settings, length, groups.ends.length, needsTimes), (roller) => {
+  using(native().makeRoller(settings, length, groups.ends.length, needsTimes), native().deleteRoller, (roller) => {
     sendColumn(roller, Input.values, values, groups);
     if (ys) sendColumn(roller, Input.ys, ys, groups);
     if (needsTimes)
       sendColumn(roller, Input.times, { numbers: job.times ?? rowNumbers(values.numbers.length) }, groups);
-    heap.u32.set(groups.ends, roller.input(Input.groupEnds) >>> 2);
-    roller.start();
-    const batch = roller.rowsAtOnce();
-    const columns = outputs.map((_, i) => roller.results(i) >>> 3);
+    heap.u32.set(groups.ends, native().rollerInput(roller, Input.groupEnds) >>> 2);
+    native().startRoller(roller);
+    const batch = native().rowsAtOnce(roller);
+    const columns = outputs.map((_, i) => native().rollerResults(roller, i) >>> 3);
     for (let from = 0; from < length; from += batch) {
       const count = Math.min(batch, length - from);
-      roller.roll(count);
+      native().roll(roller, count);
       check();
       columns.forEach((at, i) => outputs[i].results.set(heap.f64.subarray(at, at + count), from));
     }

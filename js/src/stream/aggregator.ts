@@ -1,4 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import { native } from '../engine/module.js';
 import type { Config } from '../config/config.js';
 import { show, typeError } from '../errors.js';
 import type { Time } from '../input/time.js';
@@ -43,7 +44,7 @@ export abstract class Aggregator {
 
   get dropped(): Dropped {
     const { stream } = this;
-    const dropped = { late: stream.sync().late(), ahead: stream.gate.state.ahead };
+    const dropped = { late: native().late(stream.sync()), ahead: stream.gate.state.ahead };
     return stream.config.onDrop ? stream.finish(dropped) : dropped;
   }
 

@@ -1,6 +1,6 @@
 import { checkResolution } from '../config/signals.js';
 import { sendRows } from './exchange.js';
-import { calls, check, checked, exchange, heap, receiveNumbers } from '../engine/module.js';
+import { calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { type Batch, type StreamEvent, tailOf } from '../input/batch.js';
 import type { TimeUnit } from '../input/time.js';
@@ -25,7 +25,7 @@ function roomForKeys({ address }: Stream, keys: Keys, slots: Uint32Array, ordere
 
 /** The slots that will have nothing left at `time`, unless events come. */
 export function slotsEmptyBy(stream: Stream, time: number): Set<number> {
-  return new Set(stream.config.followsTime ? receiveNumbers(() => stream.engine.sendEmptyBy(time)) : []);
+  return new Set(stream.config.followsTime ? receiveNumbers(() => native().sendEmptyBy(stream.engine, time)) : []);
 }
 
 /** Keys that will have expired by the end of the batch do not count toward `maxKeys`. */
@@ -38,7 +38,7 @@ function checkKeyCount(stream: Stream, keys: Keys, batch: Batch, slots: Uint32Ar
     if (!expiring.has(slot)) return;
     const hasValue = !missing?.[i] && !(config.statOptions.nan === 'skip' && Number.isNaN(numbers[i]));
     const time = config.followsTime ? batch.times?.numbers[i] : undefined;
-    if (time === undefined || engine.emptyAfter(time, hasValue) > clock.now) expiring.delete(slot);
+    if (time === undefined || native().emptyAfter(engine, time, hasValue) > clock.now) expiring.delete(slot);
   });
   if (keys.size - expiring.size > keys.max) throw tooManyKeys(keys.max);
 }
@@ -48,7 +48,7 @@ function endBeforeHorizon({ config, horizon, engine }: Stream, times: Float64Arr
   let end = from;
   if (!config.lateMovesHorizon) while (end < times.length && times[end] < horizon) end++;
   else
-    for (let now = engine.now(); end < times.length && times[end] < horizon; now = times[end - 1])
+    for (let now = native().now(engine); end < times.length && times[end] < horizon; now = times[end - 1])
       if (times[end++] < now) break;
   return Math.max(end, from + 1);
 }
@@ -113,7 +113,7 @@ export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: 
         : calls._roomFor(address, 0, batch.values.numbers.length, ordered);
     calls._proveRoom(address, checked(room), keys?.slotCount ?? 1);
     check();
-    if (takesBack) checked(engine.clear(true));
+    if (takesBack) checked(native().clear(engine, true));
   } catch (error) {
     clock.load(clockBefore);
     gate.state = gateBefore;
@@ -121,7 +121,7 @@ export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: 
     for (const slot of added.reverse()) keys?.release(slot);
     throw error;
   }
-  if (counter) engine.tiesGoByArrival = clock.hasStamped;
+  if (counter) native().setTiesGoByArrival(engine, clock.hasStamped);
   if (takesBack) stream.horizon = -Infinity;
   for (const event of gate.discarded.splice(0)) stream.reportDrop('ahead', event);
   send(stream, batch, needsTimes ? batch.times?.numbers : undefined, slots);

@@ -1,3 +1,4 @@
+import { native } from '../engine/module.js';
 import type { ColumnOf } from '../input/columns.js';
 import type { KeyOf } from '../input/key.js';
 import { columnsOfRows, type RowFields, type Rows } from '../input/rows.js';
@@ -64,7 +65,7 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
     stream.change(() => {
       const engine = stream.sync();
       const slot = keys.find(parsed);
-      if (slot !== NO_SLOT) engine.remove(slot);
+      if (slot !== NO_SLOT) native().remove(engine, slot);
       stream.sync();
     });
     return wasThere;

@@ -1,4 +1,4 @@
-import { calls, check, withCopyInModule } from '../engine/module.js';
+import { calls, check, native, withCopyInModule } from '../engine/module.js';
 import { slotsEmptyBy } from './batch-writer.js';
 import { type Keys, tooManyKeys } from './keys.js';
 import type { Stream } from './stream.js';
@@ -39,14 +39,14 @@ export function absorb(stream: Stream, other: Stream, now: number, trial = false
   try {
     withCopyInModule(slotsFor(stream, other, now, added), (slots) => {
       withCopyInModule(recode(stream, other), (codes) => {
-        const room = ours.roomToMerge(theirs, slots);
+        const room = native().roomToMerge(ours, theirs, slots);
         check();
         calls._proveRoom(stream.address, room, stream.keys?.slotCount ?? 1);
         check();
         if (trial) return releaseAdded();
         added.length = 0;
         stream.inbox.drain(now);
-        ours.merge(theirs, slots, codes);
+        native().merge(ours, theirs, slots, codes);
       });
     });
   } catch (error) {
@@ -60,7 +60,7 @@ export function absorb(stream: Stream, other: Stream, now: number, trial = false
 export function merge(stream: Stream, other: Stream): void {
   const { clock, gate, epoch } = stream;
   stream.current();
-  const now = Math.max(clock.now, other.sync().now());
+  const now = Math.max(clock.now, native().now(other.sync()));
   if (stream.config.onStep && now >= stream.horizon) {
     // The other has reported its own share of the steps that this closes.
     absorb(stream, other, now, true);
@@ -71,10 +71,10 @@ export function merge(stream: Stream, other: Stream): void {
     stream.sync();
     other.sync();
   }
-  absorb(stream, other, Math.max(now, other.engine.now()));
+  absorb(stream, other, Math.max(now, native().now(other.engine)));
   gate.acquit();
   gate.state = { ...gate.state, ahead: gate.state.ahead + other.gate.state.ahead };
   if (other.clock.save().turnedLive) clock.turnLive();
-  if (stream.engine.now() > clock.now) clock.reach(stream.engine.now());
+  if (native().now(stream.engine) > clock.now) clock.reach(native().now(stream.engine));
   stream.sync();
 }

@@ -1,4 +1,4 @@
-import { exchange, heap, native, using } from '../engine/module.js';
+import { exchange, heap, withBuffer } from '../engine/module.js';
 import { rangeError, show, typeError } from '../errors.js';
 import { type AnyKey, type Key, type KeyOf, parseDimensionValue } from '../input/key.js';
 import { type Options, parseInteger } from '../input/options.js';
@@ -70,7 +70,7 @@ export class Selection {
     const words = 2 + slots.length + ends.length;
     return words <= exchange.size
       ? write(exchange.slots)
-      : using(native().makeBuffer(4 * words), (buffer) => write(buffer.address() >>> 2));
+      : withBuffer(4 * words, (bytes) => write(bytes >>> 2));
   }
 }
 

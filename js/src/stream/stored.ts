@@ -63,14 +63,14 @@ export function writeSnapshot(stream: Stream): Uint8Array<ArrayBuffer> {
   stream.finish(stream.sync());
   if (items.entries().length > 0) stream.sweepItems();
   const engine = stream.sync();
-  if (native().usedBytes() > SURELY_FITS) checkSize(checked(engine.stateSize()));
+  if (native().usedBytes() > SURELY_FITS) checkSize(checked(native().stateSize(engine)));
   const header: Header = {
     class: config.className,
     options: config.stored,
     clock: storedClock(stream),
     keys: keys
       ? Array.from(
-          receiveNumbers(() => engine.sendSlots()),
+          receiveNumbers(() => native().sendSlots(engine)),
           (slot) => storedKey(stream, keys.keyOf(slot)),
         )
       : [],
@@ -80,7 +80,7 @@ export function writeSnapshot(stream: Stream): Uint8Array<ArrayBuffer> {
   return seal(
     versionOf(header),
     header,
-    receivePieces(() => engine.sendState()),
+    receivePieces(() => native().sendState(engine)),
   );
 }
 
@@ -97,8 +97,8 @@ export function loadSnapshot(stream: Stream, header: Header, state: Uint8Array):
   if (times.some((time) => Math.abs(time) > config.timeLimit && time !== -Infinity))
     throw damaged('its clock is out of range.');
   if ('tiers' in config) loadFrame(engine, config as HistoryConfig, header.frame, now);
-  withCopyInModule(state, (copy) => engine.load(copy, keys ? header.keys.length : 1));
-  if (engine.now() > now) throw damaged('its clock does not fit its state.');
+  withCopyInModule(state, (copy) => native().load(engine, copy, keys ? header.keys.length : 1));
+  if (native().now(engine) > now) throw damaged('its clock does not fit its state.');
   stream.items.load(header.items);
   loadClock(stream, header.clock);
 }

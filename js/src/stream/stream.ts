@@ -2,9 +2,8 @@ import { Clock } from '../clock/clock.js';
 import { Gate, NOTHING_AHEAD } from '../clock/gate.js';
 import type { Config } from '../config/config.js';
 import { settingsOf } from '../config/settings.js';
-import { calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
+import { type Address, calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { typeError } from '../errors.js';
-import type { Stream as Engine } from '../generated/module.js';
 import type { DropReason, StreamEvent } from '../input/batch.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { Items } from '../stats/items.js';
@@ -21,11 +20,11 @@ const SLICE = 16_384;
 /** For all that take no text, and so keep no items. */
 const NUMBERS = /* @__PURE__ */ new Items([], { areNumbers: true });
 
-let undisposed: FinalizationRegistry<Engine> | undefined;
+let undisposed: FinalizationRegistry<Address> | undefined;
 
 /** Keeps the module's half of a window or history in step with its clock, its keys and its listeners. */
 export class Stream {
-  /** Of the module's half, for the plain exports; 0 once disposed of. */
+  /** Of the module's half; 0 once disposed of. */
   address: number;
   readonly inbox: Inbox;
   readonly clock: Clock;
@@ -40,7 +39,6 @@ export class Stream {
   readonly gate: Gate;
   readonly items: Items;
   readonly takesPairs: boolean;
-  private handle: Engine | undefined;
   private madeOutbox: Outbox | undefined = undefined;
   /** Defined while listeners run in the middle of a call: the changes that they ask for, which must wait for its end. */
   private deferred: (() => void)[] | undefined = undefined;
@@ -58,16 +56,15 @@ export class Stream {
     this.keys = dimensions ? new DimensionKeys(maxKeys, dimensions) : maxKeys > 0 ? new SimpleKeys(maxKeys) : undefined;
     this.mayHaveNews = Boolean(this.keys ?? onStep ?? onDrop);
     this.takesPairs = anyHas(stats, Trait.takesPairs);
-    this.handle = checked(native().makeStream(settingsOf(config)));
-    this.handle.listsDrops = onDrop !== undefined;
-    this.address = this.handle.address();
+    this.address = checked(native().makeStream(settingsOf(config)));
+    if (onDrop) native().listDrops(this.address);
     this.inbox = new Inbox(this.address);
-    (undisposed ??= new FinalizationRegistry((engine) => engine.delete())).register(this, this.handle, this);
+    (undisposed ??= new FinalizationRegistry(native().deleteStream)).register(this, this.address, this);
   }
 
   /** The module's half as it is. A caller's getter or clock may have disposed of it, so ask after those have run. */
-  get engine(): Engine {
-    if (this.handle) return this.handle;
+  get engine(): Address {
+    if (this.address !== 0) return this.address;
     throw typeError('WINDROW_DISPOSED', `This ${this.config.className} has been disposed. Make a new one.`);
   }
 
@@ -135,7 +132,7 @@ export class Stream {
     if ((this.madeOutbox?.length ?? 0) < SLICE) return;
     const { clock, inbox, epoch, waiting } = this;
     const [{ now }, { limit }] = [clock, inbox];
-    if (this.config.followsTime) clock.now = this.engine.now();
+    if (this.config.followsTime) clock.now = native().now(this.engine);
     inbox.close();
     this.deferred = waiting;
     this.outbox.deliver();
@@ -153,7 +150,7 @@ export class Stream {
   }
 
   /** Has the module take every event and reach `now`, with no new reading of the clock, and hears what came of it. */
-  sync(): Engine {
+  sync(): Address {
     this.checkAlive();
     this.reach(this.clock.now);
     const { engine } = this;
@@ -163,7 +160,7 @@ export class Stream {
   }
 
   /** The module's half, caught up with the clock. Follow the work on it with `finish`. */
-  current(): Engine {
+  current(): Address {
     this.catchUp();
     return this.sync();
   }
@@ -180,7 +177,7 @@ export class Stream {
 
   takeDrops(): void {
     if (!this.config.onDrop || !calls._hasNews(this.address)) return;
-    const drops = receiveNumbers(() => this.engine.sendDrops());
+    const drops = receiveNumbers(() => native().sendDrops(this.engine));
     for (let i = 0; i < drops.length; i += 6) {
       const [value, y] = [i + 2, i + 4].map((at) => (drops[at] ? null : drops[at + 1]));
       this.reportDrop('late', { key: this.keys?.keyOf(drops[i]) ?? 0, value, y, time: drops[i + 1] });
@@ -226,7 +223,7 @@ export class Stream {
     // A call that is under way or waiting has codes for its items, which no window holds yet.
     if (this.isPaused || this.waiting.length > 0) return;
     const engine = this.sync();
-    const inWindows = this.items.isExact ? receiveNumbers(() => engine.sendHeldValues()) : [];
+    const inWindows = this.items.isExact ? receiveNumbers(() => native().sendHeldValues(engine)) : [];
     const { held, trial } = this.gate.state;
     const aside = [...held, trial].map((event) => event?.value ?? 0);
     const values = new Float64Array(inWindows.length + aside.length);
@@ -236,16 +233,15 @@ export class Stream {
   }
 
   clear(): void {
-    this.sync().clear(false);
+    native().clear(this.sync(), false);
     check();
     this.forgetAll();
   }
 
   dispose(): void {
-    if (!this.handle) return;
+    if (this.address === 0) return;
     undisposed?.unregister(this);
-    this.handle.delete();
-    this.handle = undefined;
+    native().deleteStream(this.address);
     this.address = 0;
     this.forgetAll();
   }

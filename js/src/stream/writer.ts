@@ -2,7 +2,7 @@ import type { Clock } from '../clock/clock.js';
 import { checkStamps, checkUnit } from '../clock/time-checks.js';
 import { checkResolution } from '../config/signals.js';
 import { setValue } from './exchange.js';
-import { heap } from '../engine/module.js';
+import { heap, native } from '../engine/module.js';
 import { typeError } from '../errors.js';
 import { type Batch, batchOf, type StreamEvent } from '../input/batch.js';
 import { checkArray, parseColumn, parseKeys, parseTimes } from '../input/columns.js';
@@ -214,11 +214,11 @@ export class Writer {
     stream.catchUp();
     // A feed must hear at once if the event is too late, while it still has the record.
     const isWatched = event.watchDrop !== undefined && !(event.time > clock.now - config.neverLateWithin);
-    const lateBefore = isWatched && (config.fields.counter || event.time <= clock.now) ? stream.sync().late() : NaN;
+    const lateBefore = isWatched && (config.fields.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
     const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
     if (mayPassMaxKeys || !stream.gate.isRoutine(event.time)) writeBatch(stream, batchOf([event]), unit, event);
     else this.writeRoutine(event);
-    if (stream.epoch === epoch && lateBefore >= 0 && stream.sync().late() > lateBefore && event.watchDrop) {
+    if (stream.epoch === epoch && lateBefore >= 0 && native().late(stream.sync()) > lateBefore && event.watchDrop) {
       stream.outbox.add(event.watchDrop(), 'late');
     }
   }
@@ -249,7 +249,7 @@ export class Writer {
     if (isNewKey) keys.add(key);
     gate.accept(at, wasStamped);
     for (let dropped; (dropped = gate.discarded.shift());) stream.reportDrop('ahead', dropped);
-    if (config.fields.counter) stream.engine.tiesGoByArrival = clock.hasStamped;
+    if (config.fields.counter) native().setTiesGoByArrival(stream.engine, clock.hasStamped);
     const { cursor } = inbox;
     if (inbox.timeOffset !== 0) heap.f64[cursor + inbox.timeOffset] = at;
     if (inbox.yOffset !== 0) setValue(cursor + inbox.yOffset, y);

@@ -1,6 +1,6 @@
 import { checkSameOptions } from '../config/config.js';
 import { setValue } from '../stream/exchange.js';
-import { checked, exchange } from '../engine/module.js';
+import { checked, exchange, native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
 import { parseCount } from '../input/options.js';
 import { type Aggregator, streamToMerge } from '../stream/aggregator.js';
@@ -25,7 +25,7 @@ export function pop(stream: Stream, n: unknown): void {
   refuseWithoutEvents(stream, 'pop');
   if (stream.config.stored.decay) throw invalid('Under decay events fade and never leave, so it cannot pop.');
   stream.change(() => {
-    const held = stream.current().pop(Math.min(count, 2 ** 32 - 1));
+    const held = native().pop(stream.current(), Math.min(count, 2 ** 32 - 1));
     if (count > held) throw invalid(`Cannot pop ${count}: the window holds ${held}.`);
   });
 }
@@ -40,7 +40,7 @@ export function replaceLast(stream: Stream, key: unknown, input: unknown): void 
   stream.change(() => {
     const slot = currentSlot(stream, key);
     setValue(exchange.values, value);
-    if (!checked(stream.engine.replaceLast(slot >>> 0))) throw invalid('There is no event to replace. Push one first.');
+    if (!checked(native().replaceLast(stream.engine, slot >>> 0))) throw invalid('There is no event to replace. Push one first.');
   });
 }
 
