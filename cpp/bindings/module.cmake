@@ -42,7 +42,8 @@ add_part(windrow_smallest "-fno-rtti;-Oz" ${seldom_run})
 add_part(windrow_embind -Oz ${embind_sources})
 
 add_executable(windrow_module)
-target_link_libraries(windrow_module PRIVATE windrow_fast windrow_small windrow_smallest windrow_embind embind)
+target_link_libraries(windrow_module PRIVATE windrow_fast windrow_small windrow_smallest windrow_embind embind
+  --js-library=${CMAKE_CURRENT_LIST_DIR}/unused_types.js)
 target_link_options(windrow_module PRIVATE
   ${code_generation}
   # Binaryen's own inlining adds size and no speed.
@@ -59,7 +60,6 @@ target_link_options(windrow_module PRIVATE
   -sENVIRONMENT=web
   -sDYNAMIC_EXECUTION=0
   -sEMBIND_AOT
-  --js-library=${CMAKE_CURRENT_LIST_DIR}/unused_types.js
   -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=[]
   -sEXPORTED_RUNTIME_METHODS=HEAPF64
