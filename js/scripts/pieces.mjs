@@ -3,6 +3,8 @@
 
 const CODE_SECTION = 10;
 const PHRASE = 6;
+/** A shorter one would gain less from moving than it costs to note its place. */
+const SHORTEST_PIECE = 40;
 const REACH = 24_000;
 
 /**
@@ -26,7 +28,7 @@ export function piecesOf(wasm) {
   readNumber();
   const cuts = [0];
   for (let functions = readNumber(); functions > 0; functions--) {
-    cuts.push(at);
+    if (at - cuts[cuts.length - 1] > SHORTEST_PIECE) cuts.push(at);
     skipSized();
   }
   return [...cuts, at].map((from, i, all) => wasm.subarray(from, all[i + 1]));

@@ -18,7 +18,8 @@ struct Span {
 
 /// What all keys of a stream have in common.
 struct Shared {
-  Shared(const Settings& settings, Catalog catalog) : planOwner(settings, catalog), plan(*planOwner), timeline(plan.settings, zone) {
+  Shared(const Settings& settings, Catalog catalog)
+      : planOwner(settings, catalog), plan(*planOwner), timeline(plan.settings, zone) {
     const double origin = std::isnan(settings.origin) ? 0 : settings.origin;
     if (settings.hasPanes()) grid = {origin, settings.step};
     if (settings.isHistory()) grid = {origin, settings.partition};

@@ -15,7 +15,9 @@ class SessionWindow final : public Window {
 
   double roomFor(std::size_t events, bool ordered) const override;
   Cell cellFor(double time) override;
-  bool mayMoveRows(double /*time*/) const override { return sessions_.size() > closed_ + 1 || nextStepAt() <= shared_.now; }
+  bool mayMoveRows(double /*time*/) const override {
+    return sessions_.size() > closed_ + 1 || nextStepAt() <= shared_.now;
+  }
   void expire() override;
   bool empty() const override { return sessions_.empty(); }
   double emptyAfter(double newest) const override { return newest + settings().gap + settings().grace; }

@@ -18,7 +18,8 @@ constinit std::array<Plan*, 8> recentPlans{};
 }  // namespace
 
 SharedPlan::SharedPlan(const Settings& settings, Catalog catalog) {
-  const auto found = std::ranges::find_if(recentPlans, [&](const Plan* it) { return it != nullptr && it->settings.isSameAs(settings); });
+  const auto found = std::ranges::find_if(
+      recentPlans, [&](const Plan* it) { return it != nullptr && it->settings.isSameAs(settings); });
   plan_ = found != recentPlans.end() ? *found : new Plan(settings, catalog);
   if (plan_->owners_++ > 0) return;
   std::copy_backward(recentPlans.begin(), recentPlans.end() - 1, recentPlans.end());
@@ -84,7 +85,8 @@ std::vector<Request> Plan::requestsFor(std::span<const Settings::Wanted> chosen)
     const Statistic& statistic = catalog_[index];
     const auto found = std::ranges::find(accumulators, statistic.accumulator);
     const auto field = found != accumulators.end() ? rows.fields[found - accumulators.begin()] : RowLayout::Field{};
-    list.push_back({field.column, field.offset, field.part, &statistic, &settings, quantile, std::uint64_t{1} << index});
+    list.push_back(
+        {field.column, field.offset, field.part, &statistic, &settings, quantile, std::uint64_t{1} << index});
     for (std::size_t i = 0; (statistic.traits & kHasBuckets) != 0 && i < settings.buckets.size(); ++i) {
       list.push_back(list.back());
       list.back().quantile += 1;

@@ -75,7 +75,8 @@ void StacksColumn::slideBlocks(const EventLog& log, Position from, Position to) 
     if (from <= suffixesEnd_) part_.absorb(newer, blockAt(blocksEnd_));
   }
   if (from <= suffixesEnd_) return;
-  for (Position block = to - kBlock; block > from; block -= kBlock) part_.absorb(blockAt(block - kBlock), blockAt(block));
+  for (Position block = to - kBlock; block > from; block -= kBlock)
+    part_.absorb(blockAt(block - kBlock), blockAt(block));
   suffixesEnd_ = to;
   part_.construct(newer);
 }

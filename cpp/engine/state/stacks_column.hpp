@@ -10,9 +10,9 @@ namespace windrow::engine {
 
 /// Two stacks over a log, for any flat accumulator: `LazyTwoStacks`, with all but its commonest step compiled once.
 ///
-/// The front stack has a suffix aggregate for each of the oldest events, and the back one aggregate for the rest. Events
-/// that come and go between two reads cost nothing. A long window keeps suffixes for its oldest block alone, and two
-/// more stacks over its whole blocks, so it needs O(n / 1024) memory and at most 4096 suffixes.
+/// The front stack has a suffix aggregate for each of the oldest events, and the back one aggregate for the rest.
+/// Events that come and go between two reads cost nothing. A long window keeps suffixes for its oldest block alone, and
+/// two more stacks over its whole blocks, so it needs O(n / 1024) memory and at most 4096 suffixes.
 class StacksColumn final : public Column {
  public:
   StacksColumn(const Accumulator& accumulator, const Part& part)
@@ -33,7 +33,8 @@ class StacksColumn final : public Column {
       backEnd_ = window.tail;
       project<typename A::Value>(window.newest, 0, [&](const auto& value) { append(A{}, back, value); });
     }
-    return A{}.combine(reinterpret_cast<Aggregate*>(front_.get())[static_cast<std::size_t>(window.head - frontBegin_)], back);
+    return A{}.combine(reinterpret_cast<Aggregate*>(front_.get())[static_cast<std::size_t>(window.head - frontBegin_)],
+                       back);
   }
 
  private:

@@ -26,38 +26,38 @@ namespace {
 /// Snapshots hold accumulators in the order in which they first appear here, and flat ones must come before the others.
 /// So a new one goes at the end of its kind.
 constexpr std::array kStatistics{
-      counted<countOf>("count").withKernel(kernels::count),
-      counted<rateOf>("rate", kNeedsDuration).underDecay(decayed::rate),
-      flat<Sum>("sum").withKernel(kernels::sum),
-      flat<CountedMean>("mean").withKernel(kernels::mean).underDecay(decayed::mean),
-      flat<NaNOfNothing<Min>>("min").withKernel(kernels::min),
-      flat<NaNOfNothing<Max>>("max").withKernel(kernels::max),
-      flat<First>("first"),
-      flat<Last>("last"),
-      flat<Variance>("variance").withKernel(kernels::variance).underDecay(decayed::variance),
-      flat<Std>("std").withKernel(kernels::standardDeviation).underDecay(decayed::deviation),
-      flat<Skew>("skew"),
-      flat<Kurtosis>("kurtosis"),
-      flat<TimeOfMin>("timeOfMin"),
-      flat<TimeOfMax>("timeOfMax"),
-      flat<Covariance>("covariance").underDecay(decayed::covariance),
-      flat<Correlation>("correlation").underDecay(decayed::correlation),
-      flat<Slope>("slope"),
-      flat<Intercept>("intercept"),
-      flat<WeightedMean>("weightedMean"),
-      flat<SumY>("sumY"),
-      flat<SumXY>("sumXY"),
-      flat<SumRate>("sumRate", kNeedsDuration).withKernel(kernels::sumRate).underDecay(decayed::sumRate),
-      flat<Sem>("sem").withKernel(kernels::standardError),
-      approximateQuantile("approxP"),
-      approximateDistinct("approxDistinct"),
-      exactQuantile("p").withKernel(kernels::quantile),
-      frequencies("distinct"),
-      frequencies("topK", kIsList),
-      timeWeightedMean("timeWeightedMean"),
-      rank("rank"),
-      histogram("histogram"),
-  };
+    counted<countOf>("count").withKernel(kernels::count),
+    counted<rateOf>("rate", kNeedsDuration).underDecay(decayed::rate),
+    flat<Sum>("sum").withKernel(kernels::sum),
+    flat<CountedMean>("mean").withKernel(kernels::mean).underDecay(decayed::mean),
+    flat<NaNOfNothing<Min>>("min").withKernel(kernels::min),
+    flat<NaNOfNothing<Max>>("max").withKernel(kernels::max),
+    flat<First>("first"),
+    flat<Last>("last"),
+    flat<Variance>("variance").withKernel(kernels::variance).underDecay(decayed::variance),
+    flat<Std>("std").withKernel(kernels::standardDeviation).underDecay(decayed::deviation),
+    flat<Skew>("skew"),
+    flat<Kurtosis>("kurtosis"),
+    flat<TimeOfMin>("timeOfMin"),
+    flat<TimeOfMax>("timeOfMax"),
+    flat<Covariance>("covariance").underDecay(decayed::covariance),
+    flat<Correlation>("correlation").underDecay(decayed::correlation),
+    flat<Slope>("slope"),
+    flat<Intercept>("intercept"),
+    flat<WeightedMean>("weightedMean"),
+    flat<SumY>("sumY"),
+    flat<SumXY>("sumXY"),
+    flat<SumRate>("sumRate", kNeedsDuration).withKernel(kernels::sumRate).underDecay(decayed::sumRate),
+    flat<Sem>("sem").withKernel(kernels::standardError),
+    approximateQuantile("approxP"),
+    approximateDistinct("approxDistinct"),
+    exactQuantile("p").withKernel(kernels::quantile),
+    frequencies("distinct"),
+    frequencies("topK", kIsList),
+    timeWeightedMean("timeWeightedMean"),
+    rank("rank"),
+    histogram("histogram"),
+};
 
 static_assert(kStatistics.size() <= 64, "A plan has a bit for each.");
 
@@ -73,7 +73,8 @@ consteval bool isInStacks() {
 
 /// Each statistic that is wanted costs its own few instructions, and any other one test.
 template <std::size_t kIndex = 0>
-[[gnu::always_inline]] inline void readFrom(const Plan& plan, const Columns& columns, const WholeLog& window, std::uint64_t wanted, double* out) {
+[[gnu::always_inline]] inline void readFrom(const Plan& plan, const Columns& columns, const WholeLog& window,
+                                            std::uint64_t wanted, double* out) {
   if constexpr (isInStacks<kIndex>()) {
     constexpr Statistic::ReadStacks kRead = kStatistics[kIndex].readStacks;
     if ((wanted >> kIndex & 1U) != 0) {
@@ -97,8 +98,10 @@ Catalog catalog() {
   return kListed;
 }
 
-void readStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted, double* out) {
-  const WholeLog window{log, log.head(), log.tail(), log.newest(), static_cast<double>(log.size()), plan.settings, elapsed};
+void readStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted,
+                double* out) {
+  const WholeLog window{log,           log.head(), log.tail(), log.newest(), static_cast<double>(log.size()),
+                        plan.settings, elapsed};
   readFrom(plan, columns, window, wanted, out);
 }
 

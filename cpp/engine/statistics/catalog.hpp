@@ -11,6 +11,7 @@ Catalog catalog();
 
 /// Reads flat statistics of a log that has events, none of them missing, through its two stacks, with no indirect call.
 /// `wanted` has their bits, and each goes to its own place among the plan's results.
-void readStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted, double* out);
+void readStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted,
+                double* out);
 
 }  // namespace windrow::engine

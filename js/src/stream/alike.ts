@@ -14,7 +14,10 @@ export function alike({ stats, statOptions, fields, stored }: Config): Alike {
   const name = JSON.stringify([stored, statOptions, fields]);
   let known = recent.get(name);
   if (known) return known;
-  known = { parts: { stats, statOptions, fields, stored }, shape: new ResultShape(stats, statOptions.buckets.length).claimingWriter() };
+  known = {
+    parts: { stats, statOptions, fields, stored },
+    shape: new ResultShape(stats, statOptions.buckets.length).claimingWriter(),
+  };
   if (recent.size === MOST_KEPT) recent.clear();
   recent.set(name, known);
   return known;

@@ -117,7 +117,12 @@ export class SimpleKeys extends Keys {
   override noteLookups(count: number): void {
     super.noteLookups(count);
     const padding = Math.min(8 * this.size, MOST_PADDING);
-    if (this.lookups < 50 * padding + 1000 || this.slotsByKey.size > this.size + padding / 2 || this.size > MOST_PADDING) return;
+    if (
+      this.lookups < 50 * padding + 1000 ||
+      this.slotsByKey.size > this.size + padding / 2 ||
+      this.size > MOST_PADDING
+    )
+      return;
     const padded = paddedMap(padding);
     for (const key of this.list()) padded.set(key, this.find(key));
     this.slotsByKey = padded;

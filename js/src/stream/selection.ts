@@ -68,9 +68,7 @@ export class Selection {
       return use(4 * at);
     };
     const words = 2 + slots.length + ends.length;
-    return words <= exchange.size
-      ? write(exchange.slots)
-      : withBuffer(4 * words, (bytes) => write(bytes >>> 2));
+    return words <= exchange.size ? write(exchange.slots) : withBuffer(4 * words, (bytes) => write(bytes >>> 2));
   }
 }
 

@@ -48,7 +48,8 @@ export class Writer {
   tryWrite(slot: number, value: unknown, y: number, time: unknown, unit = this.unit): boolean {
     const { inbox } = this;
     const { cursor, timeOffset, yOffset, slotOffset } = inbox;
-    if (cursor >= inbox.limit || typeof value !== 'number' || value !== value || this.hasExactItems === true) return false;
+    if (cursor >= inbox.limit || typeof value !== 'number' || value !== value || this.hasExactItems === true)
+      return false;
     const { f64 } = heap;
     if (yOffset !== 0) {
       if (y !== y) return false;
@@ -165,7 +166,8 @@ export class Writer {
     const slot = keys ? keys.find(batch.keys[i]) : 0;
     const isRecent = time === undefined ? config.neverLateWithin > 0 : time > this.clock.now - config.neverLateWithin;
     const cannotBeDropped = (isRecent || !config.followsTime) && !config.fields.counter;
-    if (slot !== NO_SLOT && cannotBeDropped && this.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms')) return;
+    if (slot !== NO_SLOT && cannotBeDropped && this.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms'))
+      return;
     const event = this.parseFromFeed(batch, i, watchDrop);
     if (stream.isPaused) stream.change(() => this.write({ ...event, watchDrop: undefined }, timeUnit));
     else this.write(event, timeUnit);
@@ -214,7 +216,8 @@ export class Writer {
     stream.catchUp();
     // A feed must hear at once if the event is too late, while it still has the record.
     const isWatched = event.watchDrop !== undefined && !(event.time > clock.now - config.neverLateWithin);
-    const lateBefore = isWatched && (config.fields.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
+    const lateBefore =
+      isWatched && (config.fields.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
     const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
     if (mayPassMaxKeys || !stream.gate.isRoutine(event.time)) writeBatch(stream, batchOf([event]), unit, event);
     else this.writeRoutine(event);

@@ -40,7 +40,8 @@ export function replaceLast(stream: Stream, key: unknown, input: unknown): void 
   stream.change(() => {
     const slot = currentSlot(stream, key);
     setValue(exchange.values, value);
-    if (!checked(native().replaceLast(stream.engine, slot >>> 0))) throw invalid('There is no event to replace. Push one first.');
+    if (!checked(native().replaceLast(stream.engine, slot >>> 0)))
+      throw invalid('There is no event to replace. Push one first.');
   });
 }
 
