@@ -72,6 +72,10 @@ EMSCRIPTEN_KEEPALIVE double roomFor(Stream* stream, Slot slot, std::size_t event
   return guarded([=] { return stream->roomFor(slot, events, ordered); });
 }
 
+EMSCRIPTEN_KEEPALIVE double ampleRoomFor(Stream* stream, std::size_t events, bool ordered) {
+  return guarded([=] { return stream->ampleRoomFor(events, ordered); });
+}
+
 EMSCRIPTEN_KEEPALIVE void proveRoom(Stream* stream, double bytes, std::size_t slots) {
   guarded([=] { stream->prove(bytes, slots); });
 }

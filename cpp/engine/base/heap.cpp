@@ -54,6 +54,8 @@ void noteFreed(std::size_t bytes) { usedBytes -= bytes; }
 
 std::size_t used() { return usedBytes; }
 
+std::size_t promised() { return promisedBytes; }
+
 bool has(double bytes) {
   if (bytes <= static_cast<double>(provedBytes)) return true;
   if (bytes > INT32_MAX - kSlack) return false;

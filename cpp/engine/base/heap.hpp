@@ -9,6 +9,8 @@ namespace windrow::engine::heap {
 void noteAllocated(std::size_t bytes);
 void noteFreed(std::size_t bytes);
 std::size_t used();
+/// What all reservations hold.
+std::size_t promised();
 
 /// Whether allocations that add up to `bytes` will succeed, if they come next.
 bool has(double bytes);

@@ -11,9 +11,14 @@ namespace {
 constexpr std::size_t kFirstInbox = 4;
 /// An inbox may always grow to this, and beyond it in step with what the stream holds.
 constexpr double kSmallInbox = 32;
+/// A small stream earns a larger one by filling it again and again.
+constexpr double kBusyInbox = 512;
+constexpr std::size_t kFillsToBeBusy = 64;
 constexpr double kLargestInbox = 2048;
 constexpr double kHeldBytesPerEvent = 32;
 constexpr double kSmallGrant = 64 << 10;
+/// Any grant may be as large as what is left of this, which all streams share.
+constexpr double kCommonGrants = 4 << 20;
 constexpr double kLargestGrant = 32 << 20;
 
 }  // namespace
@@ -59,11 +64,23 @@ double Stream::roomForAnyEvents(std::size_t events, bool ordered) {
          3 * std::min(count * containers * usage_.largestBlock, usage_.held);
 }
 
+double Stream::grantBudget() const {
+  const double common = fills_ >= kFillsToBeBusy ? kCommonGrants - static_cast<double>(heap::promised()) : 0;
+  return std::min(std::max(kSmallGrant, common) + 8 * usage_.held, kLargestGrant);
+}
+
+double Stream::ampleRoomFor(std::size_t events, bool ordered) {
+  revoke();
+  const double bytes = roomForAnyEvents(events, ordered);
+  return bytes <= grantBudget() && heap::has(bytes + courtesyBytes() + passingBytes()) ? bytes : kInfinity;
+}
+
 std::size_t Stream::grant(Slot slot, bool ordered) {
   revoke();
   std::size_t capacity = std::max(inbox_.capacity(), kFirstInbox);
   const bool wasFull = inbox_.next() == inbox_.values() + capacity;
-  const double most = std::clamp(usage_.held / kHeldBytesPerEvent, kSmallInbox, kLargestInbox);
+  const bool isBusy = wasFull && ++fills_ >= kFillsToBeBusy;
+  const double most = std::clamp(usage_.held / kHeldBytesPerEvent, isBusy ? kBusyInbox : kSmallInbox, kLargestInbox);
   if (wasFull && 2.0 * static_cast<double>(capacity) <= most) capacity *= 2;
   try {
     inbox_.reopen(capacity);
@@ -72,7 +89,7 @@ std::size_t Stream::grant(Slot slot, bool ordered) {
   }
   if (slot >= slots_.count()) prove(0, slot + 1);
 
-  const double budget = std::min(kSmallGrant + 8 * usage_.held, kLargestGrant);
+  const double budget = grantBudget();
   for (std::size_t events = settings().daba ? 1 : inbox_.capacity(); events > 1; events /= 2) {
     const double bytes = roomForAnyEvents(events, ordered);
     if (bytes > budget) continue;

@@ -60,6 +60,8 @@ class Stream {
   void revoke() { reservation_.release(); }
   /// The most memory that events for a slot can take, in bytes.
   double roomFor(Slot slot, std::size_t events, bool ordered);
+  /// Whichever keys they have. It is quicker than `roomFor` each key, and infinite unless that much is at hand.
+  double ampleRoomFor(std::size_t events, bool ordered);
   /// Makes sure of `bytes` for the calls that follow at once, and of the first `slots` slots.
   void prove(double bytes, std::size_t slots);
   std::size_t grantedBytes() const { return reservation_.bytes(); }
@@ -122,10 +124,12 @@ class Stream {
   double roomForAnyEvents(std::size_t events, bool ordered);
   double passingBytes() const;
   double courtesyBytes() const;
+  double grantBudget() const;
   void expireDue();
   void forgetTimes();
 
   Inbox inbox_;
+  std::size_t fills_ = 0;
   bool keepsEvents_;
   bool followsTime_;
   /// Whether an event in order needs nothing done to it on its way to a log.

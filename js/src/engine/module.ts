@@ -20,6 +20,7 @@ const PLAIN_EXPORTS = [
   '_takeForgotten',
   '_grantEvents',
   '_roomFor',
+  '_ampleRoomFor',
   '_proveRoom',
   '_takeExchange',
   '_horizonOf',

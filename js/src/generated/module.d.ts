@@ -11,6 +11,7 @@ interface WasmModule {
   _takeForgotten(_0: number): number;
   _grantEvents(_0: number, _1: number, _2: number): number;
   _roomFor(_0: number, _1: number, _2: number, _3: number): number;
+  _ampleRoomFor(_0: number, _1: number, _2: number): number;
   _proveRoom(_0: number, _1: number, _2: number): void;
   _takeExchange(_0: number, _1: number): void;
   _horizonOf(_0: number): number;

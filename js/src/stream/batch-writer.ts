@@ -11,6 +11,8 @@ import type { Stream } from './stream.js';
 let eventsBySlot = new Uint32Array(0);
 
 function roomForKeys({ address }: Stream, keys: Keys, slots: Uint32Array, ordered: number): number {
+  const ample = checked(calls._ampleRoomFor(address, slots.length, ordered));
+  if (ample < Infinity) return ample;
   if (eventsBySlot.length < keys.slotCount) eventsBySlot = new Uint32Array(Math.ceil(keys.slotCount * 1.5));
   const counts = eventsBySlot;
   const touched: number[] = [];
