@@ -9,12 +9,17 @@
 
 namespace {
 
-/// The allocator's own header counts too.
-std::size_t bytesBehind(void* block) { return malloc_usable_size(block) + sizeof(std::size_t); }
+/// That of a SIMD vector, the most that any type needs.
+constexpr std::size_t kAlignment = 16;
 
-void* allocate(std::size_t alignment, std::size_t bytes) {
-  void* block = memalign(alignment, bytes);
-  if (block == nullptr && windrow::engine::heap::relieve()) block = memalign(alignment, bytes);
+/// With the allocator's header and footer, and the padding that it may add later to align the next block.
+std::size_t bytesBehind(void* block) {
+  return (malloc_usable_size(block) + 2 * sizeof(std::size_t) + kAlignment - 1) / kAlignment * kAlignment;
+}
+
+void* allocate(std::size_t bytes) {
+  void* block = memalign(kAlignment, bytes);
+  if (block == nullptr && windrow::engine::heap::relieve()) block = memalign(kAlignment, bytes);
   if (block == nullptr) throw std::bad_alloc();
   windrow::engine::heap::noteAllocated(bytesBehind(block));
   return block;
@@ -23,11 +28,9 @@ void* allocate(std::size_t alignment, std::size_t bytes) {
 }  // namespace
 
 // The array forms call these.
-[[gnu::noinline]] void* operator new(std::size_t bytes) { return allocate(alignof(std::max_align_t), bytes); }
+[[gnu::noinline]] void* operator new(std::size_t bytes) { return allocate(bytes); }
 
-void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  return allocate(static_cast<std::size_t>(alignment), bytes);
-}
+void* operator new(std::size_t bytes, std::align_val_t /*alignment*/) { return operator new(bytes); }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept {
   if (block == nullptr) return;

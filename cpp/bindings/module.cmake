@@ -33,7 +33,8 @@ take_sources(seldom_run
   engine/state/plan.cpp engine/series/bounds.cpp engine/series/history_series.cpp engine/series/history_spans.cpp
   engine/series/history_transfer.cpp engine/series/*_copies.cpp engine/stream/copies.cpp engine/stream/budget.cpp
   engine/stream/history_extracts.cpp engine/state/columns.cpp engine/series/timeline.cpp
-  engine/stream/history_answers.cpp engine/kernels/block_runner.cpp engine/rolling/roller.cpp)
+  engine/stream/history_answers.cpp engine/series/session_window.cpp engine/stream/window_answers.cpp
+  engine/stream/slots.cpp engine/stream/stream.cpp engine/series/history_view.cpp engine/kernels/block_runner.cpp engine/rolling/roller.cpp)
 
 # Only embind needs the names of types.
 add_part(windrow_fast -fno-rtti ${for_each_event})
@@ -43,7 +44,7 @@ add_part(windrow_embind -Oz ${embind_sources})
 
 add_executable(windrow_module)
 target_link_libraries(windrow_module PRIVATE windrow_fast windrow_small windrow_smallest windrow_embind embind
-  --js-library=${CMAKE_CURRENT_LIST_DIR}/unused_types.js)
+  --js-library=${CMAKE_CURRENT_LIST_DIR}/lean_embind.js)
 target_link_options(windrow_module PRIVATE
   ${code_generation}
   # Binaryen's own inlining adds size and no speed.

@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t kFirstInbox = 4;
 /// An inbox may always grow to this, and beyond it in step with what the stream holds.
 constexpr double kSmallInbox = 32;
-/// A small stream earns a larger one by filling it again and again.
+/// A small stream earns a larger one by using up grant after grant.
 constexpr double kBusyInbox = 512;
-constexpr std::size_t kFillsToBeBusy = 64;
+constexpr std::size_t kGrantsToBeBusy = 64;
 constexpr double kLargestInbox = 2048;
 constexpr double kHeldBytesPerEvent = 32;
 constexpr double kSmallGrant = 64 << 10;
@@ -65,7 +65,7 @@ double Stream::roomForAnyEvents(std::size_t events, bool ordered) {
 }
 
 double Stream::grantBudget() const {
-  const double common = fills_ >= kFillsToBeBusy ? kCommonGrants - static_cast<double>(heap::promised()) : 0;
+  const double common = grants_ == kGrantsToBeBusy ? kCommonGrants - static_cast<double>(heap::promised()) : 0;
   return std::min(std::max(kSmallGrant, common) + 8 * usage_.held, kLargestGrant);
 }
 
@@ -79,7 +79,8 @@ std::size_t Stream::grant(Slot slot, bool ordered) {
   revoke();
   std::size_t capacity = std::max(inbox_.capacity(), kFirstInbox);
   const bool wasFull = inbox_.next() == inbox_.values() + capacity;
-  const bool isBusy = wasFull && ++fills_ >= kFillsToBeBusy;
+  const bool isBusy = grants_ == kGrantsToBeBusy;
+  if (!isBusy) ++grants_;
   const double most = std::clamp(usage_.held / kHeldBytesPerEvent, isBusy ? kBusyInbox : kSmallInbox, kLargestInbox);
   if (wasFull && 2.0 * static_cast<double>(capacity) <= most) capacity *= 2;
   try {

@@ -129,7 +129,7 @@ class Stream {
   void forgetTimes();
 
   Inbox inbox_;
-  std::size_t fills_ = 0;
+  std::size_t grants_ = 0;
   bool keepsEvents_;
   bool followsTime_;
   /// Whether an event in order needs nothing done to it on its way to a log.
