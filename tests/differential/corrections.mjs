@@ -26,8 +26,11 @@ export function isCorrected({ name, args }, options) {
   return false;
 }
 
-/** Between keys, the release breaks ties of first and last by where it happens to store them. */
-export function withoutCorrected({ name }, result) {
+export function withoutCorrected({ name }, given, { origin, partition }) {
+  // Until `now` reaches the origin, the release says that an empty answer covers the first partition.
+  const isAtOrigin = origin !== undefined && given?.from === origin && given.to <= origin + partition;
+  const result = isAtOrigin ? { ...given, to: undefined } : given;
+  // Between keys, the release breaks ties of first and last by where it happens to store them.
   return name === 'queryAll' ? { ...result, stats: { ...result.stats, first: undefined, last: undefined } } : result;
 }
 

@@ -74,7 +74,7 @@ export class Player {
       this.bytes = this.target.snapshot();
       return this.restore(name === 'restoreReleased' && released ? released.bytes : this.bytes);
     }
-    return withoutCorrected(call, this.target[name](...argumentsOf(call, this.scenario)));
+    return withoutCorrected(call, this.target[name](...argumentsOf(call, this.scenario)), this.scenario.options);
   }
 
   /** `released` is the player of the release, which has just made the same call. */
