@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['**/dist/', '**/build/', 'js/src/generated/module.js']),
+  globalIgnores(['**/dist/', '**/build/', 'js/src/generated/']),
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
