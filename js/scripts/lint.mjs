@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { main, outputOf, run, ScriptError } from './commands.mjs';
-import { filesUnder, root } from './files.mjs';
+import { filesUnder, fromRoot, root, writeAtomically } from './files.mjs';
 import { buildPackage } from './package.mjs';
 import { condaPrefix, emscriptenEnvironment } from './toolchain.mjs';
 
@@ -27,13 +27,22 @@ async function lintJavaScript() {
 const FLAGS = ['-std=c++20', '-Icpp', '-Icpp/include'];
 
 /**
- * The command that checks a source file.
- * @param {string} source
+ * The command that checks the sources of one folder. They go in as one, since most of a source's time goes to the
+ * headers that they all share.
+ * @param {string} folder
+ * @param {string[]} sources
  */
-async function tidyCommand(source) {
+async function tidyCommand(folder, sources) {
+  // Only under this name does the path analyzer start from the functions of included files.
+  const source = fromRoot('build', 'lint', `UnifiedSource-${folder.replaceAll('/', '-')}.cpp`);
+  const include = (/** @type {string} */ file) =>
+    `#include "${fromRoot(file)}" // NOLINT(bugprone-suspicious-include)\n`;
+  writeAtomically(source, sources.map(include).join(''));
   // The path analyzer spends minutes in GoogleTest's macros, and the sanitizers run those paths anyway.
-  if (source.startsWith('tests/')) return ['clang-tidy', '--checks=-clang-analyzer-*', source, '--', ...FLAGS];
-  if (!source.startsWith('cpp/bindings/')) return ['clang-tidy', source, '--', ...FLAGS];
+  if (folder.startsWith('tests/')) {
+    return ['clang-tidy', '--checks=-clang-analyzer-*', '--header-filter=(^|/)(cpp|tests)/', source, '--', ...FLAGS];
+  }
+  if (folder !== 'cpp/bindings') return ['clang-tidy', source, '--', ...FLAGS];
   // Emscripten's headers need a Clang as new as its own.
   const tools = await condaPrefix('clang-tools=21', 'Checking the bindings needs clang-tidy 21.');
   const target = outputOf('em++', ['--cflags', '-msimd128', '-fwasm-exceptions'], await emscriptenEnvironment()) ?? '';
@@ -45,7 +54,11 @@ async function tidyCommand(source) {
 async function clangTidy(sources) {
   /** @type {string[][]} */
   const waiting = [];
-  for (const source of sources) waiting.push(await tidyCommand(source));
+  const folders = new Set(sources.map(path.dirname));
+  for (const folder of folders) {
+    const inFolder = sources.filter((source) => path.dirname(source) === folder);
+    waiting.push(await tidyCommand(folder, inFolder));
+  }
   let failures = 0;
   const work = async () => {
     for (let command; (command = waiting.shift());) {
@@ -57,7 +70,7 @@ async function clangTidy(sources) {
     }
   };
   await Promise.all(Array.from({ length: os.availableParallelism() }, work));
-  if (failures > 0) throw new ScriptError(`clang-tidy found problems in ${failures} of ${sources.length} files.`);
+  if (failures > 0) throw new ScriptError(`clang-tidy found problems in ${failures} of ${folders.size} folders.`);
   console.log(`clang-tidy passed ${sources.length} files.`);
 }
 
