@@ -46,6 +46,39 @@ TEST(Aggregations, NoticeANaNAtAnyPlaceInABatch) {
   }
 }
 
+/// Appends as many pairs at once as it will take, and the others singly. With `atOnce` false, all go singly.
+template <Aggregation A>
+double ofPairs(const std::vector<double>& xs, const std::vector<double>& ys, bool atOnce) {
+  const A a;
+  auto all = a.empty();
+  for (std::size_t i = atOnce ? a.appendSome(all, xs, ys) : 0; i < xs.size(); ++i) append(a, all, {xs[i], ys[i]});
+  return a.finalize(all);
+}
+
+TEST(Pairs, GiveTheSameAtOnceAsSingly) {
+  for (const std::size_t count : {3, 4, 9, 64, 67, 1001}) {
+    const std::vector<double> xs = Random(count).values(count, 1e9, 1e9 + 1);
+    std::vector<double> ys = Random(count + 1).values(count, 1, 2);
+    for (std::size_t i = 0; i < count; ++i) ys[i] += xs[i];
+    EXPECT_NEAR(ofPairs<Covariance>(xs, ys, true) / ofPairs<Covariance>(xs, ys, false), 1, 1e-12) << count;
+    EXPECT_DOUBLE_EQ(ofPairs<WeightedMean>(xs, ys, true), ofPairs<WeightedMean>(xs, ys, false)) << count;
+  }
+}
+
+TEST(Pairs, AreNotTakenAtOncePastOneThatIsNotFinite) {
+  for (const double odd : {kNaN, kInfinity, 1e308}) {
+    for (std::size_t at = 0; at < 200; at += 13) {
+      const std::vector<double> xs = Random(at).values(200, 1, 2);
+      std::vector<double> ys = xs;
+      ys[at] = odd;
+      auto products = Covariance::empty();
+      auto sums = WeightedMean::empty();
+      EXPECT_LE(Covariance::appendSome(products, xs, ys), at) << odd;
+      EXPECT_LE(WeightedMean::appendSome(sums, xs, ys), at) << odd;
+    }
+  }
+}
+
 TEST(Variance, IsExactlyZeroOnEqualValues) {
   for (const double x : {0.1, -1e9 - 0.3, 1e300, 5e-324}) {
     EXPECT_EQ(of<Variance>(std::vector(1003, x)), 0) << x;

@@ -85,6 +85,16 @@ test('events exactly a gap apart are two sessions, until one between them joins 
   expect([window.get('sum'), onStep.mock.calls]).toEqual([0, [[{ from: 0, to: 20, stats: { sum: 7 } }]]]);
 });
 
+test('one key can have thousands of sessions open, which late events join in pairs', () => {
+  const sums = [];
+  const onStep = ({ stats }) => sums.push(stats.sum);
+  const window = new SlidingWindow({ gap: 10, grace: 1e6, stats: ['sum'], onStep });
+  for (let i = 0; i < 10_000; i++) window.push(i, 15 * i);
+  for (let i = 0; i < 10_000; i += 2) window.push(1, 15 * i + 7);
+  window.advance(2e6);
+  expect(sums).toEqual(range(5000, (pair) => 4 * pair + 2));
+});
+
 test('a clock closes a session that nothing follows, and a deleted key reports none', () => {
   let now = 0;
   const onStep = jest.fn();

@@ -75,14 +75,19 @@ void forEachPresent(const Events& events, const Use& use) {
 
 template <Aggregation A>
 [[gnu::noinline]] void appendEvents(const A& a, typename A::Aggregate& into, const Events& events) {
-  if constexpr (requires { a.appendAll(into, std::span(events.values, events.size)); }) {
-    constexpr std::size_t kWorthVectors = 8;
-    if (events.complete && events.size >= kWorthVectors) {
-      a.appendAll(into, std::span(events.values, events.size));
-      return;
+  constexpr std::size_t kWorthVectors = 8;
+  const std::span values(events.values, events.size);
+  std::size_t done = 0;
+  if (events.complete && events.size >= kWorthVectors) {
+    if constexpr (requires { a.appendAll(into, values); }) return a.appendAll(into, values);
+    // A missing y is a NaN, which this leaves alone.
+    if constexpr (requires { a.appendSome(into, values, values); }) {
+      done = a.appendSome(into, values, {events.ys, events.size});
     }
   }
-  forEachPresent<typename A::Value>(events, [&](const auto& value) { append(a, into, value); });
+  for (; done < events.size; ++done) {
+    project<typename A::Value>(events, done, [&](const auto& value) { append(a, into, value); });
+  }
 }
 
 }  // namespace windrow::engine

@@ -39,7 +39,10 @@ struct SeriesWriter {
       if (count >= enough || start <= oldest) break;
     }
     spans.restart(start);
-    for (; count > options.limit; --count) nextRow(spans);
+    while (count > options.limit) {
+      nextRow(spans);
+      --count;
+    }
     return count;
   }
 

@@ -50,11 +50,7 @@ Row* PaneWindow::rowOf(double pane) {
   if (newest_ && pane != newestPane_ && !older_)
     older_ = std::make_unique<Panes>(OfAggregates<RowAggregation>{{&rows}});
   if (newest_ && pane < newestPane_) {
-    older_->update(
-        pane, [&] { return Row(rows); }, [](Row& /*row*/) {});
-    // Only now is it where it will stay.
-    older_->update(
-        pane, [&] { return Row(rows); }, [&](Row& found) { row = &found; });
+    row = &older_->valueAt(pane, [&] { return Row(rows); });
   } else if (!newest_ || pane > newestPane_) {
     Row fresh(rows);
     if (newest_) older_->insert(newestPane_, std::move(*newest_));

@@ -13,9 +13,10 @@ std::size_t EventLog::room() const {
 double EventLog::roomFor(std::size_t more) const {
   const auto eventBytes = static_cast<double>(fields() * sizeof(double));
   const double wanted = static_cast<double>(size()) + static_cast<double>(more);
-  if (isRing() && wanted <= kChunk / 2.0)
+  if (isRing() && 2 * wanted <= kChunk) {
     return more + static_cast<std::size_t>(wanted) / 2 <= room() ? 0 : 6 * (wanted + 2) * eventBytes + 128;
-  return (static_cast<double>(more) + (isRing() ? 5 : 1) * kChunk) * eventBytes + 32 * (wanted / kChunk + 8);
+  }
+  return (static_cast<double>(more) + (isRing() ? 5.0 : 1.0) * kChunk) * eventBytes + 32 * (wanted / kChunk + 8);
 }
 
 void EventLog::openRun() {

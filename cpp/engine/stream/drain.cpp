@@ -25,7 +25,7 @@ class Stream::Drain {
         shared_(stream.shared_),
         settings_(stream.settings()),
         slots_(stream.slots_),
-        slotOf_(settings_.keyed ? arrivals.slots : noKeys.data()),
+        slotOf_(settings_.keyed && arrivals.slots != nullptr ? arrivals.slots : noKeys.data()),
         given_{arrivals.values, arrivals.times, arrivals.ys, arrivals.size,
                markMissing(arrivals.values, arrivals.size, settings_.skipsNaN)},
         events_(given_) {

@@ -8,21 +8,18 @@ namespace windrow::engine {
 namespace {
 
 bool isList(const Request& request) { return (request.statistic->traits & kIsList) != 0; }
+bool takesTimes(const Request& request) { return (request.statistic->traits & kTakesTimes) != 0; }
 
 /// The events of some keys together.
 class Total {
  public:
-  Total(Stream& stream, const Question& question)
+  Total(Stream& stream, const Question& question, const RowLayout& layout)
       : stream_(stream),
         question_(question),
-        layout_(stream.plan().layoutFor(question.requests)),
-        row_(layout_),
-        one_(layout_) {
-    // A pane may have to start its row again, and keys that tie in time must be compared whole.
-    needsRowOfItsOwn_ = stream.settings().hasPanes() || std::ranges::any_of(question.requests, [](const Request& it) {
-                          return (it.statistic->traits & kTakesTimes) != 0;
-                        });
-  }
+        row_(layout),
+        one_(layout),
+        // A pane may have to start its row again, and keys that tie in time must be compared whole.
+        needsRowOfItsOwn_(stream.settings().hasPanes() || std::ranges::any_of(question.requests, takesTimes)) {}
 
   void gather(std::span<const Slot> slots) {
     reset();
@@ -73,7 +70,6 @@ class Total {
 
   Stream& stream_;
   const Question& question_;
-  RowLayout layout_;
   Row row_;
   Row one_;
   Span span_{};
@@ -85,7 +81,8 @@ class Total {
 void writeAnswers(Stream& stream, const Groups& groups, const Question& question, std::size_t listLength,
                   Writer& writer) {
   if (!groups.areKeys()) {
-    Total total(stream, question);
+    const RowLayout layout = stream.plan().layoutFor(question.requests);
+    Total total(stream, question, layout);
     for (std::size_t group = 0; group < groups.size(); ++group) {
       total.gather(groups[group]);
       total.write(listLength, writer);
@@ -104,7 +101,8 @@ void writeAnswers(Stream& stream, const Groups& groups, const Question& question
 }
 
 void writeSummaries(Stream& stream, const Groups& groups, const Question& question, Writer& writer) {
-  Total total(stream, question);
+  const RowLayout layout = stream.plan().layoutFor(question.requests);
+  Total total(stream, question, layout);
   std::vector<std::size_t> ends;
   for (std::size_t group = 0; group < groups.size(); ++group) {
     total.gather(groups[group]);
@@ -116,7 +114,8 @@ void writeSummaries(Stream& stream, const Groups& groups, const Question& questi
 
 void writeAnswersFrom(Reader& summaries, Stream& stream, const Question& question, std::size_t listLength,
                       Writer& writer) {
-  Total total(stream, question);
+  const RowLayout layout = stream.plan().layoutFor(question.requests);
+  Total total(stream, question, layout);
   while (!summaries.atEnd()) {
     total.load(summaries);
     total.write(listLength, writer);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <span>
 
 #include "windrow/aggregations/variance.hpp"
 
@@ -46,6 +48,17 @@ struct Covariance {
   }
 
   double finalize(const Aggregate& a) const { return a.count > ddof ? a.xy / (a.count - ddof) : kNaN; }
+
+  /// Appends some of the first pairs at once, and gives how many. It takes none unless all comes out finite.
+  static std::size_t appendSome(Aggregate& into, std::span<const double> xs, std::span<const double> ys) {
+    if (xs.size() < CentredRun::kStride) return 0;
+    const CentredRun x(xs);
+    const CentredRun y(ys);
+    const Aggregate run{x.count(), x.centre, y.centre, x.productsWith(x), y.productsWith(y), x.productsWith(y)};
+    if (!std::isfinite(run.xx + run.yy)) return 0;
+    into = combine(into, run);
+    return x.values.size();
+  }
 };
 
 /// Pearson's, within [-1, 1]; NaN if either side is constant.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <span>
 
 #include "windrow/aggregation.hpp"
 #include "windrow/simd.hpp"
@@ -17,6 +18,43 @@ struct Centre {
   double mean() const { return pivot + offset; }
   double distanceTo(const Centre& other) const { return (other.pivot - pivot) + (other.offset - offset); }
   Centre moved(double by) const { return {pivot, offset + by}; }
+};
+
+/// For two passes over a run, its centres and then its deviations, with no division for each value.
+struct CentredRun {
+  /// A run's length is a multiple of this.
+  static constexpr std::size_t kStride = 4;
+
+  std::span<const double> values;
+  Centre centre;
+
+  /// Of as many of the first values as make a run, which must be some.
+  [[gnu::noinline]] explicit CentredRun(std::span<const double> all)
+      : values(all.first(all.size() / kStride * kStride)), centre{all[0], 0} {
+    const simd::F64x2 pivot = simd::both(centre.pivot);
+    centre.offset = total([&](std::size_t i) { return simd::load(&values[i]) - pivot; }) / count();
+  }
+
+  double count() const { return static_cast<double>(values.size()); }
+
+  /// The sum of the products of its deviations and the other's.
+  [[gnu::noinline]] double productsWith(const CentredRun& other) const {
+    return total([ours = *this, other](std::size_t i) { return ours.deviationsAt(i) * other.deviationsAt(i); });
+  }
+
+ private:
+  simd::F64x2 deviationsAt(std::size_t i) const { return simd::load(&values[i]) - centre.pivot - centre.offset; }
+
+  template <class Term>
+  double total(const Term& term) const {
+    simd::F64x2 even{};
+    simd::F64x2 odd{};
+    for (std::size_t i = 0; i < values.size(); i += kStride) {
+      even += term(i);
+      odd += term(i + 2);
+    }
+    return (even[0] + odd[0]) + (even[1] + odd[1]);
+  }
 };
 
 /// The deviation of a value from itself: 0, or NaN if it is not finite.
@@ -66,25 +104,12 @@ struct Variance {
     into.squares += distance * (distance - shift);
   }
 
-  /// Two passes, the mean and then the squares, with no division for each value.
   static void appendAll(Aggregate& into, std::span<const double> values) {
-    const std::size_t count = values.size() / 4 * 4;
-    if (count > 0) {
-      const simd::F64x2 pivot = simd::both(values[0]);
-      const auto total = [&](auto term) {
-        simd::F64x2 even{};
-        simd::F64x2 odd{};
-        for (std::size_t i = 0; i < count; i += 4) {
-          even += term(simd::load(&values[i]) - pivot);
-          odd += term(simd::load(&values[i + 2]) - pivot);
-        }
-        return (even[0] + odd[0]) + (even[1] + odd[1]);
-      };
-      const double offset = total([](simd::F64x2 x) { return x; }) / static_cast<double>(count);
-      const double squares = total([offset](simd::F64x2 x) { return (x - offset) * (x - offset); });
-      into = combine(into, {static_cast<double>(count), {values[0], offset}, squares});
+    if (values.size() >= CentredRun::kStride) {
+      const CentredRun run(values);
+      into = combine(into, {run.count(), run.centre, run.productsWith(run)});
     }
-    for (const double x : values.subspan(count)) append(into, x);
+    for (const double x : values.last(values.size() % CentredRun::kStride)) append(into, x);
   }
 };
 

@@ -57,6 +57,15 @@ class FingerTree {
     insertAt(leaf, at, std::move(entry));
   }
 
+  /// The value at `time`, which `make` supplies if there is none. It may be changed until the tree is next used.
+  template <class Make>
+  auto& valueAt(double time, const Make& make) {
+    update(time, make, [](auto& /*value*/) {});
+    Node& leaf = leafFor(time);
+    touch(&leaf, 0);
+    return after(leaf, time)[-1].value;
+  }
+
   /// Evicts from the oldest on, a leaf at a time, for as long as `leaves(entry)` holds. It is asked once about each.
   template <class Leaves>
   void evictWhile(const Leaves& leaves) {
@@ -140,7 +149,7 @@ class FingerTree {
 
   using EntryIterator = typename std::vector<Entry>::iterator;
 
-  std::unique_ptr<Node> makeNode() const {
+  [[gnu::noinline]] std::unique_ptr<Node> makeNode() const {
     return std::unique_ptr<Node>(new Node{nullptr, 0, {}, {}, a_.empty(), true});
   }
 
@@ -175,11 +184,9 @@ class FingerTree {
 
   void insertAt(Node& leaf, EntryIterator at, Entry entry) {
     const bool isNewest = &leaf == levels_[0].right && at == leaf.entries.end();
-    if (leaf.entries.size() == kFanOut && leaf.entries.capacity() == kFanOut) {
-      leaf.entries.reserve(kFanOut + 1);
-      at = after(leaf, entry.time);
-    }
-    leaf.entries.insert(at, std::move(entry));
+    const auto place = static_cast<std::size_t>(at - leaf.entries.begin());
+    addTo(leaf.entries, entry);
+    for (std::size_t i = leaf.entries.size() - 1; i > place; --i) std::swap(leaf.entries[i], leaf.entries[i - 1]);
     ++size_;
     touch(&leaf, 0);
     Node* node = &leaf;
@@ -191,18 +198,30 @@ class FingerTree {
   }
 
   template <class T>
+  [[gnu::noinline]] static void reserve(std::vector<T>& items, std::size_t count) {
+    items.reserve(count);
+  }
+
+  /// Moves from `item`. A node never holds more than one too many.
+  template <class T>
+  [[gnu::noinline]] static void addTo(std::vector<T>& items, T& item) {
+    if (items.size() == kFanOut) reserve(items, kFanOut + 1);
+    items.push_back(std::move(item));
+  }
+
+  template <class T>
   static void moveTail(std::vector<T>& from, std::size_t keep, std::vector<T>& to) {
-    for (std::size_t i = keep; i < from.size(); ++i) to.push_back(std::move(from[i]));
+    for (std::size_t i = keep; i < from.size(); ++i) addTo(to, from[i]);
     while (from.size() > keep) from.pop_back();
   }
 
   [[gnu::noinline, gnu::cold]] void split(Node& node, std::size_t height, std::size_t keep) {
     std::unique_ptr<Node> sibling = makeNode();
     const std::size_t capacity = node.entries.size() + node.children.size();
-    height == 0 ? sibling->entries.reserve(capacity) : sibling->children.reserve(capacity);
+    height == 0 ? reserve(sibling->entries, capacity) : reserve(sibling->children, capacity);
     if (node.parent == nullptr) raiseRoot();
     auto& siblings = node.parent->children;
-    siblings.reserve(siblings.size() + 1);
+    reserve(siblings, siblings.size() + 1);
 
     moveTail(node.entries, keep, sibling->entries);
     moveTail(node.children, keep, sibling->children);
@@ -210,7 +229,7 @@ class FingerTree {
     sibling->start = height == 0 ? sibling->entries.front().time : sibling->children.front()->start;
     sibling->parent = node.parent;
     if (levels_[height].right == &node) levels_[height].right = sibling.get();
-    siblings.push_back(std::move(sibling));
+    addTo(siblings, sibling);
     for (std::size_t at = siblings.size() - 1; siblings[at - 1].get() != &node; --at)
       siblings[at].swap(siblings[at - 1]);
     node.stale = true;
@@ -219,10 +238,10 @@ class FingerTree {
 
   void raiseRoot() {
     std::unique_ptr<Node> root = makeNode();
-    root->children.reserve(kFanOut + 1);
+    reserve(root->children, kFanOut + 1);
     levels_.push_back({root.get(), root.get(), a_.empty()});
     root_->parent = root.get();
-    root->children.push_back(std::move(root_));
+    addTo(root->children, root_);
     root_ = std::move(root);
   }
 
