@@ -53,7 +53,7 @@ export function testInBrowser(newProfile) {
   }
 
   test('a feed keeps its form, its history and its ids through the shop, a reload and a new token', async (t) => {
-    const { page, shows, connect, form, text } = await visit(t, SILENT);
+    const { page, press, shows, connect, form, text } = await visit(t, SILENT);
     const feed = await startFeed(t, [numbered(0, 50)]);
     const connectAndCount = async (fields, skipped) => {
       await connect(fields);
@@ -63,7 +63,7 @@ export function testInBrowser(newProfile) {
       await shows('#events-held', '50');
     };
     await connectAndCount({ address: `${feed.address}?token=a`, value: 'v', id: 'id' }, '0');
-    await page.click('#back-to-shop');
+    await press('#back-to-shop');
     await shows('#source', 'Synthetic shop');
     await connectAndCount({}, '50');
     assert.match(await text('#reasons'), /^50skippedId seen before/);
@@ -78,7 +78,7 @@ export function testInBrowser(newProfile) {
   });
 
   test('events that were shown are there after a reload, and the time away is told', async (t) => {
-    const { page, shows, connect, number } = await visit(t, SILENT);
+    const { page, press, shows, connect, number } = await visit(t, SILENT);
     const feed = await startFeed(t);
     await connect({ address: feed.address, value: 'v' });
     for (let shown = 7; shown <= 14; shown += 7) {
@@ -88,7 +88,7 @@ export function testInBrowser(newProfile) {
       await shows('#events-held', String(shown));
       await page.reload();
       await shows('#saved-feeds', /\(v\)$/);
-      await page.click('#open-feed');
+      await press('#open-feed');
       await shows('#gaps', /^The feed was not heard for \d+ s of this range, last from /);
       assert.equal(await number('#events-held'), shown);
     }
@@ -130,7 +130,7 @@ export function testInBrowser(newProfile) {
   test('a reload in the middle of the first backfill leaves no hole, and a dropped connection no dip', async (t) => {
     let isStalled = true;
     const isLost = ({ cursor }) => isStalled && cursor?.id > 2000;
-    const { page, shows, orders, sockets, text, number } = await visit(t, { isLost });
+    const { page, press, shows, orders, sockets, text, number } = await visit(t, { isLost });
     await shows('#count-events', /^1,\d\d\d$|^2,000$/);
     const savedAt = await text('#saved-at');
     await eventually(async () => assert.notEqual(await text('#saved-at'), savedAt));
@@ -149,7 +149,7 @@ export function testInBrowser(newProfile) {
       new MutationObserver(read).observe(note, { childList: true });
       return readings;
     });
-    await page.click('[data-fault=drop]');
+    await press('[data-fault=drop]');
     await shows('#count-reconnects', '1');
     await reach(Date.now());
     const seen = await readings.jsonValue();
@@ -158,7 +158,7 @@ export function testInBrowser(newProfile) {
     assert.equal(await number('#sum-late'), 0);
     assert.doesNotMatch(await text('#reasons'), /late/);
 
-    await page.click('#spans [value="60000"]');
+    await press('#spans [value="60000"]');
     await page.focus('#rate');
     await page.keyboard.press('Home');
     await shows('#answer-title', 'The last 1 min');
@@ -170,7 +170,7 @@ export function testInBrowser(newProfile) {
   });
 
   test('what the first release saved still opens, and goes on', async (t) => {
-    const { page, server, shows, connect, number, rows } = await visit(t, SILENT, 'blank');
+    const { page, press, server, shows, connect, number, rows } = await visit(t, SILENT, 'blank');
     const { store, form } = FIRST_RELEASE;
     const feed = await startFeed(t);
     const typed = { ...form, address: feed.address };
@@ -188,13 +188,13 @@ export function testInBrowser(newProfile) {
     await shows('#events-held', '601');
     await page.reload();
     await shows('#saved-feeds', `${feed.host} (v)Unnamed ${firstReleaseKey(form).slice(4)}`);
-    await page.click('#open-feed');
+    await press('#open-feed');
     await shows('#events-held', '601');
     await shows('#key', /All keys\s*jamtea$/);
 
     // The feed of the other is no longer known, but its history can be read.
     await page.$eval('#saved-feeds', (list) => (list.selectedIndex = 1));
-    await page.click('#open-feed');
+    await press('#open-feed');
     await shows('#events-held', '600');
     await page.$eval('#key', (list) => ((list.value = '"jam"'), list.dispatchEvent(new Event('change'))));
     await eventually(async () => assert.deepEqual((await rows('#answer-rows'))[0].slice(0, 2), ['count', '200']));

@@ -4,9 +4,15 @@ import { eventually, numberIn } from './checks.mjs';
 /** Ways to read and work a page, in the calls that Playwright and Puppeteer share. */
 export function readersOf(page) {
   const text = (selector) => page.$eval(selector, (element) => element.textContent);
+  // By the keyboard, since Puppeteer's click misses a button that moves while the page is still filling.
+  const press = async (selector) => {
+    await page.focus(selector);
+    await page.keyboard.press(' ');
+  };
   return {
     page,
     text,
+    press,
     number: async (selector) => numberIn(await text(selector)),
     shows: (selector, expected) =>
       eventually(async () =>
@@ -23,12 +29,12 @@ export function readersOf(page) {
           Object.entries(fields).forEach(([name, text]) => (form.elements.namedItem(name).value = text)),
         fields,
       );
-      await page.click('#own-form [type=submit]');
+      await press('#own-form [type=submit]');
     },
     /** Presses a button that asks whether one is sure. */
     async confirm(selector) {
       page.once('dialog', (dialog) => dialog.accept());
-      await page.click(selector);
+      await press(selector);
     },
   };
 }
