@@ -7,41 +7,33 @@
 #include "bindings/boundary.hpp"
 
 namespace windrow::bindings {
-namespace {
 
 using engine::Slot;
 using engine::Stream;
 
-[[gnu::noinline]] void drainAndRead(Stream& stream, std::size_t cursor, Slot slot, double now, double last, int only) {
-  auto requests = stream.plan().wanted();
-  if (only >= 0) requests = requests.subspan(only, 1);
-  double* out = &exchange.results[std::max(only, 0)];
-  *out = kNaN;
-  guarded([&] {
-    if (!stream.tryDrain(doubleAt(cursor), now)) stream.drain(doubleAt(cursor), now);
-    stream.window(slot).read({requests, stream.shared().now, last}, out);
-  });
-}
-
-}  // namespace
-
 extern "C" {
 
-/// Leaves each statistic in its place among the results, or `only` the one at that index, unless that is -1.
-EMSCRIPTEN_KEEPALIVE void readResults(Stream* stream, std::size_t cursor, Slot slot, double now, int only) {
-  engine::EventWindow* window = stream->eventWindow(slot);
-  if (window != nullptr && window->isAllInStacks() && stream->tryDrain(doubleAt(cursor), now)) [[likely]] {
-    const engine::Plan& plan = stream->plan();
-    try {
-      if (window->readStacks(only < 0 ? plan.everyStatistic : plan.requests[only].bit, exchange.results.data())) return;
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the longer way needs no memory.
-    }
-  }
-  drainAndRead(*stream, cursor, slot, now, 0, only);
+/// Leaves each statistic in its place among the results, or `only` the one at that index, unless that is -1. It gives
+/// false unless the read follows closely on the last, and `readResults` must then do it.
+[[gnu::noinline]] EMSCRIPTEN_KEEPALIVE bool tryReadResults(Stream* stream, std::size_t cursor, Slot slot, double now,
+                                                           int only) {
+  const engine::Plan& plan = stream->plan();
+  const std::uint64_t wanted = only < 0 ? plan.everyStatistic : plan.requests[only].bit;
+  return stream->tryRead(doubleAt(cursor), now, slot, wanted, exchange.results.data());
 }
 
-EMSCRIPTEN_KEEPALIVE void readLast(Stream* stream, std::size_t cursor, Slot slot, double now, double last) {
-  drainAndRead(*stream, cursor, slot, now, last, -1);
+/// `last` is how much of the window to read, or 0 for all.
+EMSCRIPTEN_KEEPALIVE void readResults(Stream* stream, std::size_t cursor, Slot slot, double now, int only,
+                                      double last) {
+  auto requests = stream->plan().wanted();
+  if (only >= 0) requests = requests.subspan(only, 1);
+  double* out = &exchange.results[std::max(only, 0)];
+  guarded([&] {
+    stream->drain(doubleAt(cursor), now);
+    engine::EventWindow* window = last == 0 ? stream->eventWindow(slot) : nullptr;
+    if (window != nullptr && window->catchUp(requests) && tryReadResults(stream, cursor, slot, now, only)) return;
+    stream->window(slot).read({requests, stream->shared().now, last}, out);
+  });
 }
 
 EMSCRIPTEN_KEEPALIVE void drainInbox(Stream* stream, std::size_t cursor, double now) {

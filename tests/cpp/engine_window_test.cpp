@@ -154,11 +154,10 @@ TEST(Inbox, IsDrainedInAnyPiecesWithinItsGrant) {
 
 /// As the module's reads do. Gives whether the short way served.
 bool drainAndRead(Stream& stream, const double* cursor, double now, double* out) {
-  engine::EventWindow& window = *stream.eventWindow(0);
-  if (window.isAllInStacks() && stream.tryDrain(cursor, now) && window.readStacks(stream.plan().everyStatistic, out)) {
-    return true;
-  }
+  const auto tryRead = [&] { return stream.tryRead(cursor, now, 0, stream.plan().everyStatistic, out); };
+  if (tryRead()) return true;
   stream.drain(cursor, now);
+  if (stream.eventWindow(0)->catchUp(stream.plan().wanted()) && tryRead()) return true;
   stream.window(0).read(everythingOf(stream), out);
   return false;
 }

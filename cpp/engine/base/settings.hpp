@@ -14,6 +14,14 @@ inline constexpr std::size_t kMaxBuckets = 1000;
 /// A histogram gives a number for each bucket, and one for what lies above them.
 inline constexpr std::size_t kMaxResults = kMaxStatistics + kMaxBuckets;
 
+/// Milliseconds hold a microsecond only roughly, and a sum of two could miss the time that it should equal.
+[[gnu::always_inline]] inline double shiftedInTicks(double time, double by, double ticks) {
+  const double wholeTime = std::rint(time * ticks);
+  const double wholeShift = std::rint(by * ticks);
+  const bool areWhole = wholeTime / ticks == time && wholeShift / ticks == by;
+  return areWhole && std::abs(wholeTime) + std::abs(wholeShift) < 0x1p53 ? (wholeTime + wholeShift) / ticks : time + by;
+}
+
 /// What the caller asked for, already checked against the limits. Times are in milliseconds, and 0 means "not given".
 struct Settings {
   struct Wanted {
@@ -90,17 +98,10 @@ struct Settings {
 
   /// The latest time that is no longer in a window which ends at `now`.
   double startFor(double now) const { return shifted(now, -duration); }
-  double shifted(double time, double by) const { return ticks == 0 ? time + by : shiftedInTicks(time, by); }
+  double shifted(double time, double by) const { return ticks == 0 ? time + by : shiftedOutOfLine(time, by); }
 
  private:
-  /// Milliseconds hold a microsecond only roughly, and a sum of two could miss the time that it should equal.
-  [[gnu::noinline]] double shiftedInTicks(double time, double by) const {
-    const double wholeTime = std::rint(time * ticks);
-    const double wholeShift = std::rint(by * ticks);
-    const bool areWhole = wholeTime / ticks == time && wholeShift / ticks == by;
-    return areWhole && std::abs(wholeTime) + std::abs(wholeShift) < 0x1p53 ? (wholeTime + wholeShift) / ticks
-                                                                           : time + by;
-  }
+  [[gnu::noinline]] double shiftedOutOfLine(double time, double by) const { return shiftedInTicks(time, by, ticks); }
 };
 
 }  // namespace windrow::engine

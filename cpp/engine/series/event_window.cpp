@@ -54,24 +54,31 @@ bool EventWindow::add(const Event& event) {
 }
 
 void EventWindow::append(const Events& events) {
-  if (!isEager()) expire();
+  if (!isEager()) {
+    expire();
+  } else if (events.size == 1 && settings().size > 0 && log_.size() == settings().size) {
+    return slide(events);
+  }
   for (std::size_t i = 0; i < events.size; i += kSlice) {
     const Events slice = events.slice(i, std::min(i + kSlice, events.size));
     if (plan().hasEagerColumns && !columns_ && needsColumnsFor(length() + slice.size)) makeColumns();
-    const bool slides = slice.size == 1 && plan().hasTrackers && settings().size > 0 && log_.size() == settings().size;
     log_.push(slice);
     missing_ += slice.countMissing();
-    if (slides) {
-      const Event leaving = log_.at(log_.head());
-      columns_.forEachTracker(plan(), [&](Column& tracker) { tracker.slide(slice[0], leaving); });
-      missing_ -= isMissing(leaving.value) ? 1 : 0;
-      offerBefore({leaving.value, leaving.time});
-      log_.pop(1);
-    } else if (plan().hasTrackers) {
-      columns_.insert(plan(), slice);
-    }
+    if (plan().hasTrackers) columns_.insert(plan(), slice);
     settle();
   }
+}
+
+/// One event comes to a full log, which a tracker does for less than an insertion and an eviction.
+void EventWindow::slide(const Events& one) {
+  const Event coming = one[0];
+  const Event leaving = log_.at(log_.head());
+  log_.push(one);
+  columns_.forEachTracker(plan(), [&](Column& tracker) { tracker.slide(coming, leaving); });
+  missing_ = missing_ + (isMissing(coming.value) ? 1 : 0) - (isMissing(leaving.value) ? 1 : 0);
+  offerBefore({leaving.value, leaving.time});
+  log_.pop(1);
+  settle();
 }
 
 void EventWindow::makeColumns() {

@@ -30,7 +30,7 @@ class EventWindow final : public Window {
   /// `add` for an event that comes in order, if the log has room for it and no column need be told.
   [[gnu::always_inline]] bool tryAppend(const Event& event) {
     // A NaN may be, or stand for, a missing value.
-    return !std::isunordered(event.value, event.y) && log_.tryPush(event);
+    return !std::isnan(event.value + event.y) && log_.tryPush(event);
   }
   /// The time of the newest event, if times are kept.
   double newest() const { return log_.size() > 0 ? log_.timeAt(log_.tail() - 1) : -kInfinity; }
@@ -41,25 +41,26 @@ class EventWindow final : public Window {
   void pop(std::size_t count);
   bool replaceLast(double value) override;
 
-  /// Whether the two stacks over the log hold the whole answer, so that `readStacks` will do for `read`.
-  bool isAllInStacks() const { return isAllInStacks_; }
-  /// As `engine::readStacks`; false if it has no events. It may throw std::bad_alloc, where `read` would manage.
-  [[gnu::always_inline]] bool readStacks(std::uint64_t wanted, double* out) {
-    const Settings& settings = shared_.plan.settings;
+  /// `tryReadStacks`, if those hold the whole answer and few events have come and gone since the last read.
+  [[gnu::always_inline]] bool tryRead(const Plan& plan, const Shared& shared, std::uint64_t wanted, double* out) {
+    if (!isAllInStacks_) return false;
+    const Settings& settings = plan.settings;
     Position head = log_.head();
     if (log_.size() > settings.size && settings.size > 0) head = log_.tail() - settings.size;
     double elapsed = settings.duration;
     if (elapsed > 0) {
-      const double start = settings.startFor(shared_.now);
-      head = log_.firstLaterThan(start, head);
-      if (settings.ratesOverElapsed) elapsed = shared_.now - std::max(start, shared_.firstEvent);
+      const double start =
+          settings.ticks == 0 ? shared.now - elapsed : shiftedInTicks(shared.now, -elapsed, settings.ticks);
+      if (!log_.trySkipThrough(start, head)) return false;
+      if (settings.ratesOverElapsed) elapsed = shared.now - std::max(start, shared.firstEvent);
     }
     if (head == log_.tail()) return false;
-    log_.pop(static_cast<std::size_t>(head - log_.head()));
+    log_.popBefore(head);
     seen_ = log_.tail();
-    engine::readStacks(shared_.plan, columns_, log_, elapsed, wanted, out);
-    return true;
+    return tryReadStacks(plan, columns_, log_, elapsed, wanted, out);
   }
+  /// Does the work that `tryRead` will not, and gives whether that is now worth trying.
+  bool catchUp(std::span<const Request> requests);
 
   double read(const Question& question, double* out) override;
   Span gather(const Question& question, Row& into) override;
@@ -107,6 +108,7 @@ class EventWindow final : public Window {
   bool isWorthRebuildingWith(const EventWindow& other) const { return 16 * other.length() >= length(); }
 
   void makeColumns();
+  void slide(const Events& one);
   void insertLate(const Event& event);
   void evictLogged(std::size_t count);
   void evictLate(std::size_t count, double time);
@@ -124,6 +126,7 @@ class EventWindow final : public Window {
   EventLog log_;
   Shared& shared_;
   Columns columns_;
+  /// Whether the two stacks over the log hold the whole answer.
   bool isAllInStacks_ = false;
   /// Once its value has been replaced, the newest event stays out of the flat columns, and joins them at each read.
   bool leavesOutNewest_ = false;

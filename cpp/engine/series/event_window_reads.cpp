@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/series/event_window.hpp"
+#include "engine/state/stacks_column.hpp"
 
 namespace windrow::engine {
 namespace {
@@ -76,6 +77,21 @@ EventWindow::View EventWindow::viewFor(const Question& question) {
   const Tally late = view.lateRow() != nullptr ? view.lateRow()->tally() : Tally{};
   view.tally = {logged + late.events, logged - static_cast<double>(missing) + late.count};
   return view;
+}
+
+bool EventWindow::catchUp(std::span<const Request> requests) {
+  if (!isAllInStacks_) return false;
+  expire();
+  seen_ = log_.tail();
+  try {
+    for (const Request& request : requests) {
+      if (request.part == nullptr) continue;
+      static_cast<StacksColumn*>(columns_[request.column])->catchUp(log_, log_.head(), log_.tail());
+    }
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  return true;
 }
 
 /// Null unless a tracker has the answer for the view.

@@ -8,8 +8,7 @@
 namespace windrow::engine {
 
 void Columns::make(const Plan& plan, Accumulator::Kind upTo, bool daba) {
-  // A statistic with no accumulator still looks up column 0.
-  auto columns = std::make_unique<std::unique_ptr<Column>[]>(std::max<std::size_t>(plan.accumulators.size(), 1));
+  auto columns = std::make_unique<std::unique_ptr<Column>[]>(plan.accumulators.size());
   for (std::size_t i = 0; i < plan.accumulators.size(); ++i) {
     const Accumulator& accumulator = *plan.accumulators[i];
     if (accumulator.kind > upTo) continue;

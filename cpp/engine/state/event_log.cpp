@@ -64,7 +64,7 @@ std::size_t EventLog::countMissing(Position from, Position to) const {
   return count;
 }
 
-[[gnu::noinline]] Position EventLog::search(double time, Position from) const {
+[[gnu::noinline]] Position EventLog::firstLaterThan(double time, Position from) const {
   Position stride = 1;
   for (; tail_ - from >= stride && timeAt(from + stride - 1) <= time; stride *= 2) from += stride;
   for (stride /= 2; stride > 0; stride /= 2) {

@@ -46,6 +46,7 @@ class EventLog {
   void insert(Position position, const Event& event);
   void replaceNewest(double value);
   void pop(std::size_t count) { head_ += count; }
+  void popBefore(Position position) { head_ = position; }
   /// Frees the emptied chunks, but for one that the next pushes would need again.
   void trim();
   /// The most memory that `more` events can take, in bytes.
@@ -55,14 +56,23 @@ class EventLog {
   Event at(Position position) const { return eventsAt(position, 1)[0]; }
 
   /// The first position in [from, tail) that is later than `time`, or else the tail. It is quickest near `from`.
-  [[gnu::always_inline]] Position firstLaterThan(double time, Position from) const {
+  Position firstLaterThan(double time, Position from) const;
+  /// Moves `from` there, unless that is a long way.
+  [[gnu::always_inline]] bool trySkipThrough(double time, Position& from) const {
     // With irregular times, counting among four costs less than a branch that guesses wrong.
     if (tail_ - from >= 4 && runFrom(from) >= 4) [[likely]] {
       const double* next = cellAt(from) + timeOffset_;
       const auto passed = [&](std::size_t i) { return static_cast<unsigned>(next[i] <= time); };
-      if (passed(3) == 0) return from + passed(0) + passed(1) + passed(2);
+      if (passed(3) == 0) [[likely]] {
+        from += passed(0) + passed(1) + passed(2);
+        return true;
+      }
     }
-    return search(time, from);
+    constexpr Position kLongWay = 16;
+    for (const Position end = std::min(from + kLongWay, tail_); from != end; ++from) {
+      if (timeAt(from) > time) return true;
+    }
+    return false;
   }
 
   std::size_t countMissing(Position from, Position to) const;
@@ -87,11 +97,9 @@ class EventLog {
     }
   }
 
+  const double* newestCell() const { return cellAt(tail_ - 1); }
   /// A field that is not kept reads as the value.
-  Events newest() const {
-    const double* cell = cellAt(tail_ - 1);
-    return {cell, cell + timeOffset_, cell + yOffset_, 1, false};
-  }
+  Events eventIn(const double* cell) const { return {cell, cell + timeOffset_, cell + yOffset_, 1, false}; }
 
  private:
   bool isRing() const { return tableMask_ == 0; }
@@ -115,7 +123,6 @@ class EventLog {
   }
 
   std::size_t room() const;
-  Position search(double time, Position from) const;
   void reserve(std::size_t more);
   void growRing(std::size_t size);
   void addChunk();

@@ -62,7 +62,11 @@ Plan::Plan(Settings chosen, Catalog catalog) : settings(std::move(chosen)), cata
   for (std::size_t i = 0; i < wantedCount_; ++i) {
     const auto index = static_cast<std::size_t>(requests[i].statistic - catalog.data());
     everyStatistic |= std::uint64_t{1} << index;
-    placeOf[index] = {static_cast<std::uint16_t>(i), static_cast<std::uint16_t>(requests[i].column)};
+    placeOf[index].result = static_cast<std::uint16_t>(i);
+    for (std::size_t sharer = 0; sharer < catalog.size(); ++sharer) {
+      if (catalog[sharer].accumulator != catalog[index].accumulator) continue;
+      placeOf[sharer].column = static_cast<std::uint16_t>(requests[i].column);
+    }
   }
   storesTimes = settings.followsTime() || has(kTakesTimes);
   hasEagerColumns = hasTrackers || settings.daba;

@@ -22,27 +22,31 @@ class StacksColumn final : public Column {
 
   void aggregate(const EventLog& log, Position head, Position tail, void* out) override;
 
-  /// `A` must be the accumulator's aggregation.
+  /// Gives whether the front has a part in the answer.
+  bool catchUp(const EventLog& log, Position head, Position tail);
+
+  /// `aggregate`, unless it must first `catchUp` with more than one event. `A` must be the accumulator's aggregation.
   template <Aggregation A>
-  [[gnu::always_inline]] typename A::Aggregate aggregateOf(const WholeLog& window) {
+  [[gnu::always_inline, gnu::flatten]] bool tryAggregate(const WholeLog& window, typename A::Aggregate& out) {
     using Aggregate = typename A::Aggregate;
-    auto& back = *reinterpret_cast<Aggregate*>(back_.data());
-    if (window.head >= frontEnd_ || window.tail - backEnd_ > 1) [[unlikely]] {
-      if (!catchUp(window.log, window.head, window.tail)) return back;
-    } else if (window.tail != backEnd_) {
+    if (window.head > frontEnd_ || window.tail - backEnd_ > 1) return false;
+    out = *reinterpret_cast<Aggregate*>(back_.data());
+    if (window.tail != backEnd_) {
       backEnd_ = window.tail;
-      project<typename A::Value>(window.newest, 0, [&](const auto& value) { append(A{}, back, value); });
+      project<typename A::Value>(window.log.eventIn(window.newest), 0,
+                                 [&](const auto& value) { append(A{}, out, value); });
+      *reinterpret_cast<Aggregate*>(back_.data()) = out;
     }
-    return A{}.combine(reinterpret_cast<Aggregate*>(front_.get())[static_cast<std::size_t>(window.head - frontBegin_)],
-                       back);
+    if (window.head == frontEnd_) return true;
+    const auto* suffixes = reinterpret_cast<const Aggregate*>(front_.get());
+    out = A{}.combine(suffixes[static_cast<std::size_t>(window.head - frontBegin_)], out);
+    return true;
   }
 
  private:
   static constexpr std::size_t kBlock = 1024;
   static constexpr std::size_t kShortWindow = 4 * kBlock;
 
-  /// Gives whether the front has a part in the answer.
-  bool catchUp(const EventLog& log, Position head, Position tail);
   void rebuild(const EventLog& log, Position head, Position tail);
   void slideBlocks(const EventLog& log, Position from, Position to);
   void appendRange(const EventLog& log, Position from, Position to, double* into) const;

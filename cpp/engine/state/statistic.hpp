@@ -148,19 +148,17 @@ struct WholeLog {
   const EventLog& log;
   Position head;
   Position tail;
-  /// Only if there are events.
-  Events newest;
-  double count;
-  const Settings& settings;
+  /// The cell of the newest event.
+  const double* newest;
   /// What rates divide by, in milliseconds.
   double elapsed;
 
-  Reading reading() const { return {count, elapsed / 1000}; }
+  Reading reading() const { return {static_cast<double>(static_cast<std::size_t>(tail - head)), elapsed / 1000}; }
 };
 
 struct Statistic {
   using Finalize = double (*)(const void* part, const Request&, const Reading&);
-  using ReadStacks = double (*)(Column*, const WholeLog&);
+  using TryAggregate = bool (*)(Column*, const WholeLog&, void* aggregate);
   using OfDecay = double (*)(const Decayed&, const Settings&);
 
   const char* name;
@@ -168,8 +166,8 @@ struct Statistic {
   /// Null if a `Reading` is all that it needs.
   const Accumulator* accumulator;
   Finalize finalize;
-  /// For `readStacks`, which has these inlined. Null if the statistic needs a tracker.
-  ReadStacks readStacks = nullptr;
+  /// For `tryReadStacks`, which has these inlined. Null unless its accumulator is flat.
+  TryAggregate tryAggregate = nullptr;
   OfDecay ofDecay = nullptr;
   const kernels::Kernel* kernel = nullptr;
 

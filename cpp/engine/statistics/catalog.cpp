@@ -1,6 +1,9 @@
 #include "engine/statistics/catalog.hpp"
 
 #include <array>
+#include <bit>
+#include <type_traits>
+#include <utility>
 
 #include "engine/kernels/kernels.hpp"
 #include "engine/statistics/approximate_distinct.hpp"
@@ -61,30 +64,65 @@ constexpr std::array kStatistics{
 
 static_assert(kStatistics.size() <= 64, "A plan has a bit for each.");
 
-/// `count` and `rate` have no accumulator. Under UBSan, GCC cannot compare a pointer with null at compile time.
+/// Under UBSan, GCC cannot compare pointers at compile time, but it can compare types.
 template <std::size_t kIndex>
-consteval bool isInStacks() {
-  if constexpr (kIndex < 2) {
-    return true;
-  } else {
-    return kStatistics[kIndex].accumulator->isFlat();
-  }
+using AccumulatorOf = std::integral_constant<const Accumulator*, kStatistics[kIndex].accumulator>;
+
+template <std::size_t kIndex>
+consteval bool hasAccumulator() {
+  return !std::is_same_v<AccumulatorOf<kIndex>, std::integral_constant<const Accumulator*, nullptr>>;
 }
 
-/// Each statistic that is wanted costs its own few instructions, and any other one test.
-template <std::size_t kIndex = 0>
-[[gnu::always_inline]] inline void readFrom(const Plan& plan, const Columns& columns, const WholeLog& window,
-                                            std::uint64_t wanted, double* out) {
-  if constexpr (isInStacks<kIndex>()) {
-    constexpr Statistic::ReadStacks kRead = kStatistics[kIndex].readStacks;
-    if ((wanted >> kIndex & 1U) != 0) {
-      const Plan::Place place = plan.placeOf[kIndex];
-      out[place.result] = kRead(columns[place.column], window);
-      if (wanted >> kIndex == 1) return;
-    }
-    readFrom<kIndex + 1>(plan, columns, window, wanted, out);
-  }
+template <std::size_t kIndex>
+consteval bool isInStacks() {
+  if constexpr (hasAccumulator<kIndex>()) return kStatistics[kIndex].accumulator->isFlat();
+  return true;
 }
+
+/// The bits of the statistics that have the accumulator of this one.
+template <std::size_t kIndex, std::size_t... kAll>
+consteval std::uint64_t sharersWith(std::index_sequence<kAll...> /*all*/) {
+  return ((std::uint64_t{std::is_same_v<AccumulatorOf<kIndex>, AccumulatorOf<kAll>>} << kAll) | ...);
+}
+
+/// Unrolls the catalog, so that each accumulator that is wanted costs its own few instructions, and any other one test.
+struct StacksReader {
+  const Plan& plan;
+  const Columns& columns;
+  WholeLog window;
+  double* out;
+
+  template <std::size_t kIndex = 0>
+  [[gnu::always_inline]] bool tryFrom(std::uint64_t wanted) const {
+    constexpr std::uint64_t kSharers = sharersWith<kIndex>(std::make_index_sequence<kStatistics.size()>());
+    if constexpr (std::countr_zero(kSharers) == kIndex) {
+      if ((wanted & kSharers) != 0) {
+        std::array<double, kLargestFlatAggregate> aggregate{};
+        if constexpr (hasAccumulator<kIndex>()) {
+          constexpr Statistic::TryAggregate kTryAggregate = kStatistics[kIndex].tryAggregate;
+          if (!kTryAggregate(columns[plan.placeOf[kIndex].column], window, aggregate.data())) return false;
+        }
+        finalize<kSharers>(wanted, aggregate.data());
+        wanted &= ~kSharers;
+        if (wanted == 0) return true;
+      }
+    }
+    if constexpr (isInStacks<kIndex + 1>()) return tryFrom<kIndex + 1>(wanted);
+    return true;
+  }
+
+  template <std::uint64_t kBits>
+  [[gnu::always_inline]] void finalize(std::uint64_t wanted, const void* aggregate) const {
+    constexpr std::size_t kIndex = std::countr_zero(kBits);
+    constexpr Statistic::Finalize kFinalize = kStatistics[kIndex].finalize;
+    if ((wanted >> kIndex & 1U) != 0) {
+      Request request{};
+      request.settings = &plan.settings;
+      out[plan.placeOf[kIndex].result] = kFinalize(aggregate, request, window.reading());
+    }
+    if constexpr (!std::has_single_bit(kBits)) finalize<kBits&(kBits - 1)>(wanted, aggregate);
+  }
+};
 
 }  // namespace
 
@@ -92,17 +130,16 @@ Catalog catalog() {
   // Without the functions that are inlined below, which would else be compiled twice.
   static constexpr auto kListed = [] {
     auto listed = kStatistics;
-    for (Statistic& statistic : listed) statistic.readStacks = nullptr;
+    for (Statistic& statistic : listed) statistic.tryAggregate = nullptr;
     return listed;
   }();
   return kListed;
 }
 
-void readStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted,
-                double* out) {
-  const WholeLog window{log,           log.head(), log.tail(), log.newest(), static_cast<double>(log.size()),
-                        plan.settings, elapsed};
-  readFrom(plan, columns, window, wanted, out);
+[[gnu::flatten]] bool tryReadStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed,
+                                    std::uint64_t wanted, double* out) {
+  const WholeLog window{log, log.head(), log.tail(), log.newestCell(), elapsed};
+  return StacksReader{plan, columns, window, out}.tryFrom(wanted);
 }
 
 }  // namespace windrow::engine

@@ -31,8 +31,7 @@ inline double rateOf(const Reading& reading) { return perSecond(reading.count, r
 template <double (*kFrom)(const Reading&)>
 constexpr Statistic counted(const char* name, unsigned traits = 0) {
   return {name, kMerges | kTakesItems | traits, nullptr,
-          [](const void*, const Request&, const Reading& reading) { return kFrom(reading); },
-          [](Column*, const WholeLog& window) { return kFrom(window.reading()); }};
+          [](const void*, const Request&, const Reading& reading) { return kFrom(reading); }};
 }
 
 }  // namespace windrow::engine

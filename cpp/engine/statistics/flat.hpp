@@ -31,8 +31,14 @@ class FlatPart final : public Part {
     // A copy stays in registers, where the stores below could not be proved to leave the original alone.
     const Events events = given;
     for (std::size_t i = 0; i < events.size; ++i) {
-      project<typename A::Value>(events, i,
-                                 [&](const auto& value) { windrow::append(A{}, of(rows[i] + offset), value); });
+      project<typename A::Value>(events, i, [&](const auto& value) {
+        Aggregate& into = of(rows[i] + offset);
+        if constexpr (requires { A::appendWithoutBranch(into, value); }) {
+          A::appendWithoutBranch(into, value);
+        } else {
+          windrow::append(A{}, into, value);
+        }
+      });
     }
   }
 
@@ -83,10 +89,10 @@ inline constexpr Accumulator kFlatAccumulator{
 
 /// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
 template <class A>
-[[gnu::always_inline]] inline double finalizeFlat(const typename A::Aggregate& aggregate, const Settings& settings,
-                                                  const Reading& reading) {
+[[gnu::always_inline]] inline double finalizeFlat(const void* part, const Request& request, const Reading& reading) {
+  const auto& aggregate = *static_cast<const typename A::Aggregate*>(part);
   A a;
-  if constexpr (requires { a.ddof; }) a.ddof = settings.ddof;
+  if constexpr (requires { a.ddof; }) a.ddof = request.settings->ddof;
   if constexpr (requires { a.finalize(aggregate, reading); }) {
     return a.finalize(aggregate, reading);
   } else {
@@ -94,10 +100,9 @@ template <class A>
   }
 }
 
-template <class A>
-[[gnu::always_inline]] inline double readFlat(Column* column, const WholeLog& window) {
-  const auto aggregate = static_cast<StacksColumn*>(column)->aggregateOf<typename A::Accumulator>(window);
-  return finalizeFlat<A>(aggregate, window.settings, window.reading());
+template <Aggregation A>
+[[gnu::always_inline]] inline bool tryAggregateOf(Column* column, const WholeLog& window, void* aggregate) {
+  return static_cast<StacksColumn*>(column)->tryAggregate<A>(window, *new (aggregate) typename A::Aggregate);
 }
 
 template <class A>
@@ -107,11 +112,7 @@ constexpr Statistic flat(const char* name, unsigned traits = 0) {
   return {name,
           traits | kMerges | (std::is_same_v<Value, Pair> ? kTakesPairs : 0U) |
               (std::is_same_v<Value, Timed> ? kTakesTimes : 0U),
-          &kFlatAccumulator<State>,
-          [](const void* part, const Request& request, const Reading& reading) {
-            return finalizeFlat<A>(*static_cast<const typename A::Aggregate*>(part), *request.settings, reading);
-          },
-          &readFlat<A>};
+          &kFlatAccumulator<State>, &finalizeFlat<A>, &tryAggregateOf<State>};
 }
 
 }  // namespace windrow::engine

@@ -26,9 +26,9 @@ class Stream::Drain {
         settings_(stream.settings()),
         slots_(stream.slots_),
         slotOf_(settings_.keyed && arrivals.slots != nullptr ? arrivals.slots : noKeys.data()),
-        given_{arrivals.values, arrivals.times, arrivals.ys, arrivals.size,
-               markMissing(arrivals.values, arrivals.size, settings_.skipsNaN)},
-        events_(given_) {
+        given_(arrivals),
+        events_{arrivals.values, arrivals.times, arrivals.ys, arrivals.size,
+                markMissing(arrivals.values, arrivals.size, settings_.skipsNaN)} {
     if (settings_.skipsNaN && shared_.plan.has(kTakesPairs)) markMissing(arrivals.ys, arrivals.size, true);
   }
 
@@ -43,7 +43,7 @@ class Stream::Drain {
  private:
   /// A reading that is late gets a time of NaN, which no loop below takes for one in order.
   void turnReadingsIntoRises() {
-    const Events given = given_;
+    const Events given = events_;
     const double staleAfter = settings_.staleAfter;
     bool complete = given.complete;
     for (std::size_t i = 0; i < given.size; ++i) {
@@ -78,7 +78,7 @@ class Stream::Drain {
 
   void drop(std::size_t i) {
     shared_.late += 1;
-    if (stream_.listsDrops) stream_.drops.push_back({slotOf_[i], given_[i]});
+    if (stream_.listsDrops) stream_.drops.push_back({slotOf_[i], {given_.values[i], given_.times[i], given_.ys[i]}});
   }
 
   [[gnu::noinline]] void addOne(std::size_t i) {
@@ -96,9 +96,9 @@ class Stream::Drain {
   /// Runs that are in order are copied whole.
   void intoOneLog() {
     EventWindow& window = *stream_.eventWindow(0);
-    const Events events = events_;
     const bool followsTime = stream_.followsTime_;
-    if (!followsTime && !settings_.counter) return window.append(events);
+    if (!followsTime && !settings_.counter) return window.append(events_);
+    const Events& events = events_;
     for (std::size_t i = 0, end = 0; i < events.size; i = end) {
       double now = shared_.now;
       if (followsTime) {
@@ -145,7 +145,8 @@ class Stream::Drain {
     double openFrom = stream_.openCellFrom_;
     for (std::size_t i = 0, size = events_.size; i < size; ++i) {
       const double time = times[i];
-      if (time > now) now = time;
+      // Equal times are common, and `>` would make the processor guess wrong at each.
+      if (time >= now) now = time;
       const Slots::Place& place = places[slotOf[i]];
       if (time >= openFrom && now < place.rowUntil) [[likely]] {
         rowOfEach[i] = place.row;
@@ -219,7 +220,7 @@ class Stream::Drain {
   const Settings& settings_;
   Slots& slots_;
   const Slot* slotOf_;
-  const Events given_;
+  const Arrivals& given_;
   /// What the series get.
   Events events_;
   std::size_t appended_ = 0;

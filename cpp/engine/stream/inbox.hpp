@@ -27,7 +27,8 @@ class Inbox {
   std::size_t timeOffset() const { return timeOffset_; }
   std::size_t yOffset() const { return yOffset_; }
   double* values() const { return data_.get(); }
-  Slot* slots() const { return hasSlots_ ? reinterpret_cast<Slot*>(data_.get() + capacity_ * fields()) : nullptr; }
+  /// Null without keys.
+  Slot* slots() const { return slots_; }
 
   /// Starts again from the beginning. Everything written must have been taken.
   void reopen(std::size_t capacity) {
@@ -36,6 +37,7 @@ class Inbox {
       capacity_ = capacity;
       timeOffset_ = hasTimes_ ? capacity : 0;
       yOffset_ = hasYs_ ? capacity * (fields() - 1) : 0;
+      slots_ = hasSlots_ ? reinterpret_cast<Slot*>(data_.get() + capacity * fields()) : nullptr;
     }
     next_ = data_.get();
   }
@@ -43,12 +45,12 @@ class Inbox {
   /// The first value that has not been taken.
   const double* next() const { return next_; }
   Event peek() const { return {*next_, next_[timeOffset_], next_[yOffset_]}; }
-  Slot peekSlot() const { return hasSlots_ ? slots()[next_ - values()] : 0; }
+  Slot peekSlot() const { return slots_[next_ - values()]; }
   void skip() { ++next_; }
 
   Arrivals takeUpTo(const double* end) {
     const Arrivals arrivals{next_, next_ + timeOffset_, next_ + yOffset_,
-                            hasSlots_ ? slots() + (next_ - values()) : nullptr, static_cast<std::size_t>(end - next_)};
+                            hasSlots_ ? slots_ + (next_ - values()) : nullptr, static_cast<std::size_t>(end - next_)};
     next_ += arrivals.size;
     return arrivals;
   }
@@ -59,6 +61,7 @@ class Inbox {
   double* next_ = nullptr;
   std::size_t timeOffset_ = 0;
   std::size_t yOffset_ = 0;
+  Slot* slots_ = nullptr;
   std::unique_ptr<double[]> data_;
   std::size_t capacity_ = 0;
   bool hasTimes_;

@@ -71,18 +71,22 @@ class Stream {
   void take(const Arrivals& arrivals);
   /// Takes what was written to the inbox before `end`, and moves on to `now`.
   void drain(const double* end, double now);
-  /// `drain` where that is at most one append to a log, as it is for a window that is read after every event.
-  [[gnu::always_inline]] bool tryDrain(const double* end, double now) {
+  /// `drain`, and then `EventWindow::tryRead`, where the drain is at most one append to a log. It calls nothing.
+  [[gnu::always_inline]] bool tryRead(const double* end, double now, Slot slot, std::uint64_t wanted, double* out) {
+    EventWindow* window = eventWindow(slot);
+    if (window == nullptr) return false;
     if (end != inbox_.next()) {
       if (end != inbox_.next() + 1 || !appendsAsWritten_) return false;
       const Event event = inbox_.peek();
-      EventWindow* window = eventWindow(inbox_.peekSlot());
-      if (window == nullptr || (followsTime_ && event.time < shared_.now) || !window->tryAppend(event)) return false;
+      EventWindow* target = inbox_.slots() != nullptr ? eventWindow(inbox_.peekSlot()) : window;
+      if (target == nullptr || (followsTime_ && event.time < shared_.now) || !target->tryAppend(event)) return false;
       inbox_.skip();
     }
-    if (!followsTime_) return true;
-    if (now > shared_.now) shared_.now = now;
-    return shared_.now < slots_.deadlines().nextDeadline();
+    if (followsTime_) {
+      if (now >= shared_.now) shared_.now = now;
+      if (shared_.now >= slots_.deadlines().nextDeadline()) return false;
+    }
+    return window->tryRead(plan(), shared_, wanted, out);
   }
 
   /// Whether a counter's reading with the time of the last is newer, as it is where the clock gave both their times.

@@ -110,7 +110,8 @@ export class Clock {
     if (!(given < this.horizon)) return false;
     if (given >= this.now) this.now = given;
     else if (!(given >= this.floor)) return false;
-    if (given > this.newest) this.newest = given;
+    // Equal times are common, and `>` would make the processor guess wrong at each.
+    if (given >= this.newest) this.newest = given;
     return true;
   }
 

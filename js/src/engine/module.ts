@@ -13,8 +13,8 @@ export const heap: { f64: Float64Array; u32: Uint32Array } = { f64: new Float64A
 export const exchange = { size: 0, values: 0, times: 0, ys: 0, slots: 0, results: 0, step: 0 };
 
 const PLAIN_EXPORTS = [
+  '_tryReadResults',
   '_readResults',
-  '_readLast',
   '_drainInbox',
   '_hasNews',
   '_takeForgotten',

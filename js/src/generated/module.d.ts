@@ -4,8 +4,8 @@ declare namespace RuntimeExports {
     let HEAPF64: any;
 }
 interface WasmModule {
-  _readResults(_0: number, _1: number, _2: number, _3: number, _4: number): void;
-  _readLast(_0: number, _1: number, _2: number, _3: number, _4: number): void;
+  _tryReadResults(_0: number, _1: number, _2: number, _3: number, _4: number): number;
+  _readResults(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
   _drainInbox(_0: number, _1: number, _2: number): void;
   _hasNews(_0: number): number;
   _takeForgotten(_0: number): number;

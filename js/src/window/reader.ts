@@ -6,7 +6,7 @@ import { Selection } from '../stream/selection.js';
 import type { Stream } from '../stream/stream.js';
 import { ask, parseLast, parseQuestion, READ_OPTIONS } from './questions.js';
 
-// Reads of one key, or of a window without keys. Each is one call into the module, which drains the inbox on its way.
+// Reads of one key, or of a window without keys. The module drains the inbox on its way.
 
 function slotOf({ keys }: Stream, key: unknown): number {
   if (keys === undefined) return 0;
@@ -16,13 +16,25 @@ function slotOf({ keys }: Stream, key: unknown): number {
   return slot;
 }
 
+const EVERY_STAT = -1;
+
+function readInto(stream: Stream, slot: number, only: number): void {
+  if (!calls._tryReadResults(stream.address, stream.inbox.cursor, slot, stream.clock.now, only)) {
+    readFully(stream, slot, only, 0);
+  }
+}
+
+function readFully(stream: Stream, slot: number, only: number, last: number): void {
+  calls._readResults(stream.engine, stream.inbox.cursor, slot, stream.clock.now, only, last);
+  check();
+}
+
 export function getStat(stream: Stream, key: unknown, stat: unknown): unknown {
   const { shape } = stream;
   stream.catchUp();
   const index = shape.indexOf(stat);
   if (shape.isNumbers !== true) return askOne(stream, key, { stats: [stat] })[stat as string];
-  calls._readResults(stream.address, stream.inbox.cursor, slotOf(stream, key), stream.clock.now, index);
-  check();
+  readInto(stream, slotOf(stream, key), index);
   const result = heap.f64[(exchange.results + index) | 0];
   if (stream.mayHaveNews === true) stream.finishRead();
   return result;
@@ -31,12 +43,11 @@ export function getStat(stream: Stream, key: unknown, stat: unknown): unknown {
 export function readStats(stream: Stream, key: unknown): Record<string, unknown> {
   if (stream.shape.listIndex >= 0) return askOne(stream, key, {});
   stream.catchUp();
-  calls._readResults(stream.address, stream.inbox.cursor, slotOf(stream, key), stream.clock.now, -1);
+  readInto(stream, slotOf(stream, key), EVERY_STAT);
   return resultsOf(stream);
 }
 
 function resultsOf(stream: Stream): Record<string, unknown> {
-  check();
   const results = stream.shape.latest();
   if (stream.mayHaveNews === true) stream.finishRead();
   return results;
@@ -53,6 +64,6 @@ export function readWith(stream: Stream, key: unknown, input: unknown): Record<s
   if (options.stats !== undefined || stream.shape.listIndex >= 0) return askOne(stream, key, options);
   const last = parseLast(options.last, stream.config);
   stream.catchUp();
-  calls._readLast(stream.address, stream.inbox.cursor, slotOf(stream, key), stream.clock.now, last);
+  readFully(stream, slotOf(stream, key), EVERY_STAT, last);
   return resultsOf(stream);
 }

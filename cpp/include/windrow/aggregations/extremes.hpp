@@ -30,6 +30,13 @@ struct Extreme {
   /// The greatest of some values is the least of their mirror images, mirrored.
   static simd::F64x2 mirror(simd::F64x2 x) { return kGreatest ? -x : x; }
 
+  /// For aggregates of few values each, where the processor could not guess which of them change it.
+  static void appendWithoutBranch(double& into, double x) {
+    simd::RunningMinimum least{mirror(simd::both(into))};
+    least.add(mirror(simd::both(x)));
+    into = mirror(least.value())[0];
+  }
+
   /// Prepends the values, newest first, and writes each suffix. Few of them change it.
   static void prependAll(std::span<const double> values, double& suffix, double* out) {
     std::size_t i = values.size();

@@ -39,6 +39,8 @@ struct Skew {
                 between * (toA * toA + toA * toB + toB * toB)};
   }
 
+  [[gnu::always_inline, gnu::flatten]] static void append(Aggregate& into, double x) { into = combine(into, unit(x)); }
+
   static double finalize(const Aggregate& a) {
     const double n = a.count;
     if (n < 3 || a.m2 == 0) return kNaN;
