@@ -8,22 +8,29 @@
 export const NEAR_WALL = { before: 700, after: 200, leastMaxAhead: 1000 };
 export const FAR_PAST_WALL = 3_600_000;
 
+/** Under the live clock, events with times gave the release's CustomWindow another `now` than its other classes. */
+export const mustBeUntimed = ({ className, timing }) => className === 'CustomWindow' && timing === 'nearWall';
+
 /** The statistics that a scenario with these traits must leave out. */
-export function correctedStats({ isHistory, keyed, pops, lateShare, missingShare, timing }) {
+export function correctedStats({ isHistory, keyed, pops, lateShare, missingShare, nonFiniteShare, timing }) {
   // A history's rate counts no time after `now`.
   if (isHistory) return ['rate'];
-  // The release is wrong after a pop; and with keys, after a late event or with only missing values.
+  // The release is wrong after a pop, or once a NaN that held for no time has left; and with keys, after a late event
+  // or with only missing values.
   const isFaulty = keyed ? lateShare > 0 || missingShare > 0 || timing !== 'event' : pops;
-  return isFaulty ? ['timeWeightedMean'] : [];
+  return isFaulty || nonFiniteShare > 0 ? ['timeWeightedMean'] : [];
 }
 
 /** Whether a scenario must leave out this call. */
-export function isCorrected({ name, args }, options) {
+export function isCorrected({ name, args, wall }, options) {
   // Keys that a merge expires do not count toward maxKeys.
   if (name === 'merge') return options.maxKeys !== undefined;
+  if (name !== 'series' || options.origin === undefined) return false;
+  // Until `now` reaches the origin, the release gives a row for the first partition.
+  const untilOrigin = (options.origin - wall) % FAR_PAST_WALL;
+  if (untilOrigin > 0 && untilOrigin <= options.partition + 100) return true;
   // A series starts at the history's origin if the epoch's grid would cut partitions.
-  if (name === 'series') return args.at(-1).every !== undefined && (options.origin ?? 0) % options.partition !== 0;
-  return false;
+  return args.at(-1).every !== undefined && options.origin % options.partition !== 0;
 }
 
 export function withoutCorrected({ name }, given, { origin, partition }) {

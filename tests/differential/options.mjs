@@ -1,6 +1,6 @@
 // Chooses what a scenario is about: its class, its options and the traits of its stream.
 import { MERGEABLE, NEWER, PAIRS, UNTIMED, without } from '../js/support/stat-names.cjs';
-import { correctedStats, NEAR_WALL } from './corrections.mjs';
+import { correctedStats, mustBeUntimed, NEAR_WALL } from './corrections.mjs';
 
 const CLASSES = ['SlidingWindow', 'KeyedWindow', 'TiltedHistory', 'KeyedHistory', 'rolling'];
 const ITEM_STATS = ['count', 'distinct', 'approxDistinct', 'topK'];
@@ -84,6 +84,7 @@ export function chooseSubject(random) {
     untimedShare: !span || timing === 'function' || timing === 'nearWall' ? random.pick([0, 0.2, 1, 1]) : 0,
     sumsAreExact: random() < 0.6,
   };
+  if (mustBeUntimed(traits)) traits.untimedShare = 1;
   if (isCustom) return { traits, options: bounds };
   const options = {
     stats: statsOf(random, traits, bounds),

@@ -58,6 +58,12 @@ test.each([
   expect([window.keys(), window.get('heater', 'timeWeightedMean')]).toEqual([['lamp'], NaN]);
 });
 
+test('a NaN that held for no time has no effect once it has left', () => {
+  const window = new SlidingWindow({ size: 2, duration: 20, stats });
+  window.pushMany([NaN, 8, 3], [100, 100, 100]);
+  expect(window.get('timeWeightedMean')).toBe(3);
+});
+
 test('staleAfter is refused where nothing would heed it', () => {
   expect(() => new KeyedWindow({ duration: 9, stats: ['mean'], staleAfter: 5 })).toBeRefused(
     'INVALID_OPTION',
