@@ -34,6 +34,12 @@ class EventWindow final : public Window {
   }
   /// The time of the newest event, if times are kept.
   double newest() const { return log_.size() > 0 ? log_.timeAt(log_.tail() - 1) : -kInfinity; }
+  /// Loads what a read would wait for. WebAssembly has no instruction that only fetches.
+  [[gnu::always_inline]] void prefetch() const {
+    if (log_.size() == 0) return;
+    [[maybe_unused]] const volatile double sum =
+        before_.time + static_cast<double>(missing_) + log_.timeAt(log_.head()) + *log_.newestCell();
+  }
   /// For events that come in order.
   void append(const Events& events);
   bool add(const Event& event) override;

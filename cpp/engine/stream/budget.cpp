@@ -16,6 +16,9 @@ constexpr double kBusyInbox = 512;
 constexpr std::size_t kGrantsToBeBusy = 64;
 constexpr double kLargestInbox = 2048;
 constexpr double kHeldBytesPerEvent = 32;
+/// A history is chosen for its small size, which its inbox must not spoil.
+constexpr double kBusyHistoryInbox = 128;
+constexpr double kHistoryBytesPerEvent = 256;
 constexpr double kSmallGrant = 64 << 10;
 /// Any grant may be as large as what is left of this, which all streams share.
 constexpr double kCommonGrants = 4 << 20;
@@ -81,7 +84,10 @@ std::size_t Stream::grant(Slot slot, bool ordered) {
   const bool wasFull = inbox_.next() == inbox_.values() + capacity;
   const bool isBusy = grants_ == kGrantsToBeBusy;
   if (!isBusy) ++grants_;
-  const double most = std::clamp(usage_.held / kHeldBytesPerEvent, isBusy ? kBusyInbox : kSmallInbox, kLargestInbox);
+  const bool isHistory = settings().isHistory();
+  const double earned = isHistory ? kBusyHistoryInbox : kBusyInbox;
+  const double most = std::clamp(usage_.held / (isHistory ? kHistoryBytesPerEvent : kHeldBytesPerEvent),
+                                 isBusy ? earned : kSmallInbox, kLargestInbox);
   if (wasFull && 2.0 * static_cast<double>(capacity) <= most) capacity *= 2;
   try {
     inbox_.reopen(capacity);

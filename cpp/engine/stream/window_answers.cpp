@@ -10,6 +10,16 @@ namespace {
 bool isList(const Request& request) { return (request.statistic->traits & kIsList) != 0; }
 bool takesTimes(const Request& request) { return (request.statistic->traits & kTakesTimes) != 0; }
 
+/// For a loop that has come to `slots[at]`. The keys of a question lie far apart in memory, and the waits for them
+/// overlap only in a short loop, so now and then this runs one over the next few.
+void prefetch(Stream& stream, std::span<const Slot> slots, std::size_t at) {
+  constexpr std::size_t kTogether = 64;
+  if (at % kTogether != 0) return;
+  for (const Slot slot : slots.subspan(at, std::min(slots.size() - at, kTogether))) {
+    if (const EventWindow* window = stream.eventWindow(slot)) window->prefetch();
+  }
+}
+
 /// The events of some keys together.
 class Total {
  public:
@@ -23,7 +33,9 @@ class Total {
 
   void gather(std::span<const Slot> slots) {
     reset();
-    for (const Slot slot : slots) {
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      prefetch(stream_, slots, i);
+      const Slot slot = slots[i];
       if (!needsRowOfItsOwn_) {
         cover(stream_.window(slot).gather(question_, row_));
         continue;
@@ -90,8 +102,9 @@ void writeAnswers(Stream& stream, const Groups& groups, const Question& question
     return;
   }
   std::array<double, kMaxResults> results;
-  for (const Slot slot : groups.slots) {
-    Window& window = stream.window(slot);
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    prefetch(stream, groups.slots, group);
+    Window& window = stream.window(groups.slots[group]);
     writer.f64(window.read(question, results.data()));
     for (std::size_t i = 0; i < question.requests.size(); ++i) writer.f64(results[i]);
     for (const Request& request : question.requests) {

@@ -14,6 +14,9 @@ const SMALL_KEYS = 2 ** 20;
 
 const PADDING = 2100;
 
+/** Rows whose grouped results fit the cache together. */
+const BLOCK = 2048;
+
 /** Writes the number of each row's group, and gives how many there are. A key is checked when it is first seen. */
 function numberGroups(keys: ArrayLike<unknown>, groupOf: Uint32Array): number {
   const { length } = groupOf;
@@ -126,8 +129,17 @@ export function gather(numbers: Numbers, groups: Groups): Numbers {
 }
 
 export function scatterInto(results: Float64Array, grouped: Float64Array, positions: Uint32Array): void {
-  let row = 0;
-  for (const last = positions.length - 4; row <= last; row += 4) {
+  for (let from = 0; from < positions.length; from += BLOCK) scatterBlock(results, grouped, positions, from);
+}
+
+function scatterBlock(results: Float64Array, grouped: Float64Array, positions: Uint32Array, from: number): void {
+  const to = Math.min(from + BLOCK, positions.length);
+  // This only fills the cache: in a loop so short, the waits for memory overlap. Storing the sum keeps it from being dropped.
+  let sum = 0;
+  for (let row = from; row < to; row += 4) sum += grouped[positions[row]];
+  results[from] = sum;
+  let row = from;
+  for (const last = to - 4; row <= last; row += 4) {
     const a = grouped[positions[row]],
       b = grouped[positions[row + 1]],
       c = grouped[positions[row + 2]],
@@ -137,7 +149,7 @@ export function scatterInto(results: Float64Array, grouped: Float64Array, positi
     results[row + 2] = c;
     results[row + 3] = d;
   }
-  for (; row < positions.length; row++) results[row] = grouped[positions[row]];
+  for (; row < to; row++) results[row] = grouped[positions[row]];
 }
 
 /** Puts grouped results back in the order of the rows. `spare` has a place for each position, and is overwritten. */
