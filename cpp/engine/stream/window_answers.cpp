@@ -15,7 +15,10 @@ bool takesTimes(const Request& request) { return (request.statistic->traits & kT
 void prefetch(Stream& stream, std::span<const Slot> slots, std::size_t at) {
   constexpr std::size_t kTogether = 64;
   if (at % kTogether != 0) return;
-  for (const Slot slot : slots.subspan(at, std::min(slots.size() - at, kTogether))) {
+  const auto next = slots.subspan(at, std::min(slots.size() - at, kTogether));
+  // The processor follows neighbours by itself.
+  if (next.back() - next.front() < 2 * kTogether) return;
+  for (const Slot slot : next) {
     if (const EventWindow* window = stream.eventWindow(slot)) window->prefetch();
   }
 }
