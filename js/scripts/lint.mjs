@@ -24,7 +24,9 @@ async function lintJavaScript() {
   for (const project of ['js', 'js/scripts', 'web']) runTool('typescript/bin/tsc', '-p', project);
 }
 
-const FLAGS = ['-std=c++20', '-Icpp', '-Icpp/include'];
+/** The path analyzer's default budget for a function, 225,000 nodes, would take CI minutes more. */
+const ANALYZER_BUDGET = ['-Xclang', '-analyzer-config', '-Xclang', 'max-nodes=40000'];
+const FLAGS = ['-std=c++20', '-Icpp', '-Icpp/include', ...ANALYZER_BUDGET];
 
 /**
  * The command that checks the sources of one folder. They go in as one, since most of a source's time goes to the

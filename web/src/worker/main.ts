@@ -62,8 +62,10 @@ async function syncPast(): Promise<void> {
     monitor.past.dispose();
     monitor.past = newer;
   }
+  // Read first, so that the page never says it has saved up to a later time than it has.
+  const savedAt = Date.now();
   if (monitor.feed?.status === 'open') monitor.reading.markProgress();
-  const snapshot = claim.isWriter && monitor.feed ? monitor.past.snapshot() : undefined;
+  const snapshot = claim.isWriter && monitor.feed ? monitor.past.snapshot(savedAt) : undefined;
   const view = pastView(monitor);
   const { notes } = monitor.past;
   if (snapshot)

@@ -85,9 +85,9 @@ export class Past {
     return this.history.queryAll().stats.count + (this.earlier?.all.query().stats.count ?? 0);
   }
 
-  snapshot(): SavedPast {
+  snapshot(savedAt = Date.now()): SavedPast {
     this.notes.gaps.splice(0, this.notes.gaps.length - SAVED_GAPS);
-    const saved = { ...this.notes, savedAt: Date.now(), byKey: this.history.snapshot(), earlier: this.earlier?.saved };
+    const saved = { ...this.notes, savedAt, byKey: this.history.snapshot(), earlier: this.earlier?.saved };
     this.snapshotBytes = bytesOf(saved);
     return saved;
   }
