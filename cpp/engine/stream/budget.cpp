@@ -81,7 +81,7 @@ double Stream::ampleRoomFor(std::size_t events, bool ordered) {
 std::size_t Stream::grant(Slot slot, bool ordered) {
   revoke();
   std::size_t capacity = std::max(inbox_.capacity(), kFirstInbox);
-  const bool wasFull = inbox_.next() == inbox_.values() + capacity;
+  const bool wasFull = static_cast<std::size_t>(inbox_.next() - inbox_.values()) == capacity;
   const bool isBusy = grants_ == kGrantsToBeBusy;
   if (!isBusy) ++grants_;
   const bool isHistory = settings().isHistory();
