@@ -7,7 +7,7 @@ export const MODULE = fromRoot('js/src/generated/module.js');
 
 /** A hash of all that decides what the module holds: sources, flags and compiler versions. */
 export function currentStamp() {
-  const sources = filesUnder('cpp').filter((file) => /\.(cpp|hpp|h|inc|cmake|js)$/.test(file));
+  const sources = filesUnder('cpp').filter((file) => /^(?!cpp\/reader\/).*\.(cpp|hpp|h|inc|cmake|js)$/.test(file));
   const hash = createHash('sha256').update(`emscripten ${EMSCRIPTEN} binaryen ${BINARYEN}`);
   for (const file of ['CMakeLists.txt', 'js/scripts/module.mjs', ...sources]) {
     // A checkout with Windows line ends has the same sources.
