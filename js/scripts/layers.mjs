@@ -18,7 +18,7 @@ const CPP = layersOf(
 );
 const TYPESCRIPT = layersOf(
   'js/src',
-  `errors.ts, limits.ts < generated, engine < input, intake.ts < stats < config < clock < snapshot < stream
+  `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < stats < config < clock < snapshot < stream
    < window, history, rolling, custom < shard < restore.ts, index.ts < feed, prometheus, nats`,
 );
 

@@ -1,5 +1,6 @@
-const { register, Registry } = require('prom-client');
-const { CustomWindow, KeyedHistory, KeyedWindow, SlidingWindow, TiltedHistory } = require('windrow');
+const { AggregatorRegistry, register, Registry } = require('prom-client');
+const { CustomWindow, KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
+const { ingester } = require('windrow/feed');
 const { expose } = require('windrow/prometheus');
 require('./support/matchers.cjs');
 
@@ -30,13 +31,13 @@ test('a scrape reads the source once', async () => {
   expect(now - before).toBe(1);
 });
 
-test('a histogram has a series for each bucket', async () => {
+test('a histogram has a cumulative series for each bucket', async () => {
   const window = new KeyedWindow({ size: 9, stats: ['histogram'], buckets: [0.5, 10] });
   window.pushMany(['a', 'a', 'a'], [0.5, 11, 12]);
   expect(await exposed(window)()).toEqual([
-    'm_histograms{key="a",upper="0.5"} 1',
-    'm_histograms{key="a",upper="10"} 0',
-    'm_histograms{key="a",upper="+Inf"} 2',
+    'm_bucket{key="a",le="0.5"} 1',
+    'm_bucket{key="a",le="10"} 1',
+    'm_bucket{key="a",le="+Inf"} 3',
   ]);
 });
 
@@ -105,4 +106,110 @@ test('only a window or history is taken', () => {
   const custom = new CustomWindow({ empty: () => 0, unit: Number, combine: Math.max, finalize: Number });
   for (const source of [custom, {}, undefined])
     expect(() => exposed(source)).toBeRefused('INVALID_ARGUMENT', 'KeyedWindow');
+});
+
+test.each([
+  [KeyedWindow, { duration: '5m' }],
+  [KeyedHistory, { tiers: { '1s': '5m' } }],
+])('by, where and a list of spans slice a %p', async (Class, options) => {
+  const source = new Class({ dimensions: ['window', 'status'], stats: ['mean'], ...options });
+  source.push({ window: 'a', status: 200 }, 10, 0);
+  source.push({ window: 'a', status: 201 }, 20, 100_000);
+  source.push({ window: 'a', status: 500 }, 90, 100_000);
+  expect(await exposed(source, { by: ['window'], where: { status: [200, 201] }, last: [60_000, '5m'] })()).toEqual([
+    'm_mean{key_window="a",window="60000ms"} 20',
+    'm_mean{key_window="a",window="5m"} 15',
+  ]);
+  expect(await exposed(source, { by: [] })()).toEqual(['m_mean 40']);
+  expect(await exposed(source, { where: ({ status }) => status > 499 })()).toEqual([
+    'm_mean{window="a",status="500"} 90',
+  ]);
+});
+
+test('where keeps a key that only holds a value', async () => {
+  const window = new KeyedWindow({ dimensions: ['room'], duration: '1m', stats: ['timeWeightedMean'] });
+  window.pushMany([{ room: 'hall' }, { room: 'shed' }], [19, 4], [0, 600_000]);
+  expect(await exposed(window, { where: { room: 'hall' } })()).toEqual(['m_time_weighted_mean{room="hall"} 19']);
+});
+
+test.each([
+  [{ by: ['rout'] }, 'INVALID_ARGUMENT', "'route'"],
+  [{ by: 'route' }, 'INVALID_ARGUMENT', 'array'],
+  [{ where: { status: 1 } }, 'INVALID_ARGUMENT', 'status'],
+  [{ last: ['1m', '1h'] }, 'INVALID_ARGUMENT', 'longer'],
+  [{ last: ['1m', '60s'] }, 'INVALID_OPTION', 'different spans'],
+  [{ last: [] }, 'INVALID_OPTION', 'different spans'],
+])('the question %j is refused before there are events', (options, code, words) => {
+  const window = new KeyedWindow({ dimensions: ['route'], duration: '5m', stats: ['sum'] });
+  expect(() => exposed(window, options)).toBeRefused(code, words);
+});
+
+test('by is refused where there are no keys', () => {
+  expect(() => exposed(new SlidingWindow({ stats: ['sum'] }), { by: [] })).toBeRefused('INVALID_OPTION', 'has none');
+});
+
+test.each([
+  [{ tiers: { '1h': '2d' } }, ['1h', '2d', '40h30m'], ['1m', '90m', '3d']],
+  [{ tiers: { '1m': '1h', '1d': '1y' } }, ['5m', '1h', '7d'], ['90s', '2h']],
+  [{ partition: '1h', retain: '2d' }, ['3h'], ['1m', '3d']],
+])('a history with %j gives only spans that its cells can', (options, given, refused) => {
+  exposed(new TiltedHistory(options), { last: given });
+  for (const last of refused) expect(() => exposed(new TiltedHistory(options), { last })).toBeRefused('INEXACT', last);
+});
+
+describe('a source that hears nothing', () => {
+  beforeEach(() => jest.useFakeTimers());
+  afterEach(() => jest.useRealTimers());
+
+  test('loses the series of each span that has passed, and keeps its clock', async () => {
+    const window = new SlidingWindow({ duration: '5m', stats: ['sum'] });
+    const scrape = exposed(window, { last: ['1m', '5m'] });
+    window.push(1, 1000);
+    jest.advanceTimersByTime(59_000);
+    expect(await scrape()).toHaveLength(2);
+    jest.advanceTimersByTime(2000);
+    expect(await scrape()).toEqual(['m_summed{window="5m"} 1']);
+    jest.advanceTimersByTime(240_000);
+    expect([await scrape(), window.now]).toEqual([[], 1000]);
+  });
+
+  test.each([
+    ['a push', (window) => window.push(1, 0)],
+    ['a batch', (window) => window.pushMany([1], [0])],
+    ['a merge', (window) => window.merge(restore(window.snapshot()))],
+    ['a feed', (window) => ingester({ into: window, value: 'v', time: 't' })('{"v":1,"t":0}')],
+  ])('counts from %s, however seldom it is scraped', async (_, hear) => {
+    const window = new SlidingWindow({ duration: 60_000, stats: ['max'] });
+    const scrape = exposed(window);
+    window.push(1, 0);
+    jest.advanceTimersByTime(50_000);
+    hear(window);
+    jest.advanceTimersByTime(59_000);
+    expect(await scrape()).toEqual(['m_max 1']);
+    jest.advanceTimersByTime(2000);
+    expect(await scrape()).toEqual([]);
+    hear(window);
+    expect(await scrape()).toEqual(['m_max 1']);
+  });
+
+  test('keeps its series if it has no span, and the remover ends the timer', async () => {
+    const [window, registry] = [new SlidingWindow({ size: 1, stats: ['sum'] }), new Registry()];
+    const remove = expose(window, { name: 'm', registry });
+    jest.advanceTimersByTime(3_600_000);
+    expect(await registry.metrics()).toContain('m_summed 0');
+    remove();
+    jest.runAllTicks();
+    expect(jest.getTimerCount()).toBe(0);
+  });
+});
+
+test("a worker's NaN does not reach the cluster as 0", async () => {
+  const sent = [[NaN], [5]].map(async (values) => {
+    const [window, registry] = [new SlidingWindow({ stats: ['sum', 'min'] }), new Registry()];
+    expose(window, { name: 'm', registry });
+    window.pushMany(values);
+    return JSON.parse(JSON.stringify(await registry.getMetricsAsJSON()));
+  });
+  const text = await AggregatorRegistry.aggregate(await Promise.all(sent)).metrics();
+  expect(text.match(/^m.*/gm)).toEqual(['m_summed Nan', 'm_min Nan']);
 });

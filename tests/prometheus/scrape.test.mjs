@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import cluster from 'node:cluster';
+import { once } from 'node:events';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import { Registry } from 'prom-client';
+import { AggregatorRegistry, Registry } from 'prom-client';
 import { KeyedHistory, KeyedWindow, SlidingWindow } from 'windrow';
 import { expose } from 'windrow/prometheus';
 import { EVERY } from '../js/support/stat-names.cjs';
@@ -18,6 +21,8 @@ const ODD_LABELS = {
   __name__: 'name',
   le: 'key_le',
   quantile: 'key_quantile',
+  job: 'key_job',
+  instance: 'key_instance',
   twin: 'key_twin',
   item: 'key_item',
   '2xx': 'key_2xx',
@@ -45,9 +50,26 @@ const named = published('named', new KeyedWindow({ dimensions: Object.keys(ODD_L
 named.push(Object.fromEntries(Object.entries(ODD_LABELS)), 'tea');
 
 const history = new KeyedHistory({ dimensions: ['a', 'b'], partition: '1s', retain: '1h', stats: ['sum'] });
-published('past', history, { last: '10s' }).push({ a: 'x,b:y', b: 'z' }, 100, START);
-history.push({ a: 'x,b:y', b: 'z' }, 1, START + 20_000);
-history.push({ a: 'x', b: 'y,b:z' }, 2, START + 20_000);
+published('past', history, { last: '1m' }).push({ a: 'x,b:y', b: 'z' }, 100, START);
+history.push({ a: 'x,b:y', b: 'z' }, 1, START + 120_000);
+history.push({ a: 'x', b: 'y,b:z' }, 2, START + 120_000);
+
+const requests = new KeyedWindow({
+  dimensions: ['route', 'status'],
+  duration: '5m',
+  stats: ['median', 'histogram'],
+  buckets: [10, 20, 100],
+});
+published('sliced', requests, { by: ['route'], where: { status: [200, 500] }, last: ['1m', '5m'] });
+for (const [status, value, time] of [
+  [200, 5, 0],
+  [200, 12, 200_000],
+  [500, 18, 200_000],
+  [500, 90, 200_000],
+  [404, 99, 200_000],
+]) {
+  requests.push({ route: '/', status }, value, START + time);
+}
 
 const prometheus = await scrapedByPrometheus(registry);
 after(() => prometheus.stop());
@@ -71,12 +93,12 @@ test('promtool has nothing to say of any statistic or label', async () => {
 
 test('Prometheus stores every line as a series of its own', async () => {
   const lines = (await registry.metrics()).split('\n').filter((line) => /^\w/.test(line));
-  await assertScraped('count({__name__=~"(every|empty|keys|named|past)_.*"})', [series(lines.length)]);
+  await assertScraped('count({__name__=~"(every|empty|keys|named|past|sliced)_.*"})', [series(lines.length)]);
 });
 
 test('every number comes back as the window gives it', async () => {
   const stored = await prometheus.query(
-    'label_replace({__name__=~"every_.*",upper="",item=""}, "stat", "$1", "__name__", "every_(.*)")',
+    'label_replace({__name__=~"every_.*",le="",item=""}, "stat", "$1", "__name__", "every_(.*)")',
   );
   const simplified = (name) => name.replaceAll(/[_.]/g, '').toLowerCase();
   const { count, sum, timeOfMin, timeOfMax, ...others } = every.read();
@@ -90,7 +112,7 @@ test('every number comes back as the window gives it', async () => {
     ),
   );
   await assertScraped('empty_mean', [series(NaN)]);
-  await assertScraped('every_histograms{upper="5"}', [series(3, { upper: '5' })]);
+  await assertScraped('every_bucket{le="5"}', [series(4, { le: '5' })]);
   await assertScraped('every_top_k > 1', [series(2, { item: '4' })]);
 });
 
@@ -113,4 +135,36 @@ test('later scrapes follow the window', async () => {
   keys.clear();
   keys.push('new', Infinity);
   await assertScraped('keys_max', [series(Infinity, { key: 'new' })]);
+});
+
+test('each slice and span is a series, and histogram_quantile reads its buckets', async () => {
+  const [short, long] = ['1m', '5m'].map((window) => ({ route: '/', window }));
+  await assertScraped('sliced_median', [series(15, long), series(18, short)]);
+  await assertScraped('histogram_quantile(0.5, sliced_bucket)', [series(15, long), series(17.5, short)]);
+});
+
+test('a stream that stops has no series after its span, until it carries on', async () => {
+  const window = published('stops', new SlidingWindow({ duration: '1s', stats: ['max'] }));
+  const pushing = setInterval(() => window.push(7, START), 100);
+  await assertScraped('stops_max', [series(7)]).finally(() => clearInterval(pushing));
+  await assertScraped('stops_max', []);
+  window.push(8, START - 500);
+  assert.match(await registry.metrics(), /^stops_max 8$/m);
+});
+
+test('a span that the cells cannot give is refused', () => {
+  const hourly = new KeyedHistory({ tiers: { '1h': '1d' } });
+  assert.throws(() => published('hourly', hourly, { last: '1m' }), { code: 'WINDROW_INEXACT' });
+});
+
+test("a cluster's figures are those of all its events, and what cannot be joined is left out", async (t) => {
+  const aggregator = new AggregatorRegistry();
+  cluster.setupPrimary({ exec: fileURLToPath(new URL('worker.mjs', import.meta.url)), execArgv: [] });
+  const workers = ['[1, 2]', '[9]', '[]'].map((VALUES) => cluster.fork({ VALUES }));
+  t.after(() => workers.forEach((worker) => worker.kill()));
+  await Promise.all(workers.map((worker) => once(worker, 'message')));
+  assert.deepEqual((await aggregator.clusterMetrics()).match(/^joined.*/gm), [
+    ...['joined_values 3', 'joined_summed 12', 'joined_min 1', 'joined_max 9'],
+    ...['joined_bucket{le="5"} 2', 'joined_bucket{le="+Inf"} 3'],
+  ]);
 });

@@ -1,10 +1,14 @@
-import { Gauge, register, type Registry, type RegistryContentType } from 'prom-client';
-import { rangeError, show, typeError } from '../errors.js';
-import type { Duration, SlidingWindow } from '../index.js';
+import { register, type Registry, type RegistryContentType } from 'prom-client';
+import { describe } from '../description.js';
+import { isWindrowError, rangeError, show, typeError } from '../errors.js';
+import type { Duration, Key, SlidingWindow } from '../index.js';
 import { checkOptions } from '../input/options.js';
-import { labelNames, metricName, TWIN } from './names.js';
-import { OWN_LABELS, type Sample, samplesOf } from './samples.js';
-import { type Reading, Source } from './source.js';
+import { labelNames, WINDOW } from './names.js';
+import { ownLabelsOf } from './samples.js';
+import { ScrapedMetric } from './scraped.js';
+import { Silence } from './silence.js';
+import { type Metric, type Reading, type Source, statsSource } from './source.js';
+import { parseSpans, type Span } from './spans.js';
 
 /** A `SlidingWindow`, `KeyedWindow`, `TiltedHistory` or `KeyedHistory`. */
 export type Exposable = Pick<SlidingWindow<'count'>, 'dropped' | 'snapshot'>;
@@ -16,41 +20,20 @@ export interface ExposeOptions {
   help?: string;
   /** Default: prom-client's global one. */
   registry?: Registry<RegistryContentType>;
-  /** The stretch up to `now` that is read. Default: the whole window, or a history's `retain`. */
-  last?: Duration;
+  /** The stretch up to `now` that is read; a list adds the label `window`. Default: all that the source holds. */
+  last?: Duration | readonly Duration[];
+  /** The dimensions that become labels. Keys that share them are taken together. Default: all. */
+  by?: readonly string[];
+  /** The keys that count, as in a question to the source. */
+  where?: Readonly<Record<string, Key | null | readonly (Key | null)[] | undefined>> | string | KeyTest;
 }
 
-/** Holds no values. A plain gauge finds them by its labels joined with commas, so some pairs of keys would share one. */
-class ScrapedGauge extends Gauge {
-  constructor(
-    config: ConstructorParameters<typeof Gauge>[0],
-    private readonly samples: () => Sample[],
-  ) {
-    super(config);
-  }
-
-  override async get(): ReturnType<Gauge['get']> {
-    const values = this.samples();
-    return { ...(await super.get()), values };
-  }
-}
-
-/** A registry asks each gauge in turn, with no pause. They share one reading, so that they agree. */
-function sharedReadings(source: Source): (stat: string) => readonly Reading[] {
-  let scrape: { readings: Reading[]; served: Set<string> } | undefined;
-  return (stat) => {
-    if (!scrape || scrape.served.has(stat)) {
-      scrape = { readings: source.read(), served: new Set() };
-      queueMicrotask(() => (scrape = undefined));
-    }
-    scrape.served.add(stat);
-    return scrape.readings;
-  };
-}
+/** As a method, so that a function of any type of key fits. */
+type KeyTest = { test(key: Key | Readonly<Record<string, Key>>): unknown }['test'];
 
 function parseOptions(options: ExposeOptions): ExposeOptions & Required<Pick<ExposeOptions, 'help' | 'registry'>> {
-  checkOptions(options, ['name', 'help', 'registry', 'last'], 'expose');
-  const { name, help = name, registry = register, last } = options;
+  checkOptions(options, ['name', 'help', 'registry', 'last', 'by', 'where'], 'expose');
+  const { name, help = name, registry = register, last, by, where } = options;
   const refusal = (message: string, got: unknown): Error =>
     typeError('WINDROW_INVALID_OPTION', `${message}; got ${show(got)}.`);
   if (typeof name !== 'string' || !/^[a-z_:][\w:]*$/i.test(name)) {
@@ -58,33 +41,68 @@ function parseOptions(options: ExposeOptions): ExposeOptions & Required<Pick<Exp
   }
   if (typeof help !== 'string' || help === '') throw refusal('help must be some text', help);
   if (typeof registry?.registerMetric !== 'function') throw refusal("registry must be one of prom-client's", registry);
-  return { name, help, registry, last };
+  return { name, help, registry, last, by, where };
+}
+
+/** Nothing once the source is disposed of, since an error would fail the scrape of every other metric too. */
+function readSpans(source: Source, spans: readonly Span[], silence: Silence): Reading[] {
+  const silent = silence.length;
+  try {
+    return spans.flatMap(({ last, length, label }) => {
+      const readings = silent >= length ? [] : source.read(last);
+      return label ? readings.map(({ parts, results }) => ({ parts: [...parts, label], results })) : readings;
+    });
+  } catch (error) {
+    if (isWindrowError(error) && error.code === 'WINDROW_DISPOSED') return [];
+    throw error;
+  }
+}
+
+/** A registry asks each gauge in turn, with no pause. They share one reading, so that they agree. */
+function shared(read: () => Reading[]): (metric: Metric) => readonly Reading[] {
+  let scrape: { readings: Reading[]; served: Set<Metric> } | undefined;
+  return (metric) => {
+    if (!scrape || scrape.served.has(metric)) {
+      scrape = { readings: read(), served: new Set() };
+      queueMicrotask(() => (scrape = undefined));
+    }
+    scrape.served.add(metric);
+    return scrape.readings;
+  };
 }
 
 /** Publishes each statistic as a gauge that is read at every scrape. Gives a function that removes them. */
 export function expose(source: Exposable, options: ExposeOptions): () => void {
-  const { name, help, registry, last } = parseOptions(options);
-  const reader = new Source(source, last);
-  const { stats, buckets } = reader.description;
-  const ownLabelsOf = (stat: string): string | never[] => OWN_LABELS[stat] ?? [];
-  const keyLabels = labelNames(reader.partNames, stats.flatMap(ownLabelsOf));
-  const readingsFor = sharedReadings(reader);
-
-  const gauges = new Map<string, ScrapedGauge>();
-  for (const stat of stats) {
-    const metric = metricName(name, stat);
-    if (registry.getSingleMetric(metric)) {
-      throw rangeError('WINDROW_INVALID_OPTION', `The registry already has ${metric}. Choose another name.`);
-    }
-    const labels = keyLabels.concat(ownLabelsOf(stat));
-    const config = { name: metric, help, labelNames: [...labels, TWIN], registers: [] };
-    gauges.set(metric, new ScrapedGauge(config, () => samplesOf(readingsFor(stat), stat, labels, buckets)));
+  const { name, help, registry, last, by, where } = parseOptions(options);
+  const description = describe(source);
+  if (!description) {
+    throw typeError(
+      'WINDROW_INVALID_ARGUMENT',
+      `expose takes a SlidingWindow, KeyedWindow, TiltedHistory or KeyedHistory; got ${show(source)}.`,
+    );
   }
-  for (const gauge of gauges.values()) registry.registerMetric(gauge);
+  const reader = statsSource(source, description, name, { by, where });
+  const spans = parseSpans(last, description);
+  // A question that cannot work should fail here, and not at each scrape.
+  for (const span of spans) reader.read(span.last);
+
+  const spanLabels = spans[0].label ? [WINDOW] : [];
+  const added = [...spanLabels, ...reader.metrics.flatMap(ownLabelsOf)];
+  const labels = [...labelNames(reader.partNames, added), ...spanLabels];
+  const taken = reader.metrics.find((metric) => registry.getSingleMetric(metric.name));
+  if (taken) throw rangeError('WINDROW_INVALID_OPTION', `The registry already has ${taken.name}. Choose another name.`);
+
+  const silence = new Silence(description, Math.min(...spans.map(({ length }) => length)));
+  const readingsFor = shared(() => readSpans(reader, spans, silence));
+  const scraped = new Map(
+    reader.metrics.map((metric) => [metric.name, new ScrapedMetric(metric, help, labels, () => readingsFor(metric))]),
+  );
+  for (const metric of scraped.values()) registry.registerMetric(metric);
   return () => {
+    silence.stop();
     // The name may have passed to another metric since.
-    for (const [metric, gauge] of gauges) {
-      if (registry.getSingleMetric(metric) === gauge) registry.removeSingleMetric(metric);
+    for (const [metricName, metric] of scraped) {
+      if (registry.getSingleMetric(metricName) === metric) registry.removeSingleMetric(metricName);
     }
   };
 }

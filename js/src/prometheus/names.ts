@@ -3,11 +3,14 @@ import { rangeError, show } from '../errors.js';
 /** Tells apart series whose labels would otherwise be the same. */
 export const TWIN = 'twin';
 
-/** promtool keeps `_count`, `_sum` and `_histogram` for metrics that are not gauges. */
-const SUFFIXES: Readonly<Record<string, string>> = { count: 'values', sum: 'summed', histogram: 'histograms' };
+/** promtool keeps `_count` and `_sum` for metrics that are not gauges. */
+const SUFFIXES: Readonly<Record<string, string>> = { count: 'values', sum: 'summed' };
 
-/** Prometheus's labels for its histograms and summaries. */
-const RESERVED_LABELS = ['le', 'quantile', TWIN];
+/** Names the span, where `last` is a list. */
+export const WINDOW = 'window';
+
+/** Prometheus's labels for its histograms and summaries, and those that a scrape adds. */
+const RESERVED_LABELS = ['le', 'quantile', 'job', 'instance', TWIN];
 
 function snakeCase(name: string): string {
   return name
@@ -19,10 +22,12 @@ function snakeCase(name: string): string {
 }
 
 export function metricName(name: string, stat: string): string {
+  // Prometheus's histograms add `_bucket` to their name.
+  if (stat === 'histogram') return name;
   return `${name}_${SUFFIXES[stat] ?? snakeCase(stat)}`;
 }
 
-/** A valid label for each dimension. `taken` are the labels that statistics add. */
+/** A valid label for each dimension. `taken` are the labels that spans and statistics add. */
 export function labelNames(dimensions: readonly string[], taken: readonly string[]): string[] {
   const labels = dimensions
     .map(snakeCase)

@@ -1,76 +1,89 @@
-import { show, typeError, type WindrowError } from '../errors.js';
+import type { Description } from '../description.js';
+import { typeError } from '../errors.js';
 import type { Duration, Key } from '../index.js';
+import { metricName } from './names.js';
 
-/** A registered symbol, since the source may come from another copy of the package. */
-const DESCRIBE = Symbol.for('windrow.describe');
-
-interface Description {
-  className: string;
-  stats: readonly string[];
-  dimensions?: readonly string[];
+/** What is published under one name. */
+export interface Metric {
+  name: string;
+  /** Where it is in a reading's `results`. */
+  result: string;
+  /** The statistic that it is, unless it is worked out from some. */
+  stat?: string;
   buckets?: readonly number[];
-}
-
-type Stats = Readonly<Record<string, unknown>>;
-type AnyKey = Key | Readonly<Record<string, Key>>;
-
-/** What the four classes have between them. */
-interface Members {
-  [DESCRIBE]?: Description;
-  keys(): AnyKey[];
-  read(...args: unknown[]): Stats;
-  query(...args: unknown[]): { stats: Stats };
 }
 
 export interface Reading {
   /** The key, or its value for each dimension. */
-  parts: readonly Key[];
-  stats: Stats;
+  parts: readonly (Key | null)[];
+  results: Results;
 }
 
-/** Reads any window or history alike. */
-export class Source {
-  readonly description: Description;
+export interface Slice {
+  by?: readonly string[];
+  where?: unknown;
+}
+
+/** One way to read any class. */
+export interface Source {
+  metrics: readonly Metric[];
   /** What each of a reading's `parts` is called. */
-  readonly partNames: readonly string[];
-  private readonly members: Members;
-  private readonly range: readonly { last: Duration }[];
+  partNames: readonly string[];
+  /** Throws if the question does not fit, even while there are no events. */
+  read(last: Duration | undefined): Reading[];
+}
 
-  constructor(input: unknown, last: Duration | undefined) {
-    this.members = input as Members;
-    const description = (input as Members | null | undefined)?.[DESCRIBE];
-    if (!description) {
-      throw typeError(
-        'WINDROW_INVALID_ARGUMENT',
-        `expose takes a SlidingWindow, KeyedWindow, TiltedHistory or KeyedHistory; got ${show(input)}.`,
-      );
+type Results = Readonly<Record<string, unknown>>;
+type AnyKey = Key | Readonly<Record<string, Key>>;
+
+/** What the windows and histories have between them. */
+interface Members {
+  keys(): AnyKey[];
+  read(...args: unknown[]): Results;
+  query(...args: unknown[]): { stats: Results };
+  groups(question: object): { key: AnyKey; stats: Results }[];
+  top(stat: string, n: number, question: object): { key: AnyKey }[];
+}
+
+export function partNamesOf(all: readonly string[], { by }: Slice): readonly string[] {
+  return Array.isArray(by) ? [...new Set<string>(by)] : all;
+}
+
+/** For a window or a history. */
+export function statsSource(input: unknown, description: Description, name: string, slice: Slice): Source {
+  const members = input as Members;
+  const { className, dimensions, buckets, options } = description;
+  const { by, where } = slice;
+  const isKeyed = className.startsWith('Keyed');
+  if (!isKeyed && (by !== undefined || where !== undefined)) {
+    throw typeError('WINDROW_INVALID_OPTION', `by and where choose among keys, and a ${className} has none.`);
+  }
+  const partNames = partNamesOf(dimensions ?? (isKeyed ? ['key'] : []), slice);
+  // The count tells an extreme of nothing from one that a NaN has spoiled.
+  const stats = options.decay ? description.stats : [...new Set([...description.stats, 'count'])];
+
+  const resultsOf = (...args: unknown[]): Results =>
+    className.endsWith('History') ? members.query(...args).stats : members.read(...args);
+  const partsOf = (key: AnyKey): Key[] => (typeof key === 'object' ? partNames.map((part) => key[part]) : [key]);
+
+  /** Unlike `groups`, this has the keys that only hold a value. */
+  function liveKeys(): AnyKey[] {
+    if (where === undefined) return members.keys();
+    const stat = options.decay ? stats[0] : 'count';
+    return members.top(stat, Infinity, { where, stats: [stat] }).map(({ key }) => key);
+  }
+
+  function read(last: Duration | undefined): Reading[] {
+    const question = { last, stats };
+    if (!isKeyed) return [{ parts: [], results: resultsOf(question) }];
+    if (by !== undefined) {
+      return members.groups({ ...question, by, where }).map((row) => ({ parts: partsOf(row.key), results: row.stats }));
     }
-    this.description = description;
-    const { className, dimensions } = description;
-    this.partNames = dimensions ?? (className.startsWith('Keyed') ? ['key'] : []);
-    this.range = last === undefined ? [] : [{ last }];
-    // A `last` that cannot work should fail here, and not at each scrape.
-    this.statsOf(dimensions ? Object.fromEntries(dimensions.map((name) => [name, 0])) : 0);
+    const keys = liveKeys();
+    if (keys.length === 0) resultsOf(dimensions ? Object.fromEntries(dimensions.map((it) => [it, 0])) : 0, question);
+    return keys.map((key) => ({ parts: partsOf(key), results: resultsOf(key, question) }));
   }
 
-  private statsOf(key?: AnyKey): Stats {
-    const args = this.partNames.length > 0 ? [key, ...this.range] : this.range;
-    return this.description.className.endsWith('History')
-      ? this.members.query(...args).stats
-      : this.members.read(...args);
-  }
-
-  /** Nothing once the object is disposed of, since an error would fail the scrape of every other metric too. */
-  read(): Reading[] {
-    try {
-      if (this.partNames.length === 0) return [{ parts: [], stats: this.statsOf() }];
-      return this.members.keys().map((key) => ({
-        parts: typeof key === 'object' ? this.partNames.map((name) => key[name]) : [key],
-        stats: this.statsOf(key),
-      }));
-    } catch (error) {
-      if ((error as Partial<WindrowError> | undefined)?.code === 'WINDROW_DISPOSED') return [];
-      throw error;
-    }
-  }
+  const metrics = description.stats.map((stat) => ({ name: metricName(name, stat), result: stat, stat, buckets }));
+  return { metrics, partNames, read };
 }

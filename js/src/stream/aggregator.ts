@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { native } from '../engine/module.js';
 import type { Config } from '../config/config.js';
+import { DESCRIBE, type Description } from '../description.js';
 import { show, typeError } from '../errors.js';
 import type { Time } from '../input/time.js';
 import { INTAKE, type Intake } from '../intake.js';
@@ -78,6 +79,14 @@ export abstract class Aggregator {
     return this.writer.intake();
   }
 
+  /** @internal */
+  get [DESCRIBE](): Description {
+    const { stream } = this;
+    const { className, stats, dimensions, statOptions, stored: options, span } = stream.config;
+    const [names, lastHeard] = [stats.map(({ name }) => name), () => stream.lastHeard()];
+    return { className, stats: names, dimensions, buckets: statOptions.buckets, options, span, lastHeard };
+  }
+
   // Where the engine lacks the symbol, this is the one that compilers fall back on.
   declare [Symbol.dispose]: () => void;
   static {
@@ -88,13 +97,6 @@ export abstract class Aggregator {
       },
       configurable: true,
       writable: true,
-    });
-    // For windrow/prometheus, which may come from another copy of the package.
-    Object.defineProperty(this.prototype, Symbol.for('windrow.describe'), {
-      get(this: Aggregator) {
-        const { className, stats, dimensions, statOptions } = this.stream.config;
-        return { className, stats: stats.map(({ name }) => name), dimensions, buckets: statOptions.buckets };
-      },
     });
   }
 }

@@ -59,6 +59,7 @@ export function absorb(stream: Stream, other: Stream, now: number, trial = false
 /** As if `stream` had seen the events of both. Their options must agree. */
 export function merge(stream: Stream, other: Stream): void {
   const { clock, gate, epoch } = stream;
+  stream.noteHeard();
   stream.current();
   const now = Math.max(clock.now, native().now(other.sync()));
   if (stream.config.onStep && now >= stream.horizon) {

@@ -43,6 +43,8 @@ export class Stream {
   /** Defined while listeners run in the middle of a call: the changes that they ask for, which must wait for its end. */
   private deferred: (() => void)[] | undefined = undefined;
   private waiting: (() => void)[] = [];
+  /** Kept only once `lastHeard` has been asked. */
+  private heardAt: number | undefined = undefined;
 
   constructor(readonly config: Config) {
     const { stats, maxKeys, dimensions, onStep, onDrop } = config;
@@ -140,6 +142,16 @@ export class Stream {
     if (this.epoch !== epoch) return;
     clock.now = now;
     inbox.limit = limit;
+  }
+
+  /** See `Description`. With the inbox closed, the next push comes by way of `noteHeard`. */
+  lastHeard(): number {
+    this.inbox.close();
+    return (this.heardAt ??= Date.now());
+  }
+
+  noteHeard(): void {
+    if (this.heardAt !== undefined) this.heardAt = Date.now();
   }
 
   /** Runs a change, and then the listeners. One that a listener asks for in the middle of a call waits for its end. */

@@ -87,6 +87,7 @@ export class Writer {
     const { config } = stream;
     const batch = this.parseBatch(keys, values, ys, times);
     stream.change(() => {
+      if (batch.values.numbers.length > 0) stream.noteHeard();
       stream.catchUp();
       if (batch.times && config.followsTime) checkStamps(this.clock, batch.times, config.span);
       writeBatch(stream, batch, this.unit);
@@ -213,6 +214,7 @@ export class Writer {
   private write(event: StreamEvent, unit: TimeUnit): void {
     const { stream, clock } = this;
     const { config, keys, epoch } = stream;
+    stream.noteHeard();
     stream.catchUp();
     // A feed must hear at once if the event is too late, while it still has the record.
     const isWatched = event.watchDrop !== undefined && !(event.time > clock.now - config.neverLateWithin);

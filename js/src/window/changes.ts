@@ -38,6 +38,7 @@ export function replaceLast(stream: Stream, key: unknown, input: unknown): void 
   if (stream.items.needsSweep) stream.sweepItems();
   const value = stream.items.parse(input);
   stream.change(() => {
+    stream.noteHeard();
     const slot = currentSlot(stream, key);
     setValue(exchange.values, value);
     if (!checked(native().replaceLast(stream.engine, slot >>> 0)))
