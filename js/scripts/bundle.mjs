@@ -69,6 +69,8 @@ async function bundle(source, format, plugin) {
       platform: 'neutral',
       target: 'es2022',
       packages: 'external',
+      // Bundled, so that the core has no dependency.
+      alias: { jsep: './node_modules/jsep/dist/jsep.js' },
       external: ['*.wasm'],
       bundle: true,
       write: false,

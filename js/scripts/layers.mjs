@@ -18,8 +18,8 @@ const CPP = layersOf(
 );
 const TYPESCRIPT = layersOf(
   'js/src',
-  `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < stats < config < clock < snapshot < stream
-   < window, history, rolling, custom < shard < restore.ts, index.ts < feed, prometheus, nats`,
+  `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < formula < stats < config < clock < snapshot < stream
+   < window, history, rolling, custom, cube < shard < restore.ts, index.ts < feed, prometheus, nats`,
 );
 
 /**

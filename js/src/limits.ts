@@ -13,6 +13,11 @@ export const LIMITS = {
   calendarYears: 1000,
   ago: 1_000_000_000,
   stats: 256,
+  measures: 256,
+  /** Of a cube: the fields that it reads, and the statistics in its measures. */
+  inputs: 1024,
+  formulaLength: 4096,
+  formulaLevels: 64,
   buckets: 1000,
   dimensions: 32,
   shards: 1024,

@@ -75,9 +75,12 @@ const digitsOf = (name: string): string => name.replaceAll(/\D/g, '');
 
 /** The valid name that means the same as `name`, or that `name` is a slip of the fingers from. */
 export function nearest(name: string, valid: readonly string[]): string | undefined {
+  const synonym = SYNONYMS.get(simplified(name));
+  return synonym && valid.includes(synonym) ? synonym : nearestSpelling(name, valid);
+}
+
+export function nearestSpelling(name: string, valid: readonly string[]): string | undefined {
   const typed = simplified(name);
-  const synonym = SYNONYMS.get(typed);
-  if (synonym && valid.includes(synonym)) return synonym;
   // Another letter in a word of three makes another word, as 'mad' and 'max' are; so does another number.
   const costOfChange = typed.length > 3 ? 1 : 2;
   let best: string | undefined;

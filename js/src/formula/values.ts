@@ -1,0 +1,107 @@
+// What a field's value is to a program, which knows only doubles. NaN is a missing value.
+import { codeOf } from '../input/item-code.js';
+
+/**
+ * How a value is read, which depends on what the formula does with it.
+ * - `number`: in arithmetic. Text must be a decimal.
+ * - `compared`: by `==`, or as a condition. Other text is its item code.
+ * - `item`: as text, by `distinct`, `topK` or a dimension.
+ * - `low`: what `number` rounds off a whole number beyond 2^53.
+ */
+export type Mode = 'number' | 'compared' | 'item' | 'low';
+
+const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const LONG_WHOLE = /^[+-]?\d{16,308}$/;
+const SPACE = 0x20;
+const NINE = 0x39;
+const TILDE = 0x7e;
+
+/** As JSON, spreadsheets and pandas write them. */
+const WORDS = new Map(Object.entries({ true: 1, True: 1, TRUE: 1, false: 0, False: 0, FALSE: 0, NaN }));
+
+export function isBlank(text: string): boolean {
+  const first = text.charCodeAt(0);
+  return !(first > SPACE && first <= TILDE) && text.trim() === '';
+}
+
+function numberOfText(text: string): number | undefined {
+  // All else that `Number` takes starts with a blank, or has a letter first or second: '', 'Infinity', '0x1f'.
+  const first = text.charCodeAt(0);
+  let number = first > SPACE && first <= NINE && !(text.charCodeAt(1) > NINE) ? Number(text) : NaN;
+  if (Number.isNaN(number)) {
+    const trimmed = text.trim();
+    if (first > NINE && first <= TILDE) return WORDS.get(trimmed);
+    const decimal = trimmed.replaceAll('\u2212', '-');
+    if (!DECIMAL.test(decimal)) return WORDS.get(trimmed);
+    number = Number(decimal);
+  }
+  return Number.isFinite(number) ? number : undefined;
+}
+
+/** Unlike instanceof, this also knows the dates of other realms. */
+const isDate = (value: unknown): value is Date => Object.prototype.toString.call(value) === '[object Date]';
+
+/** `undefined` for other text, and for an object. A date is its milliseconds. */
+export function numberOf(value: unknown): number | undefined {
+  if (typeof value === 'string') return numberOfText(value);
+  return typeof value !== 'object' || isDate(value) ? Number(value) : undefined;
+}
+
+function wholeOf(value: unknown): bigint | undefined {
+  if (typeof value === 'bigint') return Number.isFinite(Number(value)) ? value : undefined;
+  return typeof value === 'string' && value.length > 15 && LONG_WHOLE.test(value.trim()) ? BigInt(value) : undefined;
+}
+
+export function lowPartOf(value: unknown): number {
+  const whole = wholeOf(value);
+  return whole === undefined ? 0 : Number(whole - BigInt(Number(whole)));
+}
+
+export function textOf(value: unknown): string {
+  if (typeof value !== 'object') return String(value);
+  try {
+    return isDate(value)
+      ? value.toISOString()
+      : JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+  } catch {
+    // It has a cycle, or is an invalid date.
+    return Object.prototype.toString.call(value);
+  }
+}
+
+export function comparedOf(value: unknown): number {
+  const number = numberOf(value);
+  if (number === undefined) return codeOf(textOf(value));
+  // Rounding would make neighbouring 64-bit ids equal.
+  return Math.abs(number) >= 2 ** 53 && lowPartOf(value) !== 0 ? codeOf(String(wholeOf(value))) : number;
+}
+
+/** Text that is how a number prints is that number, so that `500` and `'500'` are one item, and `'0500'` another. */
+export function itemOf(value: unknown, itemCode: (text: string) => number = codeOf): number {
+  if (typeof value === 'number') return value + 0;
+  const text = textOf(value);
+  const number = text.charCodeAt(0) <= NINE || text === 'Infinity' ? Number(text) : NaN;
+  return number === number && String(number) === text ? number : itemCode(text);
+}
+
+/** Knows which values are none. The functions above take only the others. */
+export class Missing {
+  /** Whether a number may be one, as -999 is to some sensors. */
+  readonly hasNumbers: boolean;
+  private readonly values: ReadonlySet<unknown>;
+
+  constructor(texts: readonly string[] = []) {
+    const numbers = texts.filter((text) => DECIMAL.test(text)).map(Number);
+    this.hasNumbers = numbers.length > 0;
+    this.values = new Set([...texts.map((text) => text.trim()), ...numbers]);
+  }
+
+  has(value: unknown): boolean {
+    const { values } = this;
+    if (typeof value === 'string') return isBlank(value) || (values.size > 0 && values.has(value.trim()));
+    if (typeof value === 'number') return value !== value || (this.hasNumbers && values.has(value));
+    if (typeof value === 'bigint') return this.hasNumbers && values.has(Number(value));
+    // A function is what `constructor` finds in a record that lacks it.
+    return value === undefined || value === null || typeof value === 'function' || typeof value === 'symbol';
+  }
+}
