@@ -123,3 +123,24 @@ test('a negative scale multiplies', () => {
   const data = arrow.makeData({ type: new arrow.Decimal(-2, 9, 128), length: 1, data: Uint32Array.of(7, 0, 0, 0) });
   expect(valuesOf(arrow.makeVector(data))).toEqual([700]);
 });
+
+describe('in a history with a timeZone', () => {
+  const noon = Date.UTC(2025, 2, 9, 12);
+  const midnight = Date.UTC(2025, 2, 9);
+  const column = (time, type) => flechette.columnFromArray([new Date(time)], type);
+  test.each([
+    ['2025-03-09', arrow.vectorFromArray([new Date(midnight)], new arrow.DateDay())],
+    ['2025-03-09', column(midnight, flechette.dateMillisecond())],
+    ['2025-03-09 12:00', arrow.vectorFromArray([new Date(noon)], new arrow.TimestampMicrosecond())],
+    ['2025-03-09 12:00', column(noon, flechette.timestamp())],
+    ['2025-03-09 12:00Z', arrow.vectorFromArray([new Date(noon)], new arrow.TimestampMillisecond('UTC'))],
+    ['2025-03-09 12:00Z', column(noon, flechette.timestamp(flechette.TimeUnit.SECOND, 'Asia/Tokyo'))],
+  ])('a date or timestamp is read as the text %p is', (text, vector) => {
+    const [ofText, ofArrow] = [[text], vector].map((times) => {
+      const history = new TiltedHistory({ tiers: { '1d': '1y' }, timeZone: 'America/Chicago' });
+      history.pushMany([1], times);
+      return history.now;
+    });
+    expect(ofArrow).toBe(ofText);
+  });
+});

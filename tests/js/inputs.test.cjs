@@ -104,7 +104,7 @@ describe('a time', () => {
     ['ns', new Date(NOON + 1)],
   ])('in %s, %p comes out in milliseconds', (timeUnit, time) => expect(readTime(time, timeUnit)).toBe(NOON + 1));
 
-  test.each([NaN, Infinity, new Date(NaN), '01/02/2014', '2014-02-30', 'Feb 1 2014', true, {}, 1e300])(
+  test.each([NaN, Infinity, new Date(NaN), '01/02/2014', '2014-02-30', 'Feb 1 14', true, {}, 1e300])(
     '%p is refused',
     (time) => {
       const window = new SlidingWindow({ stats: ['count'], duration: '1s' });

@@ -32,6 +32,14 @@ describe('a time', () => {
     '2024-03-01 10:00:00 +0000 UTC',
     '2024-03-01T11:00:00+01:00[Europe/Paris]',
     '2024-03-01T05:00:00\u221205:00',
+    'Mar 1, 2024 10:00:00',
+    'Mar 1, 2024 @ 10:00:00.000',
+    'March 1st, 2024 at 10 AM',
+    'Mar. 1, 2024, 10:00:00\u202fAM',
+    'Mar  1 10:00:00 2024',
+    '2024-03-01T11+01',
+    '2024-03-01T15:29:60+05:30',
+    'Fri,1  Mar\t2024  05:00:00  -0500  (EST)',
   ])('%p is ten o’clock', (text) => expect(timesOf([text])).toEqual([Date.UTC(2024, 2, 1, 10)]));
 
   test.each(['1 Mar 2024', '2024/03/01', '2024-3-1', '2024-03', '2024-02-29T24:00'])('%p is midnight', (text) => {
@@ -58,7 +66,18 @@ describe('a time', () => {
     '2024-03-01 10:00 GMT+1',
     '2024-03-01T10:00[Europe/Paris]',
     '20240301T250000Z',
+    '2024-03-01 100',
+    '2024-03-01T10:29:60Z',
+    '2024-03-01T10:59:61Z',
+    'Feb 30, 2024',
+    'Mar 1, 24',
+    'Mar 1 10:00:00',
   ])('%p is refused', (text) => expect(() => timesOf([text])).toBeRefused('INVALID_TIME', text));
+
+  test.each(['Fri,', 'Mar 1', '1 Mar 2024', '2024-03-01 10:00', '2024-03-01 10:00 +01:00'])(
+    '%p and a million blanks is refused',
+    (start) => expect(() => timesOf([`${start}${' '.repeat(1e6)}? 2024`])).toBeRefused('INVALID_TIME'),
+  );
 
   test.each([
     ['s', Float64Array, 1.7e9],

@@ -23,6 +23,7 @@ interface Type {
   precision: number;
   scale: number;
   unit: number;
+  timezone?: string | null;
   dictionary: Type;
 }
 
@@ -129,11 +130,17 @@ function joined(parts: readonly ArrayLike<unknown>[], chunks: readonly Chunk[], 
   return elements;
 }
 
-const inMilliseconds = new WeakSet<object>();
+/** The columns that were made from timestamps or dates, and whether they had a zone. */
+const hasZone = new WeakMap<object, boolean>();
 
 /** Whether `elementsOf` made this column from timestamps or dates, which no `timeUnit` applies to. */
 export function isInMilliseconds(column: ArrayLike<unknown>): boolean {
-  return inMilliseconds.has(column);
+  return hasZone.has(column);
+}
+
+/** Whether it made it from dates or timestamps with no zone, which are what a wall clock showed. */
+export function isWallTime(column: ArrayLike<unknown>): boolean {
+  return hasZone.get(column) === false;
 }
 
 /** An array, with `undefined` for null, or a typed array, which may share the vector's memory. */
@@ -143,7 +150,7 @@ export function elementsOf(vector: ArrowVector): ArrayLike<unknown> {
   if (!read) return Array.from(vector, (element) => element ?? undefined);
   const chunks = (vector.data as Chunk[]).filter((chunk) => chunk.length > 0);
   const elements = joined(chunks.map(read), chunks, vector.length);
-  const { typeId } = type.typeId === TypeId.dictionary ? type.dictionary : type;
-  if (typeId === TypeId.timestamp || typeId === TypeId.date) inMilliseconds.add(elements);
+  const { typeId, timezone } = type.typeId === TypeId.dictionary ? type.dictionary : type;
+  if (typeId === TypeId.timestamp || typeId === TypeId.date) hasZone.set(elements, Boolean(timezone));
   return elements;
 }

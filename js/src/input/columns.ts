@@ -1,6 +1,6 @@
 import { atIndex, isWindrowError, rangeError, show, typeError } from '../errors.js';
-import { type ArrowVector, elementsOf, isArrowVector, isInMilliseconds } from './arrow.js';
-import type { WallClock } from './date-text.js';
+import { type ArrowVector, elementsOf, isArrowVector, isInMilliseconds, isWallTime } from './arrow.js';
+import type { DateOrder, WallClock } from './date-text.js';
 import { type Key, parseKey } from './key.js';
 import { int64sToMilliseconds, parseTime, type TimeUnit, toMilliseconds } from './time.js';
 
@@ -119,22 +119,28 @@ function allWithin(numbers: Numbers, limit: number, ordered: boolean): boolean {
   return i === length;
 }
 
-/** Text with no zone of its own is read in `zone`, or else in UTC. */
+/** Text and Arrow's times with no zone of their own are read in `zone`, or else in UTC. */
 export function parseTimes(
   input: ArrayLike<unknown>,
   givenUnit: TimeUnit,
   limit: number,
   optional: boolean,
   zone?: WallClock,
+  dateOrder?: DateOrder,
 ): Times {
   const { length } = input;
   const unit = isInMilliseconds(input) ? 'ms' : givenUnit;
-  const typed = typedTimes(input, unit);
+  const wallClock = isWallTime(input) ? zone : undefined;
+  const typed = wallClock ? undefined : typedTimes(input, unit);
   if (typed) {
     const ordered = firstOutOfOrder(typed) === length;
     if (allWithin(typed, limit, ordered)) return { numbers: typed, ordered };
   }
-  const parse = (time: unknown): number => (time === undefined && optional ? NaN : parseTime(time, unit, limit, zone));
+  const parse = (element: unknown): number => {
+    if (element === undefined && optional) return NaN;
+    const time = parseTime(element, unit, limit, zone, dateOrder);
+    return wallClock ? parseTime(wallClock.toInstant(time), 'ms', limit) : time;
+  };
   const { numbers } = parseColumn(input, 'times', parse, true);
   return { numbers, ordered: firstOutOfOrder(numbers) === length };
 }

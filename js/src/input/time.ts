@@ -1,6 +1,6 @@
 import { rangeError, show, typeError } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { parseDateText, type WallClock } from './date-text.js';
+import { type DateOrder, dateOrderOf, parseDateText, type WallClock } from './date-text.js';
 
 /** A number, bigint or digits in the `timeUnit`; a `Date`; or a date as text, in UTC unless it has a zone. */
 export type Time = number | bigint | string | Date;
@@ -42,16 +42,16 @@ export function int64sToMilliseconds(times: BigInt64Array | BigUint64Array, unit
   return result;
 }
 
-function fromText(input: string, unit: TimeUnit, zone: WallClock | undefined): number {
+function fromText(input: string, unit: TimeUnit, zone?: WallClock, dateOrder?: DateOrder): number {
   const text = input.trim();
   const digits = DIGITS.exec(text);
   if (digits) {
     const roundsAsNumber = !digits[1] && text.length > 15 && text.length < 32;
     return roundsAsNumber ? fromBigInt(BigInt(text), unit) : toMilliseconds(Number(text), unit);
   }
-  const time = parseDateText(text, zone);
+  const time = parseDateText(text, zone, dateOrder);
   if (time === undefined) {
-    const fault = /^\d\d?[/.-]\d\d?[/.-]\d/.test(text) ? 'that shows which part is the month' : 'in a known spelling';
+    const fault = dateOrderOf(text) ? 'that shows which part is the month' : 'in a known spelling';
     throw typeError(
       'WINDROW_INVALID_TIME',
       `${show(input)} is not a time ${fault}. Write it like "2014-02-01 10:30" or "1 Feb 2014 10:30", with any zone as an offset like "+01:00".`,
@@ -79,10 +79,11 @@ export function parseTime(
   unit: TimeUnit = 'ms',
   limit: number = LIMITS.time,
   zone?: WallClock,
+  dateOrder?: DateOrder,
 ): number {
   let time: number;
   if (typeof input === 'number') time = toMilliseconds(input, unit);
-  else if (typeof input === 'string') time = fromText(input, unit, zone);
+  else if (typeof input === 'string') time = fromText(input, unit, zone, dateOrder);
   else if (typeof input === 'bigint') time = fromBigInt(input, unit);
   else time = fromDate(input);
   if (Math.abs(time) <= limit) return time;
