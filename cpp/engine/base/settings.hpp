@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <vector>
@@ -95,6 +96,12 @@ struct Settings {
   bool keepsEvents() const { return !keepsRows() && !decays(); }
   bool followsTime() const { return duration > 0 || halfLife > 0 || keepsRows(); }
   bool valuesGoStale() const { return !std::isnan(staleAfter); }
+
+  /// What the rates of a span of this length divide by, if it has `covered` so much. Without the floor of a second,
+  /// two events a millisecond apart would read as thousands a second.
+  double rateDivisor(double length, double covered) const {
+    return ratesOverElapsed ? std::max(std::min(length, 1000.0), covered) : length;
+  }
 
   /// The latest time that is no longer in a window which ends at `now`.
   double startFor(double now) const { return shifted(now, -duration); }

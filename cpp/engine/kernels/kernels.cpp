@@ -75,10 +75,8 @@ bool scanPowerSums(RangeRunner& ranges) {
   return true;
 }
 
-bool finishSums(const RangeRunner& ranges, double divisor, double* results) {
-  ranges.finish(results, [divisor](F64x2 coarse, F64x2 fine, F64x2 /*count*/) {
-    return divisor == 1 ? coarse + fine : (coarse + fine) / divisor;
-  });
+bool finishSums(const RangeRunner& ranges, const Settings& /*settings*/, double* results) {
+  ranges.finish(results, [](F64x2 coarse, F64x2 fine, F64x2 /*count*/) { return coarse + fine; });
   return true;
 }
 
@@ -119,13 +117,9 @@ bool finishSpreads(const RangeRunner& ranges, const Settings& settings, double* 
 }  // namespace
 
 const Kernel count{countBlocks};
-const Kernel sum{
-    [](BlockRunner& blocks, const Request&) { rolling::sum(blocks.rows()); }, scanSums,
-    [](const RangeRunner& ranges, const Settings&, double* results) { return finishSums(ranges, 1, results); }};
-/// It needs a duration, so it never meets blocks.
-const Kernel sumRate{nullptr, scanSums, [](const RangeRunner& ranges, const Settings& settings, double* results) {
-                       return finishSums(ranges, settings.duration / 1000, results);
-                     }};
+const Kernel sum{[](BlockRunner& blocks, const Request&) { rolling::sum(blocks.rows()); }, scanSums, finishSums};
+/// It needs a duration, so it never meets blocks. The caller divides by each row's seconds.
+const Kernel sumRate{nullptr, scanSums, finishSums};
 const Kernel mean{meanOfBlocks, scanSums, finishMeans};
 const Kernel min{[](BlockRunner& blocks, const Request&) { rolling::min(blocks.rows()); }, scanExtremes,
                  finishExtremes<false>};

@@ -42,6 +42,11 @@ class Windowing final : public RowMethod {
       const Accumulator* accumulator = plan_.accumulators[column];
       if (accumulator->overRanges != nullptr && !(canScan && scan(accumulator))) rollFlat(accumulator, column);
     }
+    for (const Request& request : plan_.wanted()) {
+      if ((request.statistic->traits & kNeedsDuration) == 0 || follows(request)) continue;
+      table_.forEachRun(from, to,
+                        [&](const Table::Run& run) { divideRates(run, resultsOf(request) + (run.from - from)); });
+    }
     if (trackers_) table_.forEachRun(from, to, [&](const Table::Run& run) { follow(run, from); });
     if (plan_.settings.minCount > 0) blankShortWindows();
   }
@@ -88,12 +93,27 @@ class Windowing final : public RowMethod {
       for (const Request& request : plan_.requests) {
         if (request.statistic->accumulator != accumulator) continue;
         double* out = resultsOf(request) + from;
-        Reading reading{0, plan_.settings.duration / 1000};
+        // Rates come out as totals, which `divideRates` finishes.
+        Reading reading{0, 1};
         for (std::size_t i = 0; i < count; ++i) {
           reading.count = counts[i];
           out[i] = request.statistic->finalize(&aggregates[i * doubles], request, reading);
         }
       }
+    }
+  }
+
+  /// A window covers no time before its group's first row, or after its last.
+  void divideRates(const Table::Run& run, double* totals) const {
+    const Settings& settings = plan_.settings;
+    const double* times = table_.rows.times;
+    const double first = times[run.groupBegin];
+    const double last = times[run.groupEnd - 1];
+    const double reach = settings.centered ? settings.duration / 2 : 0;
+    for (std::size_t row = run.from; row < run.to; ++row) {
+      const double covered =
+          std::min(reach, last - times[row]) + std::min(settings.duration - reach, times[row] - first);
+      *totals++ /= settings.rateDivisor(settings.duration, covered) / 1000;
     }
   }
 

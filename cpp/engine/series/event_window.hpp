@@ -58,7 +58,7 @@ class EventWindow final : public Window {
       const double start =
           settings.ticks == 0 ? shared.now - elapsed : shiftedInTicks(shared.now, -elapsed, settings.ticks);
       if (!log_.trySkipThrough(start, head)) return false;
-      if (settings.ratesOverElapsed) elapsed = shared.now - std::max(start, shared.firstEvent);
+      elapsed = settings.rateDivisor(elapsed, shared.now - std::max(start, shared.firstEvent));
     }
     if (head == log_.tail()) return false;
     log_.popBefore(head);

@@ -28,8 +28,7 @@ struct Shared {
 
   /// What the rates of a window of this length divide by, if it has covered `span` so far.
   double secondsOf(double length, Span span) const {
-    if (plan.settings.ratesOverElapsed) length = span.to - std::max(span.from, firstEvent);
-    return length / 1000;
+    return plan.settings.rateDivisor(length, span.to - std::max(span.from, firstEvent)) / 1000;
   }
 
   SharedPlan planOwner;

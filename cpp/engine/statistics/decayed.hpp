@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "engine/state/statistic.hpp"
 #include "windrow/aggregations/decay.hpp"
 
@@ -23,7 +21,7 @@ inline double rate(const Decayed& it, const Settings& settings) { return perSeco
 inline double sumRate(const Decayed& it, const Settings& settings) { return perSecond(it.moments.sum(), settings); }
 inline double mean(const Decayed& it, const Settings& /*settings*/) { return it.moments.mean(); }
 inline double variance(const Decayed& it, const Settings& settings) { return it.moments.variance(settings.ddof); }
-inline double deviation(const Decayed& it, const Settings& settings) { return std::sqrt(variance(it, settings)); }
+inline double deviation(const Decayed& it, const Settings& settings) { return it.moments.deviation(settings.ddof); }
 inline double covariance(const Decayed& it, const Settings& settings) { return it.pairs.covariance(settings.ddof); }
 inline double correlation(const Decayed& it, const Settings& /*settings*/) { return it.pairs.correlation(); }
 

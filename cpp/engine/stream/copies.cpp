@@ -27,6 +27,8 @@ void Stream::merge(Stream& other, std::span<const Slot> slots, std::span<const d
   shared_.earliest = std::min(shared_.earliest, other.shared_.earliest);
   shared_.firstEvent = std::min(shared_.firstEvent, other.shared_.firstEvent);
   other.slots_.forEachLive([&](Slot theirs) {
+    // One whose rates are over the duration has not noted its first event, and stands for all of it.
+    if (!other.settings().ratesOverElapsed && !other.slots_[theirs].empty()) shared_.firstEvent = -kInfinity;
     const Slot slot = slots[theirs];
     Series& series = slots_.open(slot);
     series.expire();

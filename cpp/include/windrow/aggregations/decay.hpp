@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <type_traits>
 
@@ -57,6 +59,36 @@ struct Shares {
   }
 };
 
+/// A mean square that is too large for a double is kept as minus its root, so that any finite spike fades.
+struct MeanSquare {
+  static bool isRoot(double kept) { return kept < 0; }
+  static double rootOf(double kept) { return isRoot(kept) ? -kept : std::min(kLargest, std::sqrt(kept)); }
+  static double ofRoot(double root) { return root * root < kInfinity ? root * root : -root; }
+
+  /// `Shares::moment` in roots. The squares of the parts add up to that of the root.
+  struct Joined {
+    double root = 0;
+    /// Of the older, of the newer, and of the distance between their means. Each is a fraction of the root.
+    std::array<double, 3> parts;
+
+    [[gnu::cold]] Joined(const Shares& shares, double a, double b, const Centre& from, const Centre& to) {
+      const double older = std::sqrt(shares.older);
+      const double newer = std::sqrt(shares.newer);
+      const double halfDistance = (to.pivot / 2 - from.pivot / 2) + (to.offset - from.offset) / 2;
+      parts = {older * rootOf(a), newer * rootOf(b), 2 * older * newer * halfDistance};
+      const double scale = std::max({parts[0], parts[1], std::abs(parts[2])});
+      if (scale == 0) return;
+      double total = 0;
+      for (const double part : parts) total += (part / scale) * (part / scale);
+      root = std::min(kLargest, scale * std::sqrt(total));
+      for (double& part : parts) part /= root;
+    }
+  };
+
+ private:
+  static constexpr double kLargest = std::numeric_limits<double>::max();
+};
+
 /// What `DecayedMoments` and `DecayedPairs` share.
 struct DecayedWeights {
   double total = 0;
@@ -95,7 +127,7 @@ struct DecayedMoments : DecayedWeights {
   using Value = double;
 
   Centre centre{kNaN, 0};
-  /// The weighted mean of the squared deviations.
+  /// The weighted mean of the squared deviations, as a `MeanSquare`.
   double squares = kNaN;
 
   static bool takes(double x) { return std::isfinite(x); }
@@ -111,7 +143,12 @@ struct DecayedMoments : DecayedWeights {
       return;
     }
     const double distance = centre.distanceTo(other.centre);
-    squares = shares.moment(squares, other.squares, distance, distance);
+    const double joined = shares.moment(squares, other.squares, distance, distance);
+    if (std::min(squares, other.squares) >= 0 && joined < kInfinity) [[likely]] {
+      squares = joined;
+    } else {
+      squares = MeanSquare::ofRoot(MeanSquare::Joined(shares, squares, other.squares, centre, other.centre).root);
+    }
     centre = shares.centre(centre, other.centre);
   }
 
@@ -120,7 +157,12 @@ struct DecayedMoments : DecayedWeights {
   /// The decayed sum.
   double sum() const { return total > 0 ? total * mean() : 0; }
   /// A `ddof` of 1 is pandas' `bias=False`, and 0 is `bias=True`.
-  double variance(double ddof = 1) const { return corrected(squares, ddof); }
+  double variance(double ddof = 1) const { return corrected(MeanSquare::isRoot(squares) ? kInfinity : squares, ddof); }
+  /// It is finite even where the variance overflows.
+  double deviation(double ddof = 1) const {
+    const double squared = variance(ddof);
+    return squared == kInfinity ? MeanSquare::rootOf(squares) * std::sqrt(corrected(1, ddof)) : std::sqrt(squared);
+  }
 };
 
 struct DecayedPairs : DecayedWeights {
@@ -128,7 +170,8 @@ struct DecayedPairs : DecayedWeights {
 
   Centre x;
   Centre y;
-  /// Weighted means of the products of deviations.
+  /// Weighted means of the products of deviations. The first two are each a `MeanSquare`, and while either is a root,
+  /// `xy` is the correlation.
   double xx = kNaN;
   double yy = kNaN;
   double xy = kNaN;
@@ -147,15 +190,43 @@ struct DecayedPairs : DecayedWeights {
     }
     const double dx = x.distanceTo(other.x);
     const double dy = y.distanceTo(other.y);
-    xx = shares.moment(xx, other.xx, dx, dx);
-    yy = shares.moment(yy, other.yy, dy, dy);
-    xy = shares.moment(xy, other.xy, dx, dy);
+    const double joinedX = shares.moment(xx, other.xx, dx, dx);
+    const double joinedY = shares.moment(yy, other.yy, dy, dy);
+    if (!hasRoot() && !other.hasRoot() && joinedX + joinedY < kInfinity) [[likely]] {
+      xx = joinedX;
+      yy = joinedY;
+      xy = shares.moment(xy, other.xy, dx, dy);
+    } else {
+      joinInRoots(shares, other);
+    }
     x = shares.centre(x, other.x);
     y = shares.centre(y, other.y);
   }
 
-  double covariance(double ddof = 1) const { return corrected(xy, ddof); }
-  double correlation() const { return Correlation::finalize({total, x, y, xx, yy, xy}); }
+  double covariance(double ddof = 1) const {
+    return corrected(hasRoot() ? xy * MeanSquare::rootOf(xx) * MeanSquare::rootOf(yy) : xy, ddof);
+  }
+  double correlation() const {
+    if (!hasRoot()) return Correlation::finalize({total, x, y, xx, yy, xy});
+    return xx == 0 || yy == 0 ? kNaN : std::clamp(xy, -1.0, 1.0);
+  }
+
+ private:
+  bool hasRoot() const { return MeanSquare::isRoot(xx) || MeanSquare::isRoot(yy); }
+
+  [[gnu::cold]] void joinInRoots(const Shares& shares, const DecayedPairs& other) {
+    const MeanSquare::Joined ofX(shares, xx, other.xx, x, other.x);
+    const MeanSquare::Joined ofY(shares, yy, other.yy, y, other.y);
+    const std::array<double, 3> correlations{correlation(), other.correlation(), 1};
+    double joined = 0;
+    for (std::size_t i = 0; i < correlations.size(); ++i) {
+      // A constant side has no correlation, and adds nothing.
+      if (!std::isnan(correlations[i])) joined += correlations[i] * ofX.parts[i] * ofY.parts[i];
+    }
+    xx = MeanSquare::ofRoot(ofX.root);
+    yy = MeanSquare::ofRoot(ofY.root);
+    xy = hasRoot() ? joined : joined * ofX.root * ofY.root;
+  }
 };
 
 /// Applies one event to `DecayedMoments` or `DecayedPairs`. By event, `time` is not read, and a missing value still
