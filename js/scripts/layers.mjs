@@ -18,7 +18,7 @@ const CPP = layersOf(
 );
 const TYPESCRIPT = layersOf(
   'js/src',
-  `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < formula < stats < config < clock < snapshot < stream
+  `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < formula < stats < options < clock < snapshot < stream
    < window, history, rolling, custom, cube < shard < restore.ts, index.ts < feed, prometheus, nats`,
 );
 

@@ -7,9 +7,6 @@ export { SlidingWindow } from './window/sliding-window.js';
 export { restore } from './restore.js';
 export { TiltedHistory } from './history/tilted-history.js';
 
-export type { ClockOption, Drop, KeyedDrop } from './config/config.js';
-export type { HistoryOptions, KeyedHistoryOptions } from './config/history.js';
-export type { KeyedStep, KeyedWindowOptions, Step, WindowOptions } from './config/window.js';
 export type { Aggregation, CustomWindowOptions } from './custom/custom-window.js';
 export type { MemoryUsage } from './engine/module.js';
 export type { ErrorCode, WindrowError } from './errors.js';
@@ -23,6 +20,17 @@ export type { Key, KeyOf } from './input/key.js';
 export type { RowFields, Rows } from './input/rows.js';
 export type { Time, TimeUnit } from './input/time.js';
 export type { Value } from './input/value.js';
+export type {
+  ClockOption,
+  Drop,
+  HistoryOptions,
+  KeyedDrop,
+  KeyedHistoryOptions,
+  KeyedStep,
+  KeyedWindowOptions,
+  Step,
+  WindowOptions,
+} from './options/types.js';
 export type { RollingOptions } from './rolling/rolling.js';
 export type { RestoreOptions } from './restore.js';
 export type { Frequent, MergeableStat, NumericStat, Results, Stat } from './stats/types.js';

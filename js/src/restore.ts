@@ -1,10 +1,11 @@
-import { type ClockOption, type KeyedDrop, parseClock } from './config/config.js';
-import type { Tiers } from './config/tiers.js';
-import type { KeyedStep } from './config/window.js';
+import { parseClock } from './options/parsers.js';
+import { fromStored } from './options/stored.js';
+import type { Tiers } from './options/tiers.js';
+import type { ClockOption, KeyedDrop, KeyedStep } from './options/types.js';
 import { isWindrowError, rangeError, show, typeError } from './errors.js';
 import type { Duration } from './input/duration.js';
 import type { Key } from './input/key.js';
-import { checkFunction, checkOptions, type Options } from './input/options.js';
+import { checkFunction, checkOptions, type Options, refuseExtra } from './input/options.js';
 import { withOtherKeep } from './history/keep.js';
 import { KeyedHistory } from './history/keyed-history.js';
 import { KeyedWindow } from './window/keyed-window.js';
@@ -51,7 +52,7 @@ function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregat
   }
   try {
     return new Class({
-      ...header.options,
+      ...fromStored(header.options),
       ...(clock ? { clock } : {}),
       ...(onStep ? { onStep } : {}),
       onDrop,
@@ -70,9 +71,11 @@ function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregat
 export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | TiltedHistory | KeyedHistory>(
   bytes: Uint8Array | ArrayBuffer,
   options: RestoreOptions<T extends { keys(): (infer K)[] } ? K : Key> = {},
+  ...extra: []
 ): T {
+  refuseExtra(extra, 'restore(bytes, options)');
   const given = checkOptions(options, ['clock', 'onStep', 'onDrop', 'retain', 'tiers'], 'restore');
-  parseClock(given);
+  if (given.clock !== undefined) parseClock(given.clock);
   for (const name of ['onStep', 'onDrop']) if (given[name] !== undefined) checkFunction(given[name], name);
   const { header: unchecked, state } = unseal(bytesOf(bytes));
   const header = checkHeader(unchecked);

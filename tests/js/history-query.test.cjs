@@ -22,7 +22,7 @@ function verifyQuery(history, options, events, now, asked) {
   if (lost.some(({ time }) => time >= now - options.retain)) flaws.push('it leaves out retained events');
   if (answer.exact && covered.filter(({ x }) => x !== null).length !== wanted.length - lost.length)
     flaws.push('it is not exact');
-  const truth = oracle(within(covered, asked.from, asked.to));
+  const truth = oracle(within(covered, asked.from, asked.to), options);
   for (const stat of BOUNDED.filter((name) => options.stats.includes(name))) {
     const [[low, high], { value, slack }] = [answer.bounds[stat], truth(stat)];
     const margin = Number.isFinite(slack) ? slack : 0;
@@ -58,6 +58,7 @@ test('any query agrees with a plain list of events, and its bounds hold', () => 
     retain: fc.integer({ min: 50, max: 3000 }),
     drawers: fc.constantFrom(2, 3, 5, 32, Infinity),
     origin: fc.constantFrom(undefined, undefined, -997),
+    nan: fc.constantFrom('propagate', 'skip'),
   });
   const shapes = [...Object.values(SHAPES), withOddities(0.03)];
   const property = fc.property(options, fc.nat(), (chosen, seed) => {

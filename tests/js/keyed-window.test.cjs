@@ -49,7 +49,7 @@ describe.each(['two-stacks', 'daba'])('each key of a %s window equals its own so
   test.each([
     ['by duration', { stats: TIMED, duration: 600 }],
     ['by size', { stats: UNTIMED, size: 7 }],
-    ['by both', { stats: TIMED, duration: 2000, size: 18 }],
+    ['by both', { stats: TIMED, duration: 2000, size: 18, rateOver: 'duration' }],
     ['weighted by time', { stats: EVERY, duration: 300 }],
   ])('%s', (_, options) => follow({ ...options, algorithm }, { keys: 8, length: 1200, longest: 20 }));
 

@@ -19,7 +19,7 @@ describe.each(DELIVERIES)('delivered %s', (_, deliver) => {
           for (const last of [undefined, 1000]) {
             const start = (step ? now - ((now - origin) % step) + step : now) - (last ?? 2000);
             const count = events.slice(0, pushed).filter(({ time }) => (step ? time >= start : time > start)).length;
-            const rate = (1000 * count) / (now - Math.max(start, events[0].time) || NaN);
+            const rate = (1000 * count) / Math.max(now - Math.max(start, events[0].time), 1000);
             const read = key ? window.readAll({ last }) : window.read({ last });
             expect(read).toEqualToRounding({ rate, sumRate: 3 * rate });
           }
@@ -35,18 +35,18 @@ test("it counts from the object's first event: not the key's, nor the first adva
   window.clear();
   window.advance(100);
   window.pushMany([...'ab'], [1, 1], [500, 1000]);
-  expect([window.get('b', 'rate'), window.get('nobody', 'rate')]).toEqual([2, 0]);
+  expect([window.get('b', 'rate'), window.get('nobody', 'rate')]).toEqual([1, 0]);
   const other = new KeyedWindow(ELAPSED);
   other.push('c', 1, 0);
   window.merge(other);
   expect(restore(window.snapshot()).readAll().rate).toBe(3);
 });
 
-test('a step that closes reports its rate over the time that it covered', () => {
+test('a step that closes reports its rate over the time that it covered, and at least a second', () => {
   const rates = [];
   const window = new SlidingWindow({ ...ELAPSED, step: 1000, onStep: ({ stats }) => rates.push(stats.rate) });
   range(26, (i) => window.push(1, 500 + 100 * i));
-  expect(rates).toEqual([10, 10, 10]);
+  expect(rates).toEqual([5, 10, 10]);
 });
 
 test.each([START + 6 * DAY, '2024-01-07', new Date(START - DAY), '2030-01-06'])(

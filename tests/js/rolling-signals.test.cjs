@@ -75,7 +75,7 @@ describe('counter', () => {
 
   test('sumRate is the increase per second, in a window or under decay', () => {
     const [readings, common] = [[90, 95, 120], { counter: true, times: seconds(0, 10, 20), stats: ['sumRate'] }];
-    expect([...rolling(readings, { ...common, duration: '20s' }).sumRate]).toEqual([0, 0.25, 1.5]);
+    expect([...rolling(readings, { ...common, duration: '20s' }).sumRate]).toEqual([0, 0.5, 1.5]);
     expect(rolling(readings, { ...common, decay: { halfLife: '10s' } }).sumRate[2]).toBeCloseTo(2.75 * Math.LN2, 12);
   });
 });

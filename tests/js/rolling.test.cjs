@@ -34,7 +34,7 @@ function windowAt(group, row, { size, duration, center, closed = 'right' }) {
 function verify(events, options, rows = range(events.length)) {
   const { stats, minCount = 0 } = options;
   const columns = rolling(columnOf(events, 'x'), {
-    ...(options.duration && { times: columnOf(events, 'time') }),
+    ...(options.duration && { times: columnOf(events, 'time'), rateOver: 'duration' }),
     ...(takesPairs(stats) && { y: columnOf(events, 'y') }),
     ...(events[0]?.key !== undefined && { by: events.map((event) => event.key) }),
     ...options,

@@ -101,7 +101,7 @@ describe('answers worked out on paper', () => {
     const window = new SlidingWindow({ stats: ['timeWeightedMean', 'rate'], duration: '10s' });
     window.pushMany([10, null, 20], [0, 1000, 4000]);
     window.advance(8000);
-    expect(window.read()).toEqual({ timeWeightedMean: 15, rate: 0.2 });
+    expect(window.read()).toEqual({ timeWeightedMean: 15, rate: 0.25 });
     window.advance(12_000);
     expect(window.read()).toEqual({ timeWeightedMean: 18, rate: 0.1 });
     window.advance(1e9);

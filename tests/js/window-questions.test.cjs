@@ -46,7 +46,7 @@ describe.each([
   ['steps', { stats: OF_PANES, buckets, step: 100 }],
   ['steps with grace', { stats: BASIC, step: 50, grace: 300 }],
 ])('with %s', (_, more) => {
-  const options = { ...more, duration: 1200, dimensions: DIMENSIONS };
+  const options = { ...more, duration: 1200, dimensions: DIMENSIONS, rateOver: 'duration' };
 
   test.each([
     ['missing values', undefined],

@@ -1,4 +1,4 @@
-import type { ClockOption } from '../config/config.js';
+import type { ClockOption } from '../options/types.js';
 import { rangeError, show, typeError } from '../errors.js';
 import { type TimeUnit, toMilliseconds } from '../input/time.js';
 

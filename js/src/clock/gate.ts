@@ -1,4 +1,4 @@
-import type { Config } from '../config/config.js';
+import type { Config } from '../options/config.js';
 import { type Batch, BatchBuilder, eventAt, type StreamEvent } from '../input/batch.js';
 import type { TimeUnit } from '../input/time.js';
 import type { Clock } from './clock.js';

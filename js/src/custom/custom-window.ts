@@ -1,7 +1,6 @@
 import { Clock } from '../clock/clock.js';
-import { checkResolution } from '../config/signals.js';
 import { rangeError, show, typeError } from '../errors.js';
-import { type Duration, parseDuration } from '../input/duration.js';
+import { checkResolution, type Duration, parseDuration } from '../input/duration.js';
 import { checkFunction, checkOptions, parseChoice, parseCount, parseInteger } from '../input/options.js';
 import { checkFirstTime } from '../input/time-unit.js';
 import { parseTime, type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';

@@ -1,4 +1,3 @@
-import type { HistoryConfig } from '../config/history.js';
 import { native, receiveNumbers } from '../engine/module.js';
 import type { AnyKey } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
@@ -66,7 +65,7 @@ function select(stream: Stream, key: unknown, options: Options): Selection {
 }
 
 function momentOf({ engine, config }: Stream, now: number): Moment {
-  return new Moment(engine, config as HistoryConfig, now);
+  return new Moment(engine, config, now);
 }
 
 /** The numbers of each group in turn. */
@@ -110,13 +109,13 @@ function answerAt(shape: ResultShape, numbers: Float64Array, at: number): Answer
 
 export function query<S extends MergeableStat>(stream: Stream, key: unknown, input: unknown): Answer<S> {
   const options = optionsOf(stream, input, key === ALL_KEYS ? [...RANGE_OPTIONS, 'where'] : RANGE_OPTIONS, 'A range');
-  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config as HistoryConfig)];
+  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config)];
   return stream.finish(answerAt(shape, queryEach(stream, select(stream, key, options), shape, range), 0) as Answer<S>);
 }
 
 export function groups(stream: Stream, input: unknown): HistoryGroup<MergeableStat, AnyKey>[] {
   const options = optionsOf(stream, input, [...RANGE_OPTIONS, 'where', 'by'], 'groups');
-  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config as HistoryConfig)];
+  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config)];
   const selection = selectGroups(stream, options, true);
   const numbers = queryEach(stream, selection, shape, range);
   const rows: HistoryGroup<MergeableStat, AnyKey>[] = [];
@@ -130,7 +129,7 @@ export function groups(stream: Stream, input: unknown): HistoryGroup<MergeableSt
 
 export function top(stream: Stream, stat: unknown, n: unknown, input: unknown): Ranked<AnyKey>[] {
   const options = optionsOf(stream, input, [...RANGE_OPTIONS, 'where', 'by'], 'A range');
-  const range = rangeOf(options, stream.config as HistoryConfig);
+  const range = rangeOf(options, stream.config);
   const [shape, count] = [shapeFor(stream, statsToRankBy(stream, stat, options.stats)), parseTopCount(n)];
   const selection = selectGroups(stream, options, false);
   const numbers = queryEach(stream, selection, shape, range);
@@ -166,7 +165,7 @@ function columnsOf<S extends MergeableStat>(rows: Float64Array, shape: ResultSha
 
 export function series<S extends MergeableStat>(stream: Stream, key: unknown, input: unknown): Series<S> {
   const options = optionsOf(stream, input, key === ALL_KEYS ? [...SERIES_OPTIONS, 'where'] : SERIES_OPTIONS, 'series');
-  const [shape, plan] = [shapeFor(stream, options.stats), seriesPlanOf(options, stream.config as HistoryConfig)];
+  const [shape, plan] = [shapeFor(stream, options.stats), seriesPlanOf(options, stream.config)];
   const selection = select(stream, key, options);
   const moment = momentOf(stream, stream.clock.now);
   moment.stage(plan);

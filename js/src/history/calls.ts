@@ -1,9 +1,10 @@
-import type { HistoryConfig } from '../config/history.js';
+import type { Config } from '../options/config.js';
 import { type Address, check, exchange, heap, native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
-import { showLength, widthOf } from '../input/calendar-unit.js';
+import { inMilliseconds, showLength, widthOf } from '../input/calendar-unit.js';
 import { START_OF_2005 } from '../input/time-unit.js';
 import { LIMITS } from '../limits.js';
+import { lengthCode } from '../options/send.js';
 import type { Range } from './range.js';
 import type { SeriesPlan } from './series-options.js';
 
@@ -15,7 +16,7 @@ function showTime(time: number): string {
 export class Moment {
   constructor(
     readonly stream: Address,
-    readonly config: HistoryConfig,
+    readonly config: Config,
     readonly now: number,
   ) {
     config.zone?.cover(stream, now);
@@ -27,7 +28,7 @@ export class Moment {
     if (last !== undefined) return [now - last, Infinity];
     if (period && now > -Infinity) {
       this.coverAround(widthOf(period.unit), 1);
-      native().findPeriod(this.stream, now, period.unit, period.origin, period.ago);
+      native().findPeriod(this.stream, now, lengthCode(period.unit), period.origin, period.ago);
       return [heap.f64[exchange.results], heap.f64[exchange.results + 1]];
     }
     for (const edge of numericEdges) this.checkNotSeconds(edge);
@@ -38,7 +39,7 @@ export class Moment {
   stage({ range, points, byAge, grid, over, byCalendar, skipEmpty, limit }: SeriesPlan): void {
     const edges = this.edgesOf(range);
     if (grid) this.coverAround(widthOf(grid.unit), over);
-    const { unit = 0, origin = 0 } = grid ?? {};
+    const [unit, origin] = grid ? [lengthCode(grid.unit), grid.origin] : [0, 0];
     heap.f64.set([...edges, points, +byAge, unit, origin, over, +byCalendar, +skipEmpty, limit], exchange.results);
   }
 
@@ -57,7 +58,7 @@ export class Moment {
       return drawer && drawer.from < edge && edge < drawer.to;
     });
     // The default range starts within the oldest drawer that is retained.
-    return this.inexactAt(from, Number.isNaN(from) ? [this.now - (this.config.fields.retain ?? 0)] : cut);
+    return this.inexactAt(from, Number.isNaN(from) ? [this.now - this.config.settings.retain] : cut);
   }
 
   /** Throws unless every row of a series is exact, and none is missing because its events were discarded. */
@@ -77,7 +78,9 @@ export class Moment {
     const { lostBefore } = this.drawerAt(this.now);
     const reasons = times.map((time) => {
       const drawer = this.drawerAt(time);
-      const grain = showLength(this.config.tiers[Math.max(drawer.level, 0)]?.unit ?? drawer.to - drawer.from);
+      const grain = showLength(
+        this.config.tiers[Math.max(drawer.level, 0)]?.unit ?? inMilliseconds(drawer.to - drawer.from),
+      );
       return `At ${showTime(time)} the grain kept is '${grain}', with edges at ${showTime(drawer.from)} and ${showTime(drawer.to)}.`;
     });
     if (this.hasLost(from)) {

@@ -1,6 +1,8 @@
-import type { HistoryConfig } from '../config/history.js';
-import { parseTiers, showTiers } from '../config/tiers.js';
+import type { Config } from '../options/config.js';
+import { parseTiers, showTiers } from '../options/tiers.js';
 import { rangeError } from '../errors.js';
+import { showLength } from '../input/calendar-unit.js';
+import { fromStored } from '../options/stored.js';
 import type { Options } from '../input/options.js';
 import { storeFrame } from '../snapshot/frame.js';
 import type { Aggregator } from '../stream/aggregator.js';
@@ -11,14 +13,14 @@ function refusal(message: string): Error {
   return rangeError('WINDROW_INVALID_OPTION', message);
 }
 
-function checkKeep({ tiers: ours, className }: Partial<HistoryConfig>, { retain, tiers }: Options): void {
-  if (!ours) throw refusal(`retain and tiers are for a history, and this is a ${className}.`);
+function checkKeep({ tiers: ours, className, isHistory }: Config, { retain, tiers }: Options): void {
+  if (!isHistory) throw refusal(`retain and tiers are for a history, and this is a ${className}.`);
   if (ours.length === 0) {
     if (tiers !== undefined) throw refusal('This history is by partition, and cannot take tiers. Give retain.');
     return;
   }
-  const units = tiers === undefined ? [] : parseTiers(tiers).map(({ unit }) => unit);
-  if (retain !== undefined || units.join() !== ours.map(({ unit }) => unit).join()) {
+  const units = tiers === undefined ? [] : parseTiers(tiers).map(({ unit }) => showLength(unit));
+  if (retain !== undefined || units.join() !== ours.map(({ unit }) => showLength(unit)).join()) {
     throw refusal(`This history has the tiers ${showTiers(ours)}. Give tiers with the same units, and other keeps.`);
   }
 }
@@ -28,10 +30,10 @@ export function withOtherKeep(restored: Aggregator, given: Options): Aggregator 
   const { retain, tiers } = given;
   if (retain === undefined && tiers === undefined) return restored;
   const { stream } = restored;
-  const config = stream.config as HistoryConfig;
+  const { config } = stream;
   checkKeep(config, given);
   const Class = restored.constructor as new (options: Options) => Aggregator;
-  const kept = new Class({ ...config.stored, clock: config.clock, onDrop: config.onDrop, retain, tiers });
+  const kept = new Class({ ...fromStored(config.stored), clock: config.clock, onDrop: config.onDrop, retain, tiers });
   try {
     const { now } = stream.clock;
     const offsets = storeFrame(stream.engine, config, now)?.offsets;

@@ -1,4 +1,4 @@
-import { checkMergeable, type HistoryConfig } from '../config/history.js';
+import { checkMergeable } from '../options/compare.js';
 import { native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
 import { type Aggregator, streamToMerge } from '../stream/aggregator.js';
@@ -21,7 +21,7 @@ function checkSameOffsets(stream: Stream, other: Stream): void {
 export function mergeHistories(into: Aggregator, from: unknown): void {
   const { stream } = into;
   const other = streamToMerge(into, from);
-  checkMergeable(stream.config as HistoryConfig, other.config as HistoryConfig);
+  checkMergeable(stream.config, other.config);
   checkSameOffsets(stream, other);
   stream.change(() => merge(stream, other));
 }

@@ -1,4 +1,4 @@
-import type { HistoryConfig } from '../config/history.js';
+import type { Config } from '../options/config.js';
 import { rangeError } from '../errors.js';
 import { DAY, type Length, parseUnit, WEEK } from '../input/calendar-unit.js';
 import { type Duration, parseDuration } from '../input/duration.js';
@@ -47,12 +47,12 @@ export function invalid(message: string): Error {
 }
 
 /** Weeks start on `weekStart`, and all else with 1970. */
-export function calendarGrid(unit: Length, { weekStart }: HistoryConfig): Grid {
-  return { unit, origin: unit > 0 && unit % WEEK === 0 ? (weekStart + 4) * DAY : 0 };
+export function calendarGrid(unit: Length, { settings: { weekStart } }: Config): Grid {
+  return { unit, origin: !unit.months && unit.milliseconds % WEEK === 0 ? (weekStart + 4) * DAY : 0 };
 }
 
 /** Of options whose names have been checked: `RANGE_OPTIONS`, and any that the caller reads itself. */
-export function rangeOf(options: Options, config: HistoryConfig): Range {
+export function rangeOf(options: Options, config: Config): Range {
   const { from, to, last, period, ago } = options;
   const exact = parseChoice(options.exact, 'exact', [false, true]);
   const range: Range = { from: to === undefined ? NaN : -Infinity, to: Infinity, exact, numericEdges: [] };

@@ -1,6 +1,6 @@
-import type { HistoryConfig } from '../config/history.js';
+import type { Config } from '../options/config.js';
 import { show } from '../errors.js';
-import { parseLength, showLength, timesIn } from '../input/calendar-unit.js';
+import { inMilliseconds, parseLength, showLength, timesIn } from '../input/calendar-unit.js';
 import type { Duration } from '../input/duration.js';
 import { type Options, parseChoice, parseInteger } from '../input/options.js';
 import { parseTime, type Time } from '../input/time.js';
@@ -40,8 +40,8 @@ export interface SeriesPlan {
 
 export const SERIES_OPTIONS = [...RANGE_OPTIONS, 'points', 'spacing', 'every', 'origin', 'over', 'skipEmpty', 'limit'];
 
-function gridOf(options: Options, config: HistoryConfig): Grid {
-  const { zone, stored, fields } = config;
+function gridOf(options: Options, config: Config): Grid {
+  const { zone, stored, settings } = config;
   const unit = parseLength(options.every, 'every');
   if (options.origin !== undefined) {
     const origin = parseTime(options.origin, 'ms', config.timeLimit, zone);
@@ -49,13 +49,14 @@ function gridOf(options: Options, config: HistoryConfig): Grid {
   }
   const grid = calendarGrid(unit, config);
   const namesWeek = grid.origin !== 0 && stored.weekStart !== undefined;
-  if (unit < 0 || namesWeek || hasCalendar(config)) return grid;
-  const { origin = NaN, partition = NaN } = fields;
-  const cutsPartitions = !timesIn(unit, partition) || !timesIn(Math.abs(origin), partition);
+  if (unit.months || namesWeek || hasCalendar(config)) return grid;
+  const { origin } = settings;
+  const partition = inMilliseconds(settings.partition);
+  const cutsPartitions = !timesIn(unit, partition) || !timesIn(inMilliseconds(Math.abs(origin)), partition);
   return { unit, origin: cutsPartitions ? origin || 0 : 0 };
 }
 
-function hasCalendar({ tiers, stored }: HistoryConfig): boolean {
+function hasCalendar({ tiers, stored }: Config): boolean {
   return tiers.length > 0 || stored.timeZone !== undefined;
 }
 
@@ -66,7 +67,7 @@ function parseOver(over: unknown, { unit }: Grid): number {
 }
 
 /** Of options whose names have been checked: `SERIES_OPTIONS`, and any that the caller reads itself. */
-export function seriesPlanOf(options: Options, config: HistoryConfig): SeriesPlan {
+export function seriesPlanOf(options: Options, config: Config): SeriesPlan {
   const { points = 200, every, over, limit = Infinity } = options;
   const misplaced = (every === undefined ? ['origin', 'over'] : ['points', 'spacing']).find(
     (name) => options[name] !== undefined,

@@ -6,8 +6,14 @@ export const WEEK = 7 * DAY;
 const MEAN_MONTH = (146_097 * DAY) / 4800;
 export const YEAR = 12 * MEAN_MONTH;
 
-/** A length of calendar time: milliseconds, or minus a number of months. The module takes it as it is. */
-export type Length = number;
+/** A length of calendar time. One of the two is 0. */
+export interface Length {
+  readonly milliseconds: number;
+  readonly months: number;
+}
+
+export const inMilliseconds = (milliseconds: number): Length => ({ milliseconds, months: 0 });
+export const inMonths = (months: number): Length => ({ milliseconds: 0, months });
 
 const MONTHS = /^(?:(\d+(?:\.\d+)?)\s*(?:y|yrs?|years?)\s*)?(?:(\d+)\s*(?:mos?|months?))?$/i;
 const ISO_MONTHS = /^P(?:(\d+)Y)?(?:(\d+)M)?$/i;
@@ -24,9 +30,9 @@ export function parseLength(input: unknown, name: string): Length {
     );
   }
   const [match, years = 0, months = 0] = MONTHS.exec(text) ?? ISO_MONTHS.exec(text) ?? [];
-  if (!match) return parseDuration(input, name);
+  if (!match) return inMilliseconds(parseDuration(input, name));
   const total = 12 * Number(years) + Number(months);
-  if (Number.isInteger(total) && total > 0 && total <= MOST_MONTHS) return -total;
+  if (Number.isInteger(total) && total > 0 && total <= MOST_MONTHS) return inMonths(total);
   throw rangeError(
     'WINDROW_INVALID_DURATION',
     `${name} must be a whole number of months, from 1 to ${MOST_MONTHS}; got ${show(input)}.`,
@@ -36,7 +42,9 @@ export function parseLength(input: unknown, name: string): Length {
 /** A length that the calendar has cells of. */
 export function parseUnit(input: unknown, name: string): Length {
   const unit = parseLength(input, name);
-  if ([WEEK, -1, -3, -12].includes(unit) || (unit > 0 && Number.isInteger(unit) && DAY % unit === 0)) return unit;
+  const { milliseconds, months } = unit;
+  const dividesDay = Number.isInteger(milliseconds) && DAY % milliseconds === 0;
+  if (dividesDay || milliseconds === WEEK || [1, 3, 12].includes(months)) return unit;
   throw rangeError(
     'WINDROW_INVALID_OPTION',
     `${name} cannot be ${show(input)}. Use whole milliseconds that divide a day, like '1s', '5m' or '6h', or '1d', '1w', '1mo', '3mo' or '1y'.`,
@@ -44,34 +52,36 @@ export function parseUnit(input: unknown, name: string): Length {
 }
 
 /** In milliseconds. For months, the mean. */
-export function widthOf(length: Length): number {
-  return length < 0 ? -length * MEAN_MONTH : length;
+export function widthOf({ milliseconds, months }: Length): number {
+  return milliseconds + months * MEAN_MONTH;
 }
 
 /** In milliseconds. For months, the most that so many in a row can last. */
-export function longestOf(length: Length): number {
-  if (length > 0) return length;
+export function longestOf({ milliseconds, months }: Length): number {
+  if (months === 0) return milliseconds;
   // From 1904 there is a leap day every four years, for as long as that is ever so.
-  const spans = Array.from({ length: 48 }, (_, month) => Date.UTC(1904, month - length) - Date.UTC(1904, month));
-  return Math.max(...spans) + (length < -12 * 190 ? DAY : 0);
+  const spans = Array.from({ length: 48 }, (_, month) => Date.UTC(1904, month + months) - Date.UTC(1904, month));
+  return Math.max(...spans) + (months > 12 * 190 ? DAY : 0);
 }
 
 /** How many of `part` make `whole`, or NaN if no whole number always does. */
 export function timesIn(whole: Length, part: Length): number {
-  const count = Math.round(whole / part);
-  return count > 0 && Math.abs(count * part - whole) <= Math.abs(whole) * 2 ** -50 ? count : NaN;
+  const [all, each] = part.months ? [whole.months, part.months] : [whole.milliseconds, part.milliseconds];
+  const count = Math.round(all / each);
+  return count > 0 && Math.abs(count * each - all) <= all * 2 ** -50 ? count : NaN;
 }
 
 const NAMES = [
-  [-12, 'y'],
-  [-1, 'mo'],
-  [DAY, 'd'],
-  [3_600_000, 'h'],
-  [60_000, 'm'],
-  [1000, 's'],
+  [inMonths(12), 'y'],
+  [inMonths(1), 'mo'],
+  [inMilliseconds(DAY), 'd'],
+  [inMilliseconds(3_600_000), 'h'],
+  [inMilliseconds(60_000), 'm'],
+  [inMilliseconds(1000), 's'],
 ] as const;
 
 export function showLength(length: Length): string {
-  const [size, name] = NAMES.find(([unit]) => timesIn(length, unit)) ?? [1, 'ms'];
-  return length === WEEK ? '1w' : `${length / size}${name}`;
+  if (length.milliseconds === WEEK) return '1w';
+  const named = NAMES.find(([unit]) => timesIn(length, unit));
+  return named ? `${timesIn(length, named[0])}${named[1]}` : `${length.milliseconds}ms`;
 }

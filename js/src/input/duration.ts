@@ -68,3 +68,16 @@ export function parseDuration(input: unknown, name: string, { allowZero = false 
     `${name} must be ${allowZero ? 'zero or more' : 'above zero'} and at most ${LIMITS.time} ms; got ${show(input)}.`,
   );
 }
+
+/** Refuses a duration that is lost in the rounding of `time`. Both are in milliseconds. */
+export function checkResolution(duration: number, time: number, name = 'duration'): void {
+  const size = Math.abs(time);
+  if (!(duration > 0 && duration < size * Number.EPSILON && size < Infinity)) return;
+  const resolution = 2 ** Math.floor(Math.log2(size)) * Number.EPSILON;
+  if (duration >= resolution) return;
+  throw rangeError(
+    'WINDROW_INVALID_DURATION',
+    `A ${name} of ${duration} ms is finer than times near ${time} ms can resolve, which is ${resolution} ms. ` +
+      `Use a longer ${name}, or count times from a nearer start.`,
+  );
+}

@@ -42,3 +42,10 @@ export function parseCount(input: unknown, name: string): number {
   const error = typeof input === 'number' ? rangeError : typeError;
   throw error('WINDROW_INVALID_ARGUMENT', `${name} must be a whole number, 0 or more; got ${show(input)}.`);
 }
+
+/** For a rest parameter: an argument that a call would ignore is a mistake. `call` shows those that it takes. */
+export function refuseExtra(extra: readonly unknown[], call: string, advice = ''): void {
+  const ignored = extra.find((argument) => argument !== undefined);
+  if (ignored === undefined) return;
+  throw typeError('WINDROW_INVALID_ARGUMENT', `${call} takes nothing more; got ${show(ignored)}. ${advice}`.trimEnd());
+}

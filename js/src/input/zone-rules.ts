@@ -72,6 +72,18 @@ export class ZoneRules {
   }
 }
 
+/** The tz database's own names of three letters. `Intl` takes more, and reads 'BST' as Bangladesh's time. */
+const SHORT_NAMES = 'CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET'.split(' ');
+
+export function checkNotAbbreviation(timeZone: unknown): void {
+  const name = typeof timeZone === 'string' ? timeZone.trim().toUpperCase() : '';
+  if (!/^[A-Z]{3}$/.test(name) || SHORT_NAMES.includes(name)) return;
+  throw rangeError(
+    'WINDROW_INVALID_OPTION',
+    `timeZone must be an IANA name like 'Europe/London' or 'UTC'; got ${show(timeZone)}. An abbreviation can stand for several zones.`,
+  );
+}
+
 const known = new Map<string, ZoneRules>();
 
 export function rulesOf(timeZone: unknown): ZoneRules {

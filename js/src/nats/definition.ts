@@ -2,7 +2,8 @@ import { Kvm } from '@nats-io/kv';
 import { nanos, nuid } from '@nats-io/nats-core';
 import { rangeError, show } from '../errors.js';
 import type { Options } from '../input/options.js';
-import { construct, type Kind, type Local } from './core.js';
+import { fromStored } from '../options/stored.js';
+import { construct, core, type Kind, type Local } from './core.js';
 import { failure, isNameTaken, isStreamMissing, isWrongRevision, messageOf, persist } from './failures.js';
 import type { Site } from './site.js';
 import { pack, unpack } from './wire.js';
@@ -38,7 +39,7 @@ async function unless<T>(isExpected: (error: unknown) => boolean, promise: Promi
 
 /** An empty object with the stored options. `maxAhead` is left to publishers, since a shard sees only some events. */
 export function blankOf({ kind, options, spanIsText }: Definition, changes: Options = {}): Local {
-  const object = construct(kind, { ...options, maxAhead: undefined, clock: 'event', ...changes });
+  const object = construct(kind, { ...fromStored(options), maxAhead: undefined, clock: 'event', ...changes });
   object.stream.config.spanIsText = spanIsText;
   return object;
 }
@@ -64,20 +65,22 @@ export async function readDefinition(site: Site): Promise<Definition> {
   );
 }
 
+function differenceOf(ours: Definition, stored: Definition): string | undefined {
+  if (ours.shards !== stored.shards) return `shards is ${ours.shards} here and ${stored.shards}`;
+  if (ours.kind !== stored.kind) return `the class is ${show(ours.kind)} here and ${show(stored.kind)}`;
+  return core.differenceFromStored(
+    ours.kind === 'window' ? 'KeyedWindow' : 'KeyedHistory',
+    ours.options,
+    stored.options,
+  );
+}
+
 function checkSame(name: string, ours: Definition, stored: Definition): void {
-  const fieldsOf = ({ shards, kind, options }: Definition): Options => ({
-    shards,
-    'the class': kind,
-    ...options,
-    stats: [...(options.stats as string[])].sort(),
-  });
-  const spell = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : show(value));
-  const [here, there] = [fieldsOf(ours), fieldsOf(stored)];
-  const differing = Object.keys({ ...here, ...there }).find((field) => spell(here[field]) !== spell(there[field]));
-  if (differing === undefined) return;
+  const difference = differenceOf(ours, stored);
+  if (!difference) return;
   throw rangeError(
     'WINDROW_OPTIONS_DIFFER',
-    `${show(name)} is stored with other options: ${differing} is ${spell(here[differing])} here and ${spell(there[differing])} there. Use those, or another name.`,
+    `${show(name)} is stored with other options: ${difference} there. Use those, or another name.`,
   );
 }
 

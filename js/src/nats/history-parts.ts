@@ -1,4 +1,3 @@
-import type { HistoryConfig } from '../config/history.js';
 import type { KeyedHistory } from '../index.js';
 import { DAY, longestOf } from '../input/calendar-unit.js';
 import type { AnyKey } from '../input/key.js';
@@ -24,7 +23,7 @@ const isOfKeys = ({ method, args }: Call): boolean => method === 'top' && option
 
 /** All that a series may read: its grid reaches beyond the range, and `over` further back. */
 function reachOfSeries(stream: Stream, options: Options, now: number): [from: number, to: number] {
-  const config = stream.config as HistoryConfig;
+  const config = stream.config;
   const { range, grid, over } = core.seriesPlanOf(options, config);
   const [from, to] = new core.Moment(stream.engine, config, now).edgesOf(range);
   const cell = grid ? longestOf(grid.unit) : 0;
@@ -38,13 +37,7 @@ function contenders(stream: Stream, { args }: Call, now: number): { selection: S
   const options = optionsOf(args);
   const shape = core.shapeFor(stream, core.statsToRankBy(stream, args[0], options.stats));
   const all = core.selectGroups(stream, options, false);
-  const numbers = core.queryEach(
-    stream,
-    all,
-    shape,
-    { ...core.rangeOf(options, stream.config as HistoryConfig), exact: false },
-    now,
-  );
+  const numbers = core.queryEach(stream, all, shape, { ...core.rangeOf(options, stream.config), exact: false }, now);
   const [isAlive, width] = [aliveAt(stream, all, now), numbers.length / all.size];
   // Another shard's events can lengthen a default range that has no time here.
   const ofNoEvents = /^(rate|sumRate)$/.test(shape.names[0]) ? 0 : undefined;
@@ -61,7 +54,7 @@ function contenders(stream: Stream, { args }: Call, now: number): { selection: S
 
 export function historyPart(stream: Stream, call: Call, now: number): Part<Grouped> {
   const options = optionsOf(call.args);
-  const config = stream.config as HistoryConfig;
+  const config = stream.config;
   const [isSeries, isWhole] = [call.method === 'seriesAll', call.method.endsWith('All')];
   const ranking = isOfKeys(call) ? contenders(stream, call, now) : undefined;
   const selection =

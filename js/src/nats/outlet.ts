@@ -110,12 +110,12 @@ export class Outlet {
   }
 
   private noteTime(lane: Lane, draft: Draft, time: number): void {
-    const { neverLateWithin, fields } = this.model.config;
+    const { neverLateWithin, settings } = this.model.config;
     if (time >= this.now) lane.now = this.now = time;
     // The shard can judge an event that may be late only if it knows how far the others have come.
     else if (time <= this.now - neverLateWithin && lane.now < this.now) draft.tick((lane.now = this.now));
     if (time >= this.earliest) return;
-    const counts = fields.duration ? time > this.now - fields.duration : !(time < (fields.origin ?? NaN));
+    const counts = settings.duration ? time > this.now - settings.duration : !(time < (settings.origin ?? NaN));
     if (counts) this.earliest = time;
   }
 

@@ -1,9 +1,9 @@
 import type { NatsConnection } from '@nats-io/nats-core';
 import { checkStamps } from '../clock/time-checks.js';
-import { checkResolution } from '../config/signals.js';
+import { checkResolution } from '../input/duration.js';
 import { atIndex, rangeError, show, typeError } from '../errors.js';
 import type { Stat, MergeableStat } from '../stats/types.js';
-import type { DefaultHistoryStat } from '../config/history.js';
+import type { DefaultHistoryStat } from '../options/types.js';
 import { type Batch, batchOf, type StreamEvent, valueAt } from '../input/batch.js';
 import { parseDuration } from '../input/duration.js';
 import type { AnyKey } from '../input/key.js';
@@ -145,7 +145,7 @@ class ShardPublisher {
     if (!gate.isRoutine(event.time)) return this.#sendBatch(batchOf([event]), event);
     const wasStamped = Number.isNaN(event.time);
     const time = !wasStamped ? event.time : config.followsTime ? clock.stamp() : this.#stampInOrder();
-    checkResolution(config.fields.duration ?? 0, time);
+    checkResolution(config.settings.duration, time);
     gate.accept(time, wasStamped);
     if (gate.discarded.length > 0) this.#sendAhead(gate.discarded.splice(0));
     this.#outlet.add(event.key, item, event.y, time);
@@ -172,8 +172,8 @@ class ShardPublisher {
     const { config, clock, gate } = this.#stream;
     const [clockBefore, gateBefore] = [clock.save(), gate.state];
     try {
-      const { batch } = gate.admit(given, config.statOptions.timeUnit, only);
-      checkResolution(config.fields.duration ?? 0, clock.now);
+      const { batch } = gate.admit(given, config.options.timeUnit, only);
+      checkResolution(config.settings.duration, clock.now);
       return batch;
     } catch (error) {
       clock.load(clockBefore);

@@ -29,10 +29,8 @@ class Questions {
     throw typeError('WINDROW_DISPOSED', 'This remote has been closed. Make a new one.');
   }
 
-  async ofKey(method: string, [key, ...rest]: unknown[]): Promise<unknown> {
+  async ofKey(method: string, [key, ...given]: unknown[]): Promise<unknown> {
     const { keys, config } = this.open.stream;
-    // What a method would ignore need not be sendable.
-    const given = method === 'layout' || (method === 'read' && typeof rest[0] !== 'object') ? [] : rest.slice(0, 1);
     invoke(this.open, method, [key, ...given]);
     const parsed = keys?.parse(key) as AnyKey;
     const shard = shardOf(hashOf(parsed, config.dimensions), this.definition.shards);
@@ -40,10 +38,7 @@ class Questions {
   }
 
   async ofAll(method: string, given: unknown[]): Promise<unknown> {
-    const args =
-      method === 'top'
-        ? [given[0], given[1] === undefined ? 10 : given[1], given[2]]
-        : [method === 'keys' ? undefined : given[0]];
+    const args = method === 'top' ? [given[0], given[1] === undefined ? 10 : given[1], given[2]] : [given[0]];
     if (typeof (args.at(-1) as Options | undefined)?.where === 'function') {
       throw rangeError(
         'WINDROW_INVALID_ARGUMENT',
@@ -51,7 +46,7 @@ class Questions {
       );
     }
     const { open } = this;
-    if (method in open && method !== 'now' && method !== 'dropped') invoke(open, method, args);
+    if (method in open && method !== 'now' && method !== 'dropped') invoke(open, method, given);
     const call = { method, args: args.map(copyOf) };
     const { standing, parts } = await this.caller.askAll(call);
     return joinParts(this.definition, call, standing, parts);

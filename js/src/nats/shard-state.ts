@@ -91,7 +91,7 @@ export class ShardState {
   private write({ ticks, earliest }: EventsHeader, events: Received, refusals: unknown[]): void {
     const { stream, writer } = this.object;
     const { config, clock, gate } = stream;
-    if (earliest !== undefined && !(config.fields.duration && earliest <= clock.now - config.fields.duration)) {
+    if (earliest !== undefined && !(config.settings.duration && earliest <= clock.now - config.settings.duration)) {
       config.zone?.cover(stream.engine, earliest);
       core.native().lowerEarliest(stream.sync(), earliest);
     }

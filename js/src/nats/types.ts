@@ -1,5 +1,5 @@
-import type { DefaultHistoryStat } from '../config/history.js';
-import type { KeyedDrop } from '../config/config.js';
+import type { DefaultHistoryStat } from '../options/types.js';
+import type { KeyedDrop } from '../options/types.js';
 import type { HistoryGroup, StatsOption } from '../history/answers.js';
 import type {
   Answer,

@@ -75,7 +75,7 @@ function rowsFrom(
   module.lowerEarliest(engine, earliest);
   stream.items.load(parts.flatMap(({ value }) => value.items));
   const numbers = core.withCopyInModule(summaries, (copy) =>
-    core.receiveNumbers(() => module.sendAnswersFrom(engine, copy, shape.choose(), now, last, config.statOptions.k)),
+    core.receiveNumbers(() => module.sendAnswersFrom(engine, copy, shape.choose(), now, last, config.options.k)),
   );
   const rows: Row[] = [];
   core.forEachAnswer(stream, shape, numbers, (stats, events, group) => {

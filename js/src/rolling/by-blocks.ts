@@ -1,34 +1,34 @@
-import { settingsFor } from '../config/settings.js';
+import { sendSettings } from '../options/send.js';
 import { check, heap, native, using } from '../engine/module.js';
 import { gatherInto, type Groups, scatterInto, ungroup } from './groups.js';
-import type { Job, Output } from './job.js';
+import { type Job, type Output, settingsFor } from './job.js';
 
 /** Past this, the kernels' scratch memory outweighs their speed. */
 const LONGEST_WINDOW = 2 ** 21;
 /** With fewer rows in the average group, the calls for each group cost more than the kernels save. */
 const FEWEST_IN_GROUP = 128;
 
-export function suitsBlocks({ fields, values, statOptions }: Job, { ends }: Groups): boolean {
-  const { size, duration, centered, closedLeft, closedRight, counter } = fields;
+export function suitsBlocks({ settings, values }: Job, { ends }: Groups): boolean {
+  const { size, duration, centered, closedLeft, closedRight, counter, skipsNaN } = settings;
   const { length } = values.numbers;
   if (!size || duration || centered || closedLeft || !closedRight || counter || values.missing) return false;
   if (Math.min(size, length) > LONGEST_WINDOW || (ends.length > 1 && length < FEWEST_IN_GROUP * ends.length))
     return false;
-  return statOptions.nan !== 'skip' || !values.numbers.includes(NaN);
+  return !skipsNaN || !values.numbers.includes(NaN);
 }
 
 /** Runs the SIMD kernels on each group, copying it through the module in pieces that stay in the cache. */
 export function rollByBlocks(job: Job, given: readonly Output[], groups: Groups): void {
   const { positions, ends } = groups;
   const longest = ends.reduce((most, end, group) => Math.max(most, end - (group > 0 ? ends[group - 1] : 0)), 0);
-  const size = Math.min(job.fields.size, longest);
-  const { minCount } = job.fields;
+  const size = Math.min(job.settings.size, longest);
+  const { minCount } = job.settings;
   const tooFew = minCount > size ? longest : minCount - 1;
   // In the catalog's order, a kernel can build on the one before it.
   const outputs = [...given].sort((a, b) => a.id - b.id);
   const spareLength = positions?.length ?? 0;
   const module = native();
-  const settings = settingsFor(outputs, job.statOptions, { size });
+  const settings = sendSettings({ ...settingsFor(job, outputs), size });
   using(module.makeBlockRunner(settings, longest, spareLength), module.deleteBlockRunner, (runner) => {
     const capacity = module.blockCapacity(runner);
     const [values, results] = [module.blockValues(runner) >>> 3, module.blockResults(runner) >>> 3];

@@ -1,9 +1,9 @@
-import { settingsFor } from '../config/settings.js';
+import { sendSettings } from '../options/send.js';
 import { type Address, check, heap, native, using } from '../engine/module.js';
 import type { Column, Numbers } from '../input/columns.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { gatherInto, groupedLength, type Groups, ungroup } from './groups.js';
-import type { Job, Output } from './job.js';
+import { type Job, type Output, settingsFor } from './job.js';
 
 /** The arguments of `Roller::input`. */
 const Input = { values: 0, times: 1, ys: 2, groupEnds: 3, missingBits: 4 };
@@ -38,11 +38,11 @@ function rowNumbers(length: number): Numbers {
 
 /** Gives every statistic, under every option. All rows go into the module, and results come back in batches. */
 export function rollByRows(job: Job, outputs: readonly Output[], groups: Groups): void {
-  const { fields, values, ys } = job;
+  const { values, ys } = job;
+  const { duration, halfLife, staleAfter } = job.settings;
   const length = groupedLength(groups);
-  const needsTimes =
-    fields.duration > 0 || fields.halfLife > 0 || fields.staleAfter < Infinity || anyHas(outputs, Trait.takesTimes);
-  const settings = settingsFor(outputs, job.statOptions, fields);
+  const needsTimes = duration > 0 || halfLife > 0 || staleAfter < Infinity || anyHas(outputs, Trait.takesTimes);
+  const settings = sendSettings(settingsFor(job, outputs));
   using(native().makeRoller(settings, length, groups.ends.length, needsTimes), native().deleteRoller, (roller) => {
     sendColumn(roller, Input.values, values, groups);
     if (ys) sendColumn(roller, Input.ys, ys, groups);

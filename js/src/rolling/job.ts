@@ -1,8 +1,8 @@
-import { checkResolution, parseCounter, parseDecay, parseStaleAfter, refuseUnderDecay } from '../config/signals.js';
-import { COMMON_OPTIONS, parseStatOptions, type StatOptions } from '../config/stat-options.js';
-import { parseBounds } from '../config/window.js';
+import { checkStaleAfter, checkWindowStats } from '../options/config.js';
+import { type Owner, parseOptions, type Settings, settingsOf } from '../options/parse.js';
+import { checkResolution } from '../input/duration.js';
+import type { TimeUnit } from '../input/time.js';
 import { rangeError, show, typeError } from '../errors.js';
-import type { SettingsFields } from '../config/settings.js';
 import {
   checkArray,
   type Column,
@@ -12,37 +12,21 @@ import {
   type Times,
   typedArrayKind,
 } from '../input/columns.js';
-import { checkOptions, type Options, parseChoice, parseInteger } from '../input/options.js';
+import { checkOptions, type Options } from '../input/options.js';
 import { checkFirstOfTimes } from '../input/time-unit.js';
 import { parseValue } from '../input/value.js';
 import { LIMITS } from '../limits.js';
-import { anyHas, parseStats, refuseStats, type Requested, Trait } from '../stats/catalog.js';
+import { anyHas, refuseStats, type Requested, Trait } from '../stats/catalog.js';
 import { Items } from '../stats/items.js';
 
 export interface Output extends Requested {
   results: Float64Array;
 }
 
-type Fields = Pick<
-  SettingsFields,
-  | 'size'
-  | 'duration'
-  | 'centered'
-  | 'closedLeft'
-  | 'closedRight'
-  | 'minCount'
-  | 'alpha'
-  | 'halfLife'
-  | 'adjust'
-  | 'counter'
-  | 'staleAfter'
->;
-
 /** A checked call of `rolling`. */
 export interface Job {
   outputs: Output[];
-  statOptions: StatOptions;
-  fields: Fields;
+  settings: Settings;
   values: Column;
   ys?: Column;
   times?: Numbers;
@@ -52,11 +36,7 @@ export interface Job {
   by?: ArrayLike<unknown>;
 }
 
-const OPTIONS = [
-  ...COMMON_OPTIONS,
-  ...['size', 'duration', 'times', 'y', 'by', 'minCount', 'center', 'closed', 'out', 'interpolation'],
-  ...['decay', 'counter', 'staleAfter'],
-];
+const ROLLING: Owner = { name: 'rolling', kind: 'rolling', own: ['times', 'y', 'by', 'out'] };
 
 function overlap(a: Float64Array, b: Float64Array): boolean {
   return (
@@ -90,59 +70,35 @@ function parseOutputs(stats: readonly Requested[], { out = {} }: Options, length
   return outputs;
 }
 
-function parseFields(options: Options, stats: readonly Requested[]): Fields {
+function checkBounds({ size, duration, alpha, halfLife, staleAfter }: Settings, { times }: Options): void {
   const invalid = (message: string): Error => typeError('WINDROW_INVALID_OPTION', message);
-  const decay = parseDecay(options);
-  refuseUnderDecay(stats, decay);
-  const { size, duration } = decay ? { size: 0, duration: 0 } : parseBounds(options, stats);
-  if (!size && !duration && !decay) throw invalid('rolling needs a size, a duration and times, or a decay.');
-  const { alpha = 0, halfLife = 0, adjust = true } = decay ?? {};
-  const staleAfter = parseStaleAfter(options);
+  if (!size && !duration && !alpha && !halfLife)
+    throw invalid('rolling needs a size, a duration and times, or a decay.');
   const timed = duration ? 'A duration' : halfLife ? 'A halfLife' : staleAfter < Infinity ? 'staleAfter' : undefined;
-  if (timed && options.times === undefined) throw invalid(`${timed} needs times, one for each value.`);
-  const closed = parseChoice(options.closed, 'closed', ['right', 'left', 'both', 'neither']);
-  const centered = parseChoice(options.center, 'center', [false, true]);
-  if (decay && (centered || closed !== 'right')) {
-    throw rangeError(
-      'WINDROW_INVALID_OPTION',
-      `${centered ? 'center' : 'closed'} moves the ends of a window, and under decay there are none.`,
-    );
-  }
-  const { minCount = 0 } = options;
-  return {
-    size,
-    duration,
-    alpha,
-    halfLife,
-    adjust,
-    counter: parseCounter(options),
-    staleAfter,
-    centered,
-    closedLeft: closed === 'left' || closed === 'both',
-    closedRight: closed === 'right' || closed === 'both',
-    minCount: parseInteger(minCount, 'minCount', 0, Number.MAX_SAFE_INTEGER),
-  };
+  if (timed && times === undefined) throw invalid(`${timed} needs times, one for each value.`);
 }
 
-function parseRowTimes(input: ArrayLike<unknown>, options: Options, { timeUnit }: StatOptions, fields: Fields): Times {
+function parseRowTimes(input: ArrayLike<unknown>, options: Options, timeUnit: TimeUnit, settings: Settings): Times {
   // A length that was given as text says that the times are real ones.
-  if (input.length > 0 && (typeof options.duration === 'string' || fields.halfLife > 0)) {
+  if (input.length > 0 && (typeof options.duration === 'string' || settings.halfLife > 0)) {
     checkFirstOfTimes(input, timeUnit, options.timeUnit !== undefined);
   }
   const times = parseTimes(input, timeUnit, LIMITS.time, false);
   const { numbers, ordered } = times;
   let farthest = Math.max(-numbers[0], numbers[numbers.length - 1]);
   for (let row = 0; !ordered && row < numbers.length; row++) farthest = Math.max(farthest, Math.abs(numbers[row]));
-  checkResolution(fields.duration, farthest);
+  checkResolution(settings.duration, farthest);
   return times;
 }
 
 export function parseJob(input: unknown, rawOptions: unknown): Job {
-  const options = checkOptions(rawOptions, OPTIONS, 'rolling');
-  const stats = parseStats(options.stats);
-  const statOptions = parseStatOptions(options);
-  const fields = parseFields(options, stats);
-  const { times, y, by } = options;
+  const { given, options } = parseOptions(rawOptions, ROLLING);
+  const { stats, timeUnit } = options;
+  const settings = settingsOf(options);
+  checkWindowStats(options);
+  checkStaleAfter(options);
+  checkBounds(settings, given);
+  const { times, y, by } = given;
   refuseStats(
     stats,
     (traits) => traits & (Trait.isList | Trait.hasBuckets),
@@ -152,25 +108,29 @@ export function parseJob(input: unknown, rawOptions: unknown): Job {
     refuseStats(stats, (traits) => traits & Trait.takesPairs, 'is a statistic of pairs, and needs y.');
 
   // Even where they are only counted, readings and decaying values must be numbers.
-  const { parse, isExact } = new Items(stats, { areNumbers: Boolean(fields.counter || fields.halfLife) });
+  const { parse, isExact } = new Items(stats, { areNumbers: settings.counter || settings.halfLife > 0 });
   const values = parseColumn(checkArray(input, 'values'), 'values', parse, isExact);
   const { length } = values.numbers;
   const ys = y === undefined ? undefined : parseColumn(checkArray(y, 'y', length), 'y', parseValue);
   const parsedTimes =
-    times === undefined ? undefined : parseRowTimes(checkArray(times, 'times', length), options, statOptions, fields);
+    times === undefined ? undefined : parseRowTimes(checkArray(times, 'times', length), given, timeUnit, settings);
   const keys = by === undefined ? undefined : checkArray(by, 'by', length);
-  const outputs = parseOutputs(stats, options, length);
+  const outputs = parseOutputs(stats, given, length);
   // Results are written while inputs are still to be read.
   const safe = (numbers: Numbers): Numbers =>
-    options.out !== undefined && outputs.some(({ results }) => overlap(results, numbers)) ? numbers.slice() : numbers;
+    given.out !== undefined && outputs.some(({ results }) => overlap(results, numbers)) ? numbers.slice() : numbers;
   return {
     outputs,
-    statOptions,
-    fields,
+    settings,
     values: { ...values, numbers: safe(values.numbers) },
     ys: ys && anyHas(stats, Trait.takesPairs) ? { ...ys, numbers: safe(ys.numbers) } : undefined,
     times: parsedTimes && safe(parsedTimes.numbers),
     ordered: parsedTimes?.ordered ?? true,
     by: keys,
   };
+}
+
+/** The settings for only these of its outputs, in their order. */
+export function settingsFor({ settings }: Job, outputs: readonly Output[]): Settings {
+  return { ...settings, wanted: outputs.map(({ id, quantile }) => ({ statistic: id, quantile })) };
 }

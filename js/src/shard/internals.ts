@@ -3,6 +3,7 @@ import { queryEach } from '../history/answers.js';
 import { Moment } from '../history/calls.js';
 import { rangeOf } from '../history/range.js';
 import { seriesPlanOf } from '../history/series-options.js';
+import { differenceFromStored } from '../options/compare.js';
 import { slotsEmptyBy, writeBatch } from '../stream/batch-writer.js';
 import { shapeFor, statsToRankBy } from '../stream/chosen.js';
 import { selectGroups, Selection, selectTogether } from '../stream/selection.js';
@@ -16,6 +17,7 @@ export const internals = {
   ...{ selectGroups, Selection, selectTogether, shapeFor, statsToRankBy },
   ...{ askNumbers, forEachAnswer, parseQuestion },
   ...{ Moment, queryEach, rangeOf, seriesPlanOf },
+  differenceFromStored,
   NO_Y,
 } as const;
 

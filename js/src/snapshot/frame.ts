@@ -1,4 +1,4 @@
-import type { HistoryConfig } from '../config/history.js';
+import type { Config } from '../options/config.js';
 import { type Address, check, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { DAY } from '../input/calendar-unit.js';
 import type { StoredOffsets } from '../input/zone.js';
@@ -13,7 +13,7 @@ export interface StoredFrame {
 }
 
 /** `undefined` if there is nothing to store. */
-export function storeFrame(stream: Address, config: HistoryConfig, now: number): StoredFrame | undefined {
+export function storeFrame(stream: Address, config: Config, now: number): StoredFrame | undefined {
   const frame: StoredFrame = {};
   const inherited = [...receiveNumbers(() => native().sendInherited(stream))];
   if (inherited.some(Number.isFinite)) frame.inherited = inherited;
@@ -42,7 +42,7 @@ function areOffsets({ transitions, until }: StoredOffsets, now: number, back: nu
 }
 
 /** Into a new stream, before its state. The frame comes from a header, and may be anything. */
-export function loadFrame(stream: Address, { zone }: HistoryConfig, stored: unknown, now: number): void {
+export function loadFrame(stream: Address, { zone }: Config, stored: unknown, now: number): void {
   const { offsets, inherited = [] } = (stored ?? {}) as StoredFrame;
   const isPast = (time: unknown): boolean => typeof time === 'number' && time <= now;
   const isPossible = Array.isArray(inherited) && inherited.length <= LIMITS.tiers && inherited.every(isPast);

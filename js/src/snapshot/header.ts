@@ -100,7 +100,6 @@ const OPTIONS_OF_VERSION_2 = [
   'staleAfter',
   'gap',
   'decay',
-  'rateOver',
 ];
 const STATS_OF_VERSION_2 = ['sumRate', 'sem', 'rank'];
 
@@ -108,6 +107,7 @@ const STATS_OF_VERSION_2 = ['sumRate', 'sem', 'rank'];
 export function versionOf({ options, frame }: Header): number {
   const isNew =
     frame !== undefined ||
+    options.rateOver === 'elapsed' ||
     (options.step !== undefined && options.origin !== undefined) ||
     OPTIONS_OF_VERSION_2.some((name) => options[name] !== undefined) ||
     STATS_OF_VERSION_2.some((name) => (options.stats as string[]).includes(name));

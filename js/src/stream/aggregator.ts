@@ -1,8 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { native } from '../engine/module.js';
-import type { Config } from '../config/config.js';
 import { DESCRIBE, type Description } from '../description.js';
 import { show, typeError } from '../errors.js';
+import { refuseExtra } from '../input/options.js';
+import type { Config } from '../options/config.js';
 import type { Time } from '../input/time.js';
 import { INTAKE, type Intake } from '../intake.js';
 import { writeSnapshot } from './stored.js';
@@ -39,7 +40,8 @@ export abstract class Aggregator {
   }
 
   /** Moves `now` forward. An earlier time does nothing. */
-  advance(time: Time): void {
+  advance(time: Time, ...extra: []): void {
+    refuseExtra(extra, 'advance(time)');
     this.writer.advance(time);
   }
 
@@ -50,12 +52,14 @@ export abstract class Aggregator {
   }
 
   /** Forgets all events, `now` and the `dropped` counts. */
-  clear(): void {
+  clear(...extra: []): void {
+    refuseExtra(extra, 'clear()', 'To forget one key of a keyed class, use delete(key).');
     this.afterLastDrops(() => this.stream.clear());
   }
 
   /** Bytes that `restore` turns back into this object, in this release or any later one. */
-  snapshot(): Uint8Array<ArrayBuffer> {
+  snapshot(...extra: []): Uint8Array<ArrayBuffer> {
+    refuseExtra(extra, 'snapshot()');
     return writeSnapshot(this.stream);
   }
 
@@ -82,9 +86,9 @@ export abstract class Aggregator {
   /** @internal */
   get [DESCRIBE](): Description {
     const { stream } = this;
-    const { className, stats, dimensions, statOptions, stored: options, span } = stream.config;
+    const { className, stats, dimensions, settings, stored: options, span } = stream.config;
     const [names, lastHeard] = [stats.map(({ name }) => name), () => stream.lastHeard()];
-    return { className, stats: names, dimensions, buckets: statOptions.buckets, options, span, lastHeard };
+    return { className, stats: names, dimensions, buckets: settings.buckets, options, span, lastHeard };
   }
 
   // Where the engine lacks the symbol, this is the one that compilers fall back on.

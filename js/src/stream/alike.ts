@@ -1,8 +1,8 @@
-import type { Config } from '../config/config.js';
+import type { Config } from '../options/config.js';
 import { ResultShape } from '../stats/results.js';
 
 interface Alike {
-  parts: Pick<Config, 'stats' | 'statOptions' | 'fields' | 'stored'>;
+  parts: Pick<Config, 'stats' | 'options' | 'settings' | 'stored'>;
   shape: ResultShape;
 }
 
@@ -10,13 +10,13 @@ const MOST_KEPT = 32;
 const recent = new Map<string, Alike>();
 
 /** What never changes, and so can be shared by objects with the same options. It is most of a small one's memory. */
-export function alike({ stats, statOptions, fields, stored }: Config): Alike {
-  const name = JSON.stringify([stored, statOptions, fields]);
+export function alike({ stats, options, settings, stored }: Config): Alike {
+  const name = JSON.stringify([stored, settings]);
   let known = recent.get(name);
   if (known) return known;
   known = {
-    parts: { stats, statOptions, fields, stored },
-    shape: new ResultShape(stats, statOptions.buckets.length).claimingWriter(),
+    parts: { stats, options, settings, stored },
+    shape: new ResultShape(stats, settings.buckets.length).claimingWriter(),
   };
   if (recent.size === MOST_KEPT) recent.clear();
   recent.set(name, known);

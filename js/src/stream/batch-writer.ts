@@ -1,4 +1,4 @@
-import { checkResolution } from '../config/signals.js';
+import { checkResolution } from '../input/duration.js';
 import { sendRows } from './exchange.js';
 import { calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { anyHas, Trait } from '../stats/catalog.js';
@@ -38,7 +38,7 @@ function checkKeyCount(stream: Stream, keys: Keys, batch: Batch, slots: Uint32Ar
   const { numbers, missing } = batch.values;
   slots.forEach((slot, i) => {
     if (!expiring.has(slot)) return;
-    const hasValue = !missing?.[i] && !(config.statOptions.nan === 'skip' && Number.isNaN(numbers[i]));
+    const hasValue = !missing?.[i] && !(config.options.nan === 'skip' && Number.isNaN(numbers[i]));
     const time = config.followsTime ? batch.times?.numbers[i] : undefined;
     if (time === undefined || native().emptyAfter(engine, time, hasValue) > clock.now) expiring.delete(slot);
   });
@@ -88,7 +88,7 @@ export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: 
   const engine = stream.sync();
   if (given.values.numbers.length === 0) return;
   const { clock, gate, keys, config, address } = stream;
-  const { size = 0, duration = 0, counter } = config.fields;
+  const { size, duration, counter } = config.settings;
   const needsTimes = config.followsTime || counter || anyHas(config.stats, Trait.takesTimes);
   const [clockBefore, gateBefore] = [clock.save(), gate.state];
   const added: number[] = [];

@@ -9,7 +9,7 @@ export function shapeFor({ config, shape }: Stream, stats: unknown): ResultShape
   const chosen = parseChosenStats(stats, config.stats);
   if (!config.followsTime)
     refuseStats(chosen, (traits) => traits & Trait.needsDuration, 'needs a window with a duration.');
-  return new ResultShape(chosen, config.statOptions.buckets.length);
+  return new ResultShape(chosen, config.settings.buckets.length);
 }
 
 /** The `stats` of a ranking by `stat`, which must be among those that are kept or chosen. */

@@ -1,6 +1,7 @@
 import { native } from '../engine/module.js';
 import type { ColumnOf } from '../input/columns.js';
 import type { KeyOf } from '../input/key.js';
+import { refuseExtra } from '../input/options.js';
 import { columnsOfRows, type RowFields, type Rows } from '../input/rows.js';
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
@@ -11,20 +12,29 @@ import { NO_Y } from './writer.js';
 
 // A key is a type parameter wherever it goes in, so that a row with further fields can be written in its place.
 export abstract class Keyed<D extends string = never> extends Aggregator {
-  push<K extends KeyOf<D>>(key: K, value: Value, time?: Time): void {
+  push<K extends KeyOf<D>>(key: K, value: Value, time?: Time, ...extra: []): void {
+    if (extra.length > 0)
+      refuseExtra(extra, 'push(key, value, time)', 'For two values use pushPair, and for many, pushMany.');
     const { writer } = this;
     const slot = (this.stream.keys as Keys).find(key);
     if (slot === NO_SLOT || !writer.tryWrite(slot, value, NaN, time)) writer.push(key, value, NO_Y, time);
   }
 
-  pushPair<K extends KeyOf<D>>(key: K, x: Value, y: Value, time?: Time): void {
+  pushPair<K extends KeyOf<D>>(key: K, x: Value, y: Value, time?: Time, ...extra: []): void {
+    if (extra.length > 0) refuseExtra(extra, 'pushPair(key, x, y, time)');
     const { writer } = this;
     const slot = (this.stream.keys as Keys).find(key);
     if (slot === NO_SLOT || typeof y !== 'number' || !writer.tryWrite(slot, x, y, time)) writer.push(key, x, y, time);
   }
 
   /** All of the events go in, or none does. */
-  pushMany<K extends KeyOf<D>>(keys: ColumnOf<K>, values: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
+  pushMany<K extends KeyOf<D>>(
+    keys: ColumnOf<K>,
+    values: ColumnOf<Value>,
+    times?: ColumnOf<Time | undefined>,
+    ...extra: []
+  ): void {
+    refuseExtra(extra, 'pushMany(keys, values, times)', 'For two columns of values, use pushPairs.');
     this.writer.pushMany(keys, values, NO_Y, times);
   }
 
@@ -33,12 +43,15 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
     xs: ColumnOf<Value>,
     ys: ColumnOf<Value>,
     times?: ColumnOf<Time | undefined>,
+    ...extra: []
   ): void {
+    refuseExtra(extra, 'pushPairs(keys, xs, ys, times)');
     this.writer.pushMany(keys, xs, ys, times);
   }
 
   /** All of the rows go in, or none does. */
-  pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: RowFields<Row>): void {
+  pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: RowFields<Row>, ...extra: []): void {
+    refuseExtra(extra, 'pushRows(rows, fields)');
     const { takesPairs, config } = this.stream;
     this.stream.checkAlive();
     const { keys, values, ys, times } = columnsOfRows(rows, fields, {
@@ -50,14 +63,16 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
   }
 
   /** The keys that still have something in them. */
-  keys(): KeyOf<D>[] {
+  keys(...extra: []): KeyOf<D>[] {
+    refuseExtra(extra, 'keys()', 'To choose among them, use groups({ where }).');
     const { stream } = this;
     stream.current();
     return stream.finish((stream.keys as Keys).list() as KeyOf<D>[]);
   }
 
   /** Forgets a key, and says whether it was there. */
-  delete<K extends KeyOf<D>>(key: K): boolean {
+  delete<K extends KeyOf<D>>(key: K, ...extra: []): boolean {
+    refuseExtra(extra, 'delete(key)', 'Call it once for each key.');
     const { stream } = this;
     const keys = stream.keys as Keys;
     const wasThere = currentSlot(stream, key) !== NO_SLOT;

@@ -1,4 +1,3 @@
-import type { HistoryConfig } from '../config/history.js';
 import { checked, native, receiveNumbers, receivePieces, withCopyInModule } from '../engine/module.js';
 import type { StreamEvent } from '../input/batch.js';
 import type { AnyKey, Key } from '../input/key.js';
@@ -75,7 +74,7 @@ export function writeSnapshot(stream: Stream): Uint8Array<ArrayBuffer> {
         )
       : [],
     items: items.entries(),
-    frame: 'tiers' in config ? storeFrame(engine, config as HistoryConfig, stream.clock.now) : undefined,
+    frame: config.isHistory ? storeFrame(engine, config, stream.clock.now) : undefined,
   };
   return seal(
     versionOf(header),
@@ -96,7 +95,7 @@ export function loadSnapshot(stream: Stream, header: Header, state: Uint8Array):
   const times = [now, newest, projected, ...held.map((event) => event.time)];
   if (times.some((time) => Math.abs(time) > config.timeLimit && time !== -Infinity))
     throw damaged('its clock is out of range.');
-  if ('tiers' in config) loadFrame(engine, config as HistoryConfig, header.frame, now);
+  if (config.isHistory) loadFrame(engine, config, header.frame, now);
   withCopyInModule(state, (copy) => native().load(engine, copy, keys ? header.keys.length : 1));
   if (native().now(engine) > now) throw damaged('its clock does not fit its state.');
   stream.items.load(header.items);

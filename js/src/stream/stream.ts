@@ -1,7 +1,7 @@
 import { Clock } from '../clock/clock.js';
 import { Gate, NOTHING_AHEAD } from '../clock/gate.js';
-import type { Config } from '../config/config.js';
-import { settingsOf } from '../config/settings.js';
+import type { Config } from '../options/config.js';
+import { sendSettings } from '../options/send.js';
 import { type Address, calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { typeError } from '../errors.js';
 import type { DropReason, StreamEvent } from '../input/batch.js';
@@ -50,7 +50,7 @@ export class Stream {
     const { stats, maxKeys, dimensions, onStep, onDrop } = config;
     this.clock = new Clock(config);
     this.gate = new Gate(this.clock, config);
-    const items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.fields.counter });
+    const items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.settings.counter });
     this.items = items.takesText ? items : NUMBERS;
     const { parts, shape } = alike(config);
     Object.assign(config, parts);
@@ -58,7 +58,7 @@ export class Stream {
     this.keys = dimensions ? new DimensionKeys(maxKeys, dimensions) : maxKeys > 0 ? new SimpleKeys(maxKeys) : undefined;
     this.mayHaveNews = Boolean(this.keys ?? onStep ?? onDrop);
     this.takesPairs = anyHas(stats, Trait.takesPairs);
-    this.address = checked(native().makeStream(settingsOf(config)));
+    this.address = checked(native().makeStream(sendSettings(config.settings)));
     if (onDrop) native().listDrops(this.address);
     this.inbox = new Inbox(this.address);
     (undisposed ??= new FinalizationRegistry(native().deleteStream)).register(this, this.address, this);

@@ -1,4 +1,5 @@
 import type { ColumnOf } from '../input/columns.js';
+import { refuseExtra } from '../input/options.js';
 import { columnsOfRows, type RowFields, type Rows } from '../input/rows.js';
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
@@ -6,27 +7,33 @@ import { Aggregator } from './aggregator.js';
 import { NO_Y } from './writer.js';
 
 export abstract class Unkeyed extends Aggregator {
-  push(value: Value, time?: Time): void {
+  push(value: Value, time?: Time, ...extra: []): void {
+    if (extra.length > 0)
+      refuseExtra(extra, 'push(value, time)', 'For two values use pushPair, and for many, pushMany.');
     const { writer } = this;
     if (!writer.tryWrite(0, value, NaN, time)) writer.push(0, value, NO_Y, time);
   }
 
-  pushPair(x: Value, y: Value, time?: Time): void {
+  pushPair(x: Value, y: Value, time?: Time, ...extra: []): void {
+    if (extra.length > 0) refuseExtra(extra, 'pushPair(x, y, time)');
     const { writer } = this;
     if (typeof y !== 'number' || !writer.tryWrite(0, x, y, time)) writer.push(0, x, y, time);
   }
 
   /** All of the events go in, or none does. */
-  pushMany(values: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
+  pushMany(values: ColumnOf<Value>, times?: ColumnOf<Time | undefined>, ...extra: []): void {
+    refuseExtra(extra, 'pushMany(values, times)', 'For two columns of values, use pushPairs.');
     this.writer.pushMany(undefined, values, NO_Y, times);
   }
 
-  pushPairs(xs: ColumnOf<Value>, ys: ColumnOf<Value>, times?: ColumnOf<Time | undefined>): void {
+  pushPairs(xs: ColumnOf<Value>, ys: ColumnOf<Value>, times?: ColumnOf<Time | undefined>, ...extra: []): void {
+    refuseExtra(extra, 'pushPairs(xs, ys, times)');
     this.writer.pushMany(undefined, xs, ys, times);
   }
 
   /** All of the rows go in, or none does. */
-  pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: Omit<RowFields<Row>, 'key'>): void {
+  pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: Omit<RowFields<Row>, 'key'>, ...extra: []): void {
+    refuseExtra(extra, 'pushRows(rows, fields)');
     this.stream.checkAlive();
     const { values, ys, times } = columnsOfRows(rows, fields, { keyed: false, pairs: this.stream.takesPairs });
     this.writer.pushMany(undefined, values, ys ?? NO_Y, times);

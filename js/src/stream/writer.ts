@@ -1,6 +1,6 @@
 import type { Clock } from '../clock/clock.js';
 import { checkStamps, checkUnit } from '../clock/time-checks.js';
-import { checkResolution } from '../config/signals.js';
+import { checkResolution } from '../input/duration.js';
 import { setValue } from './exchange.js';
 import { heap, native } from '../engine/module.js';
 import { typeError } from '../errors.js';
@@ -37,7 +37,7 @@ export class Writer {
   constructor(private readonly stream: Stream) {
     this.inbox = stream.inbox;
     this.clock = stream.clock;
-    this.unit = stream.config.statOptions.timeUnit;
+    this.unit = stream.config.options.timeUnit;
     this.hasExactItems = stream.items.isExact;
   }
 
@@ -122,7 +122,7 @@ export class Writer {
       stream.catchUp();
       if (stream.config.followsTime && to > clock.now) {
         checkUnit(clock, to, this.unit);
-        checkResolution(stream.config.fields.duration ?? 0, to);
+        checkResolution(stream.config.settings.duration, to);
         stream.config.zone?.cover(stream.engine, to);
         stream.gate.acquit();
         clock.reach(to);
@@ -166,7 +166,7 @@ export class Writer {
     const time = batch.times[i];
     const slot = keys ? keys.find(batch.keys[i]) : 0;
     const isRecent = time === undefined ? config.neverLateWithin > 0 : time > this.clock.now - config.neverLateWithin;
-    const cannotBeDropped = (isRecent || !config.followsTime) && !config.fields.counter;
+    const cannotBeDropped = (isRecent || !config.followsTime) && !config.settings.counter;
     if (slot !== NO_SLOT && cannotBeDropped && this.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms'))
       return;
     const event = this.parseFromFeed(batch, i, watchDrop);
@@ -219,7 +219,7 @@ export class Writer {
     // A feed must hear at once if the event is too late, while it still has the record.
     const isWatched = event.watchDrop !== undefined && !(event.time > clock.now - config.neverLateWithin);
     const lateBefore =
-      isWatched && (config.fields.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
+      isWatched && (config.settings.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
     const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
     if (mayPassMaxKeys || !stream.gate.isRoutine(event.time)) writeBatch(stream, batchOf([event]), unit, event);
     else this.writeRoutine(event);
@@ -234,7 +234,7 @@ export class Writer {
     const wasStamped = Number.isNaN(time);
     const at = wasStamped ? clock.stamp() : time;
     const isLate = config.followsTime && at < clock.now;
-    checkResolution(config.fields.duration ?? 0, at);
+    checkResolution(config.settings.duration, at);
 
     const needsRoom = inbox.cursor >= inbox.limit || (isLate && !inbox.takesLate);
     // The module must know `now` to judge a late event.
@@ -254,7 +254,7 @@ export class Writer {
     if (isNewKey) keys.add(key);
     gate.accept(at, wasStamped);
     for (let dropped; (dropped = gate.discarded.shift());) stream.reportDrop('ahead', dropped);
-    if (config.fields.counter) native().setTiesGoByArrival(stream.engine, clock.hasStamped);
+    if (config.settings.counter) native().setTiesGoByArrival(stream.engine, clock.hasStamped);
     const { cursor } = inbox;
     if (inbox.timeOffset !== 0) heap.f64[cursor + inbox.timeOffset] = at;
     if (inbox.yOffset !== 0) setValue(cursor + inbox.yOffset, y);
@@ -273,7 +273,7 @@ export class Writer {
   private openClock(): void {
     const { stream, clock } = this;
     const { config, gate } = stream;
-    const { duration } = config.fields;
+    const { duration } = config.settings;
     const limit = Math.min(config.timeLimit, duration ? duration / Number.EPSILON : Infinity);
     clock.horizon = Math.min(gate.horizon(), config.followsTime ? stream.horizon : Infinity, limit);
     const takesLate = !config.followsTime || (this.inbox.takesLate && !config.lateMovesHorizon);

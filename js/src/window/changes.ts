@@ -1,4 +1,4 @@
-import { checkSameOptions } from '../config/config.js';
+import { checkMergeable } from '../options/compare.js';
 import { setValue } from '../stream/exchange.js';
 import { checked, exchange, native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
@@ -12,10 +12,8 @@ import type { Stream } from '../stream/stream.js';
 
 const invalid = (message: string): Error => rangeError('WINDROW_INVALID_ARGUMENT', message);
 
-const MUST_AGREE = ['duration', 'step', 'grace', 'origin', 'staleAfter', 'rateOver', 'interpolation'];
-
-function refuseWithoutEvents({ config: { fields } }: Stream, call: string): void {
-  const option = fields.step ? 'step' : fields.gap ? 'gap' : undefined;
+function refuseWithoutEvents({ config: { settings } }: Stream, call: string): void {
+  const option = settings.step ? 'step' : settings.gap ? 'gap' : undefined;
   if (option) throw invalid(`A window with a ${option} keeps no single events, so it cannot ${call}.`);
 }
 
@@ -33,7 +31,7 @@ export function pop(stream: Stream, n: unknown): void {
 export function replaceLast(stream: Stream, key: unknown, input: unknown): void {
   stream.checkAlive();
   refuseWithoutEvents(stream, 'replaceLast');
-  if (stream.config.fields.counter)
+  if (stream.config.settings.counter)
     throw invalid('A counter cannot replaceLast. Push the newer reading: its rise adds up.');
   if (stream.items.needsSweep) stream.sweepItems();
   const value = stream.items.parse(input);
@@ -49,14 +47,14 @@ export function replaceLast(stream: Stream, key: unknown, input: unknown): void 
 export function mergeWindows(into: Aggregator, from: unknown): void {
   const { stream } = into;
   const other = streamToMerge(into, from);
-  for (const { fields } of [stream.config, other.config]) {
-    if (!fields.duration || fields.size) {
+  for (const { settings } of [stream.config, other.config]) {
+    if (!settings.duration || settings.size) {
       throw invalid(
         'Only windows with a duration and no size merge: which events the others hold depends on their order.',
       );
     }
   }
   if (other === stream) throw invalid('A window cannot merge with itself: every event would count twice.');
-  checkSameOptions(stream.config, other.config, MUST_AGREE);
+  checkMergeable(stream.config, other.config);
   stream.change(() => merge(stream, other));
 }

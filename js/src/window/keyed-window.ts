@@ -1,4 +1,6 @@
-import { type KeyedWindowOptions, windowConfig } from '../config/window.js';
+import { refuseExtra } from '../input/options.js';
+import { configOf } from '../options/config.js';
+import type { KeyedWindowOptions } from '../options/types.js';
 import type { KeyOf } from '../input/key.js';
 import type { Value } from '../input/value.js';
 import type { Askable, Result, Results, Stat } from '../stats/types.js';
@@ -7,7 +9,7 @@ import type { GroupOptions, Ranked, WhereOptions } from '../stream/selection.js'
 import { mergeWindows, replaceLast } from './changes.js';
 import { groups, readAll, top } from './groups.js';
 import type { ReadOptions } from './questions.js';
-import { getStat, readStats, readWith } from './reader.js';
+import { getStat, getWith, readStats, readWith } from './reader.js';
 
 export interface WindowGroup<S extends Stat, K> {
   key: K;
@@ -16,30 +18,43 @@ export interface WindowGroup<S extends Stat, K> {
 
 /** A sliding window for each key, under one clock. A key whose window has emptied is forgotten. */
 export class KeyedWindow<S extends Stat = Stat, D extends string = never> extends Keyed<D> {
-  constructor(options: KeyedWindowOptions<S, D>) {
-    super(windowConfig(options, 'KeyedWindow'));
+  constructor(options: KeyedWindowOptions<S, D>, ...extra: []) {
+    refuseExtra(extra, 'new KeyedWindow(options)', 'Give all options in one object.');
+    super(configOf(options, 'KeyedWindow'));
   }
 
-  get<Name extends S, K extends KeyOf<D> = KeyOf<D>>(key: K, stat: Name): Result<Name> {
-    return getStat(this.stream, key, stat) as Result<Name>;
+  /** One statistic of a key. It takes the options of `read`. */
+  get<Name extends S, K extends KeyOf<D> = KeyOf<D>>(key: K, stat: Name): Result<Name>;
+  get<Name extends Askable<S>, K extends KeyOf<D> = KeyOf<D>>(
+    key: K,
+    stat: Name,
+    options: ReadOptions<Askable<S>> | undefined,
+  ): Result<Name>;
+  get(key: unknown, stat: unknown, options?: unknown, ...extra: []): unknown {
+    if (extra.length > 0) refuseExtra(extra, 'get(key, stat, options)');
+    return options === undefined ? getStat(this.stream, key, stat) : getWith(this.stream, key, stat, options);
   }
 
   /** Every statistic of a key. An unknown key reads as empty. */
   read<K extends KeyOf<D>>(key: K): Results<S>;
   read<K extends KeyOf<D>, A extends Askable<S> = S>(key: K, options: ReadOptions<A> | undefined): Results<A>;
-  read(key: unknown, options?: unknown): unknown {
-    return typeof options === 'object' ? readWith(this.stream, key, options) : readStats(this.stream, key);
+  read(key: unknown, options?: unknown, ...extra: []): unknown {
+    if (extra.length > 0) refuseExtra(extra, 'read(key, options)');
+    return options === undefined ? readStats(this.stream, key) : readWith(this.stream, key, options);
   }
 
   /** The statistics of the matching keys' events together. */
-  readAll<A extends Askable<S> = S>(options?: ReadOptions<A> & WhereOptions<D>): Results<A> {
+  readAll<A extends Askable<S> = S>(options?: ReadOptions<A> & WhereOptions<D>, ...extra: []): Results<A> {
+    refuseExtra(extra, 'readAll(options)');
     return readAll(this.stream, options) as Results<A>;
   }
 
   /** A row for each value of the dimensions in `by`, or for each key, that has events; ordered by key. */
   groups<A extends Askable<S> = S, B extends D = D>(
     options?: ReadOptions<A> & GroupOptions<D, B>,
+    ...extra: []
   ): WindowGroup<A, KeyOf<B>>[] {
+    refuseExtra(extra, 'groups(options)');
     return groups(this.stream, options) as WindowGroup<A, KeyOf<B>>[];
   }
 
@@ -48,17 +63,21 @@ export class KeyedWindow<S extends Stat = Stat, D extends string = never> extend
     stat: Exclude<NoInfer<A>, 'topK' | 'histogram'>,
     n = 10,
     options?: ReadOptions<A> & GroupOptions<D, B>,
+    ...extra: []
   ): Ranked<KeyOf<B>>[] {
+    refuseExtra(extra, 'top(stat, n, options)');
     return top(this.stream, stat, n, options) as Ranked<KeyOf<B>>[];
   }
 
   /** Gives the key's newest event another value, as if it had come with that. */
-  replaceLast<K extends KeyOf<D>>(key: K, value: Value): void {
+  replaceLast<K extends KeyOf<D>>(key: K, value: Value, ...extra: []): void {
+    refuseExtra(extra, 'replaceLast(key, value)', 'The event keeps its time.');
     replaceLast(this.stream, key, value);
   }
 
   /** Adds a window with the same options, as if this one had seen both streams. The other is left as it is. */
-  merge(other: KeyedWindow<S, D>): void {
+  merge(other: KeyedWindow<S, D>, ...extra: []): void {
+    refuseExtra(extra, 'merge(other)', 'Call it once for each.');
     mergeWindows(this, other);
   }
 }

@@ -1,8 +1,7 @@
-import type { Config } from '../config/config.js';
-import { type Decay, refuseUnderDecay } from '../config/signals.js';
+import { refuseUnderDecay } from '../options/decay.js';
 import { native, receiveNumbers } from '../engine/module.js';
 import { rangeError, show } from '../errors.js';
-import { type Duration, parseDuration } from '../input/duration.js';
+import { checkResolution, type Duration, parseDuration } from '../input/duration.js';
 import { compareKeys } from '../input/key.js';
 import type { Options } from '../input/options.js';
 import { refuseStats, Trait } from '../stats/catalog.js';
@@ -39,8 +38,9 @@ const invalid = (message: string): Error => rangeError('WINDROW_INVALID_ARGUMENT
 /** Parsing a span would take longer than reading it. */
 const recentSpans = new Map<unknown, number>();
 
-export function parseLast(input: unknown, { fields: { duration, step } }: Config): number {
+export function parseLast(input: unknown, { config, clock }: Stream): number {
   if (input === undefined) return 0;
+  const { duration, step } = config.settings;
   let last = recentSpans.get(input);
   if (last === undefined) {
     if (recentSpans.size === 64) recentSpans.clear();
@@ -51,14 +51,14 @@ export function parseLast(input: unknown, { fields: { duration, step } }: Config
   if (step && Math.abs(last / step - Math.round(last / step)) > 1e-12 * (last / step)) {
     throw invalid(`last must be a whole number of steps of ${step} ms; got ${show(input)}.`);
   }
+  checkResolution(last, clock.now, 'last');
   return last;
 }
 
 export function parseQuestion(stream: Stream, { last, stats }: Options): Question {
   const shape = shapeFor(stream, stats);
-  const { alpha, halfLife } = stream.config.fields;
-  if (alpha || halfLife) refuseUnderDecay(shape.stats, { halfLife } as Decay);
-  return { shape, last: parseLast(last, stream.config) };
+  refuseUnderDecay(shape.stats, stream.config.options.decay);
+  return { shape, last: parseLast(last, stream) };
 }
 
 /** For a question about several keys together. */
@@ -82,14 +82,14 @@ export function askNumbers(
 ): Float64Array {
   const { engine, config } = stream;
   return selection.inModule((groups) =>
-    receiveNumbers(() => native().sendAnswers(engine, groups, shape.choose(), now, last, config.statOptions.k)),
+    receiveNumbers(() => native().sendAnswers(engine, groups, shape.choose(), now, last, config.options.k)),
   );
 }
 
 function mostFrequent({ items, config }: Stream, pairs: Float64Array): Frequent[] {
   const valueOf = (i: number): number | string => items.itemOf(pairs[2 * i]);
   const countOf = (i: number): number => pairs[2 * i + 1];
-  const best = largest(pairs.length / 2, config.statOptions.k, countOf, (a, b) => compareKeys(valueOf(a), valueOf(b)));
+  const best = largest(pairs.length / 2, config.options.k, countOf, (a, b) => compareKeys(valueOf(a), valueOf(b)));
   return best.map((i) => ({ value: valueOf(i), count: countOf(i) }));
 }
 

@@ -1,5 +1,7 @@
 import { calls, check, exchange, heap } from '../engine/module.js';
-import { checkOptions } from '../input/options.js';
+import { show, typeError } from '../errors.js';
+import { checkOptions, type Options } from '../input/options.js';
+import { shapeFor } from '../stream/chosen.js';
 import { currentSlot } from '../stream/keyed.js';
 import { NO_SLOT } from '../stream/keys.js';
 import { Selection } from '../stream/selection.js';
@@ -58,11 +60,26 @@ function askOne(stream: Stream, key: unknown, options: Record<string, unknown>):
   return stream.finish(ask(stream, new Selection([currentSlot(stream, key)]), question).stats);
 }
 
+function checkReadOptions(input: unknown, call: string): Options {
+  if (typeof input === 'object') return checkOptions(input, READ_OPTIONS, call);
+  throw typeError(
+    'WINDROW_INVALID_OPTION',
+    `${call} takes options like { last: '1m' }; got ${show(input)}.${call === 'read' ? ' For one statistic, use get.' : ''}`,
+  );
+}
+
+export function getWith(stream: Stream, key: unknown, stat: unknown, input: unknown): unknown {
+  stream.checkAlive();
+  const { last, stats } = checkReadOptions(input, 'get');
+  if (stats !== undefined) shapeFor(stream, stats).indexOf(stat);
+  return askOne(stream, key, { last, stats: [stat] })[stat as string];
+}
+
 export function readWith(stream: Stream, key: unknown, input: unknown): Record<string, unknown> {
   stream.checkAlive();
-  const options = checkOptions(input, READ_OPTIONS, 'read');
+  const options = checkReadOptions(input, 'read');
   if (options.stats !== undefined || stream.shape.listIndex >= 0) return askOne(stream, key, options);
-  const last = parseLast(options.last, stream.config);
+  const last = parseLast(options.last, stream);
   stream.catchUp();
   readFully(stream, slotOf(stream, key), EVERY_STAT, last);
   return resultsOf(stream);

@@ -30,7 +30,7 @@ function kind(name, Class, options) {
   };
 }
 
-/** What the first release had, which is still written in its format. */
+/** What the first release had. */
 const FIRST_KINDS = [
   kind('a window by size', SlidingWindow, { stats: UNTIMED, size: 150, ddof: 0, interpolation: 'nearest', k: 3 }),
   kind('a window by duration', SlidingWindow, { stats: EVERY, duration: 2000, accuracy: 0.05, precision: 10 }),
@@ -70,7 +70,7 @@ const NEWER_KINDS = [
 ];
 
 const KINDS = [
-  ...FIRST_KINDS.map((it) => ({ ...it, version: 1 })),
+  ...FIRST_KINDS.map((it) => ({ ...it, version: it.options.duration ? 2 : 1 })),
   ...NEWER_KINDS.map((it) => ({ ...it, version: 2 })),
 ];
 
@@ -102,7 +102,8 @@ function replay(target, { className, options, field = 'x', start = START, stretc
 /** The object that a fixture is a snapshot of. One with a `keep` has been restored with that. */
 function build(fixture, events) {
   const Class = { SlidingWindow, KeyedWindow, TiltedHistory, KeyedHistory }[fixture.className];
-  const target = replay(new Class(fixture.options), fixture, events);
+  const formerDefaults = { nan: 'propagate', ...(fixture.options.duration && { rateOver: 'duration' }) };
+  const target = replay(new Class({ ...formerDefaults, ...fixture.options }), fixture, events);
   return fixture.keep ? restore(target.snapshot(), fixture.keep) : target;
 }
 

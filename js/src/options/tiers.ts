@@ -1,6 +1,7 @@
 import { rangeError, show, typeError } from '../errors.js';
 import {
   DAY,
+  inMilliseconds,
   type Length,
   longestOf,
   parseLength,
@@ -14,6 +15,7 @@ import {
 import type { Duration } from '../input/duration.js';
 import { DIGITS } from '../input/time.js';
 import { LIMITS } from '../limits.js';
+import { invalidOption, type TimeZone } from './parsers.js';
 
 /** How long the cells of each unit are kept, as in `{ '1m': '2d', '1h': '90d', '1d': '5y' }`. */
 export type Tiers = Readonly<Record<string, Duration>>;
@@ -23,10 +25,6 @@ export interface Tier {
   keep: Length;
   /** Whether the unit had a name, and was not just milliseconds. */
   isText: boolean;
-}
-
-function invalid(message: string): Error {
-  return rangeError('WINDROW_INVALID_OPTION', message);
 }
 
 export function checkCalendarKeep(keep: number, name: string): void {
@@ -41,7 +39,9 @@ function parseTier([name, given]: [string, unknown]): Tier {
   const keep = parseLength(given, owner);
   checkCalendarKeep(widthOf(keep), owner);
   if (longestOf(keep) < widthOf(unit)) {
-    throw invalid(`${owner} is shorter than one cell. Write the unit first and its keep second, like { '1m': '2d' }.`);
+    throw invalidOption(
+      `${owner} is shorter than one cell. Write the unit first and its keep second, like { '1m': '2d' }.`,
+    );
   }
   if (widthOf(keep) / widthOf(unit) > LIMITS.unmergedPartitions) {
     throw rangeError(
@@ -54,13 +54,16 @@ function parseTier([name, given]: [string, unknown]): Tier {
 
 function checkFollows(finer: Tier, { unit, keep }: Tier): void {
   const [fine, coarse] = [showLength(finer.unit), showLength(unit)];
-  if (unit === finer.unit) throw invalid(`tiers has the unit '${fine}' twice. Give each once.`);
-  if (!timesIn(unit < 0 && finer.unit > 0 ? DAY : unit, finer.unit)) {
-    const advice = finer.unit === WEEK ? "Use '1d' for '1w': series and period make weeks of days." : 'Change either.';
-    throw invalid(`Each tier is made of whole cells of the one before, but '${coarse}' is not of '${fine}'. ${advice}`);
+  if (fine === coarse) throw invalidOption(`tiers has the unit '${fine}' twice. Give each once.`);
+  if (!timesIn(unit.months && !finer.unit.months ? inMilliseconds(DAY) : unit, finer.unit)) {
+    const advice =
+      finer.unit.milliseconds === WEEK ? "Use '1d' for '1w': series and period make weeks of days." : 'Change either.';
+    throw invalidOption(
+      `Each tier is made of whole cells of the one before, but '${coarse}' is not of '${fine}'. ${advice}`,
+    );
   }
   if (longestOf(keep) <= longestOf(finer.keep)) {
-    throw invalid(
+    throw invalidOption(
       `Tier '${coarse}' must be kept longer than the ${showLength(finer.keep)} of tier '${fine}'; got ${showLength(keep)}.`,
     );
   }
@@ -84,10 +87,32 @@ export function parseTiers(input: unknown): Tier[] {
 /** In one spelling, which `parseTiers` reads back. */
 export function storedTiers(tiers: readonly Tier[]): Tiers {
   return Object.fromEntries(
-    tiers.map(({ unit, keep, isText }) => [isText ? showLength(unit) : unit, keep < 0 ? showLength(keep) : keep]),
+    tiers.map(({ unit, keep, isText }) => [
+      isText ? showLength(unit) : unit.milliseconds,
+      keep.months ? showLength(keep) : keep.milliseconds,
+    ]),
   );
 }
 
 export function showTiers(tiers: readonly Tier[]): string {
   return `{ ${tiers.map(({ unit, keep }) => `'${showLength(unit)}': '${showLength(keep)}'`).join(', ')} }`;
+}
+
+export interface TierSettings {
+  /** Each `keep` is in milliseconds. */
+  tiers: { unit: Length; keep: number }[];
+  partition?: number;
+  retain?: number;
+}
+
+/** With tiers, the engine's `partition` is about the finest unit, and its `retain` the longest keep. */
+export function tierSettings(tiers: readonly Tier[] | undefined, zone: TimeZone | undefined): TierSettings {
+  if (!tiers) return { tiers: [] };
+  // Months of a wall clock can be longer by a change of offset.
+  const slack = zone?.rules ? DAY / 12 : 0;
+  return {
+    tiers: tiers.map(({ unit, keep }) => ({ unit, keep: Math.ceil(longestOf(keep)) + (keep.months ? slack : 0) })),
+    partition: widthOf(tiers[0].unit),
+    retain: longestOf(tiers[tiers.length - 1].keep),
+  };
 }

@@ -1,0 +1,45 @@
+import { rangeError, show } from '../errors.js';
+import type { Options } from '../input/options.js';
+import { type ClassName, ownerOf } from './config.js';
+import { type AnyEntry, ENTRIES, type Parsed, parseOptions, storedForm } from './parse.js';
+import { fromStored } from './stored.js';
+
+type Compared = Pick<Parsed, 'options' | 'stored' | 'isStored'>;
+
+function spell(entry: AnyEntry, value: unknown, isMerge: boolean): string {
+  if (entry.spell) return entry.spell(value, isMerge);
+  const form = storedForm(entry, value);
+  return typeof form === 'object' ? JSON.stringify(form) : show(form);
+}
+
+function yields(one: Compared, other: Compared, name: string): boolean {
+  return other.isStored && (one.stored.unset as string[] | undefined)?.includes(name) === true;
+}
+
+/** The first, as in `nan is "skip" here and "propagate"`. */
+function differenceOf(ours: Compared, theirs: Compared, isMerge: boolean): string | undefined {
+  for (const [name, entry] of ENTRIES) {
+    if ((isMerge && entry.mayDiffer) || yields(ours, theirs, name) || yields(theirs, ours, name)) continue;
+    const [here, there] = [ours, theirs].map(({ options }) => spell(entry, options[name], isMerge));
+    if (here !== there) return `${name} is ${here} here and ${there}`;
+  }
+  return undefined;
+}
+
+export function checkMergeable(ours: Compared, theirs: Compared): void {
+  if (ours.options.counter || theirs.options.counter) {
+    throw rangeError(
+      'WINDROW_INVALID_ARGUMENT',
+      "Counters do not merge: a rise needs all of a key's readings in one place. Give each source its own key.",
+    );
+  }
+  const difference = differenceOf(ours, theirs, true);
+  if (!difference) return;
+  throw rangeError('WINDROW_OPTIONS_DIFFER', `They merge only if their options agree, but ${difference} in the other.`);
+}
+
+/** For a publisher, all of whose options must be those of its name. Both are as a `Config` stores them. */
+export function differenceFromStored(className: ClassName, ours: Options, stored: Options): string | undefined {
+  const [here, there] = [ours, stored].map((options) => parseOptions(fromStored(options), ownerOf(className)));
+  return differenceOf({ ...here, isStored: false }, there, false);
+}
