@@ -1,0 +1,304 @@
+import { atIndex, isWindrowError, rangeError, show, typeError } from '../errors.js';
+import type { Field } from '../formula/fields.js';
+import type { LoadProgram, RowProgram } from '../formula/graph.js';
+import { type Fields, hasFields, type Path } from '../formula/path.js';
+import { Evaluator, Inputs } from '../formula/row.js';
+import { Missing } from '../formula/values.js';
+import { type ArrowTable, isArrowTable, isInMilliseconds } from '../input/arrow.js';
+import { nameColumn, parseTimes } from '../input/columns.js';
+import type { WallClock } from '../input/date-text.js';
+import { isCode } from '../input/item-code.js';
+import { didYouMean } from '../input/suggest.js';
+import { parseTime, type TimeUnit } from '../input/time.js';
+import { LIMITS } from '../limits.js';
+import { Absence } from './absence.js';
+import { Access } from './access.js';
+import type { Definition } from './definition.js';
+import { type DimensionText, dimensionText } from './dimension-text.js';
+import { columnAt } from './table.js';
+
+export interface ReaderOptions {
+  load: LoadProgram;
+  /** For the text of `distinct` and `topK`, which must be told apart and given back. */
+  itemCode: (text: string) => number;
+  timeUnit: TimeUnit;
+  timeLimit?: number;
+  zone?: WallClock;
+}
+
+/** The rows that passed the filter. `keys` and `rows` have one row's values after another's. */
+export interface RecordBatch {
+  length: number;
+  keys: DimensionText[];
+  times: Float64Array;
+  rows: Float64Array;
+  /** As its record spelled it. */
+  firstTime: unknown;
+  /** Where each was in the input. */
+  indexes: number[];
+}
+
+function blaming(error: unknown, culprit: string): unknown {
+  if (isWindrowError(error)) error.message = `${culprit}: ${error.message}`;
+  return error;
+}
+
+/** Reads records into what the engine takes. Each read overwrites `key`, `time` and `row`. */
+export class RecordReader {
+  readonly key: DimensionText[];
+  /** In milliseconds; NaN if the cube has no `time`. */
+  time = NaN;
+  /** A number for each of the definition's `fields`. */
+  readonly row: Float64Array;
+  readonly absence: Absence;
+  /** By path; `undefined` for whatever is missing. */
+  private readonly values: unknown[];
+  private readonly accesses: readonly Access[];
+  private readonly missing: Missing;
+  private readonly inputs: Inputs;
+  private readonly filter: Evaluator | undefined;
+  private readonly computed: Evaluator | undefined;
+  /** The index of each one's value, or -1. */
+  private readonly timePlace: number;
+  private readonly keyPlaces: Int32Array;
+  private readonly readings: Float64Array;
+  private readingsProgram: RowProgram | undefined = undefined;
+  private columnsProgram: RowProgram | undefined = undefined;
+
+  constructor(
+    private readonly definition: Definition,
+    private readonly options: ReaderOptions,
+  ) {
+    const { paths, dimensions, filter, computed, statistics, columnPaths, counters } = definition;
+    const exact = statistics.flatMap(({ name, x }) => (name === 'distinct' || name === 'topK' ? columnPaths[x] : []));
+    const itemCodeOf = ({ path }: Field) => (exact.includes(path) ? options.itemCode : undefined);
+    const placeOf = (path: Path | undefined): number => (path ? paths.indexOf(path) : -1);
+    this.key = dimensions.map(() => null);
+    this.absence = new Absence(definition);
+    this.values = paths.map(() => undefined);
+    this.accesses = paths.map((path) => new Access(path));
+    this.missing = new Missing(definition.missing);
+    this.inputs = new Inputs(definition.fields, paths, itemCodeOf);
+    this.row = this.inputs.row;
+    this.filter = filter && new Evaluator(filter, paths, options.load);
+    this.computed =
+      computed && new Evaluator(computed, paths, options.load, dimensions.filter((it) => !it.path).length);
+    this.timePlace = placeOf(definition.time);
+    this.keyPlaces = Int32Array.from(dimensions, ({ path }) => placeOf(path));
+    this.readings = new Float64Array(counters.reduce((count, { low }) => count + (low < 0 ? 1 : 2), 0));
+  }
+
+  /** The last time that was read, as its record spelled it. */
+  get rawTime(): unknown {
+    return this.values[this.timePlace];
+  }
+
+  /** False if the filter leaves it out. */
+  read(record: unknown): boolean {
+    this.absence.begin();
+    return this.readRecord(record);
+  }
+
+  /** As `read`, of a value for each of the definition's `paths`. `time` is given if it has been parsed already. */
+  readValues(values: readonly unknown[], time?: number): boolean {
+    this.absence.begin();
+    return this.readList(values, time);
+  }
+
+  readMany(rows: unknown): RecordBatch {
+    this.absence.begin();
+    if (isArrowTable(rows)) return this.readTable(rows);
+    if (!hasFields(rows) || !(Symbol.iterator in rows)) {
+      const fault = `rows must be an iterable of objects, or an Arrow table; got ${show(rows)}.`;
+      throw typeError('WINDROW_INVALID_ARGUMENT', `${fault}${hasFields(rows) ? ' push takes one row.' : ''}`);
+    }
+    if (Array.isArray(rows)) return this.batchOf(rows.length, (i) => this.readRecord(rows[i]));
+    // Each is read before the next is made, since a generator may yield one object again and again.
+    const batch = this.batchOf(0, () => false);
+    let i = 0;
+    for (const record of rows as unknown as Iterable<unknown>) this.append(batch, i++, () => this.readRecord(record));
+    return this.trimmed(batch);
+  }
+
+  /** Counts what was last read in `absence`, now that it has gone in. */
+  commit(): void {
+    this.absence.commit();
+  }
+
+  /** A value of `topK`. `itemOf` undoes `itemCode`. */
+  itemText(value: number, itemOf: (code: number) => string | number): string {
+    return this.definition.texts.get(value) ?? String(itemOf(value));
+  }
+
+  dispose(): void {
+    for (const it of [this.filter, this.computed, this.readingsProgram, this.columnsProgram]) it?.dispose();
+  }
+
+  private readRecord(record: unknown): boolean {
+    if (!hasFields(record) || (Array.isArray(record) && !this.takesArrays())) throw notARow(record);
+    const { absence, filter } = this;
+    if (absence.isSampling) absence.sample(record);
+    absence.read++;
+    if (filter !== undefined) {
+      this.gather(record, 0, absence.filtered);
+      if (filter.run(this.values)[0] === 0) return false;
+    }
+    this.gather(record, absence.filtered, this.accesses.length);
+    if (this.timePlace >= 0) this.time = this.timeOf(this.values[this.timePlace], record);
+    this.convert();
+    return true;
+  }
+
+  private takesArrays(): boolean {
+    return this.definition.paths.some(({ steps }) => /^\d+$/.test(steps[0]));
+  }
+
+  private gather(record: Fields, from: number, to: number): void {
+    const { accesses } = this;
+    for (let i = from; i < to; i++) this.keep(i, accesses[i].valueIn(record));
+  }
+
+  private keep(index: number, value: unknown): void {
+    if (!this.missing.has(value)) this.values[index] = value;
+    else {
+      this.values[index] = undefined;
+      this.absence.lacks(index, value);
+    }
+  }
+
+  private readList(raw: readonly unknown[], time: number | undefined): boolean {
+    const { absence, filter, values, timePlace } = this;
+    absence.read++;
+    for (let i = 0; i < absence.filtered; i++) this.keep(i, raw[i]);
+    if (filter !== undefined && filter.run(values)[0] === 0) return false;
+    for (let i = absence.filtered; i < values.length; i++) this.keep(i, i === timePlace ? (raw[i] ?? time) : raw[i]);
+    if (timePlace >= 0) this.time = time ?? this.timeOf(values[timePlace]);
+    this.convert();
+    return true;
+  }
+
+  private readTable(table: ArrowTable): RecordBatch {
+    const { paths, time } = this.definition;
+    const { timeLimit = LIMITS.time, zone } = this.options;
+    const columns = table.numRows > 0 ? paths.map((path) => columnAt(table, path)) : [];
+    const header = Object.fromEntries(table.schema.fields.map(({ name }) => [name, null]));
+    this.absence.sample(header);
+    if (time && table.numRows > 0 && !columns[this.timePlace] && !this.filter) this.timeOf(undefined, header);
+    const column = columns[this.timePlace];
+    const times =
+      column && isInMilliseconds(column)
+        ? parseTimes(nameColumn(column, 'rows'), 'ms', timeLimit, true, zone).numbers
+        : undefined;
+    const raw: unknown[] = paths.map(() => undefined);
+    const batch = this.batchOf(table.numRows, (row) => {
+      for (let i = 0; i < columns.length; i++) raw[i] = columns[i] && (columns[i]?.[row] ?? null);
+      return this.readList(raw, times && !Number.isNaN(times[row]) ? times[row] : undefined);
+    });
+    // A timestamp has its own unit, which needs no check.
+    return times && batch.length > 0 ? { ...batch, firstTime: new Date(batch.times[0]) } : batch;
+  }
+
+  private batchOf(count: number, read: (index: number) => boolean): RecordBatch {
+    const [times, rows] = [new Float64Array(count), new Float64Array(count * this.row.length)];
+    const batch = { length: 0, keys: [], times, rows, firstTime: undefined, indexes: [] };
+    for (let i = 0; i < count; i++) this.append(batch, i, read);
+    return this.trimmed(batch);
+  }
+
+  private append(batch: RecordBatch, index: number, read: (index: number) => boolean): void {
+    try {
+      if (!read(index)) return;
+    } catch (error) {
+      throw atIndex(error, 'rows', index);
+    }
+    const { key, row } = this;
+    const at = batch.length++;
+    if (at === 0) batch.firstTime = this.rawTime;
+    if (at === batch.times.length) {
+      batch.times = resized(batch.times, 2 * at + 16);
+      batch.rows = resized(batch.rows, batch.times.length * row.length);
+    }
+    batch.times[at] = this.time;
+    batch.indexes.push(index);
+    for (let i = 0; i < key.length; i++) batch.keys.push(key[i]);
+    for (let i = 0; i < row.length; i++) batch.rows[at * row.length + i] = row[i];
+  }
+
+  private trimmed(batch: RecordBatch): RecordBatch {
+    const { length, times, rows } = batch;
+    if (length === times.length) return batch;
+    return { ...batch, times: times.subarray(0, length), rows: rows.subarray(0, length * this.row.length) };
+  }
+
+  private timeOf(value: unknown, record?: Fields): number {
+    const { timeUnit, timeLimit = LIMITS.time, zone } = this.options;
+    if (typeof value === 'number' && timeUnit === 'ms' && Math.abs(value) <= timeLimit) return value;
+    const { text } = this.definition.time as Path;
+    if (value === undefined) {
+      const advice = record && !(text in record) ? didYouMean(text, Object.keys(record)) : '';
+      throw typeError('WINDROW_INVALID_TIME', `The row has no time in the field ${show(text)}.${advice}`);
+    }
+    try {
+      return parseTime(value, timeUnit, timeLimit, zone, this.definition.dateOrder);
+    } catch (error) {
+      throw blaming(error, `The field ${show(text)}`);
+    }
+  }
+
+  private convert(): void {
+    const { values, key, keyPlaces, inputs } = this;
+    const computed = this.computed?.run(values);
+    for (let i = 0, next = 0; i < keyPlaces.length; i++) {
+      const value = keyPlaces[i] < 0 ? this.computedValue((computed as Float64Array)[next++]) : values[keyPlaces[i]];
+      key[i] = typeof value === 'string' && value.length <= LIMITS.keyLength ? value : this.keyText(value, i);
+    }
+    inputs.fill(values);
+    if (this.readings.length > 0) this.checkReadings();
+    if (inputs.hasText) {
+      this.columnsProgram ??= this.options.load(this.definition.columns);
+      inputs.refuseText(values, this.columnsProgram, this.definition.counters.length);
+    }
+    this.absence.passed++;
+  }
+
+  private keyText(value: unknown, dimension: number): DimensionText {
+    try {
+      return dimensionText(value);
+    } catch (error) {
+      throw blaming(error, `The dimension ${show(this.definition.dimensions[dimension].name)}`);
+    }
+  }
+
+  /** Text comes out of a program as its code, which is that of quoted text or of one of the inputs. */
+  private computedValue(result: number): unknown {
+    if (!isCode(result)) return result;
+    const { row, places, fields } = this.computed as Evaluator;
+    const input = fields.findIndex(({ mode }, i) => mode === 'item' && row[i] === result);
+    return input < 0 ? (this.definition.texts.get(result) ?? result) : this.values[places[input]];
+  }
+
+  private checkReadings(): void {
+    const { inputs, readings } = this;
+    const program = (this.readingsProgram ??= this.options.load(this.definition.readings));
+    if (inputs.hasText) inputs.refuseText(this.values, program);
+    program.runRow(this.row, readings);
+    for (const { reading, signed, owner } of this.definition.counters) {
+      if (signed || !(readings[reading] < 0)) continue;
+      throw rangeError(
+        'WINDROW_INVALID_VALUE',
+        `${owner} has a counter that reads ${readings[reading]}. For one that can be negative, write rise(x, 'signed').`,
+      );
+    }
+  }
+}
+
+function notARow(record: unknown): Error {
+  const advice = Array.isArray(record) ? ' pushMany takes several.' : '';
+  return typeError('WINDROW_INVALID_ARGUMENT', `A row must be an object; got ${show(record)}.${advice}`);
+}
+
+function resized(numbers: Float64Array, length: number): Float64Array {
+  const copy = new Float64Array(length);
+  copy.set(numbers);
+  return copy;
+}
