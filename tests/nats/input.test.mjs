@@ -179,6 +179,8 @@ test('keys past maxKeys are counted and reported, and their neighbours go in, in
     { key: 'a', value: 9 },
   ]);
   assert.match(errors[0].message, /2 events of message 1 are refused.*maxKeys/);
+  assert.deepEqual(await shards.dropped, { late: 0, ahead: 0, refused: 2 });
+  assert.deepEqual(await shards.counts, worker.counts);
   const replay = await serve(site.nats, { name, onError() {} });
   for (const { counts } of [worker, replay]) assert.deepEqual(counts, { events: 4, refused: 2, badMessages: 0 });
   await replay.close();

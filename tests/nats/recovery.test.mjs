@@ -77,7 +77,7 @@ test('a replay gives the same state whenever it runs, since the publisher stamps
   const before = Date.now();
   out.pushMany(['a', 'b', 'c'], [1, 2, 3]);
   out.push('d', 4);
-  await out.flush();
+  await out.close();
   const first = await shards.groups();
   assert.equal(first.length, 4);
   assert.ok(first.every(({ stats }) => stats.timeOfMax >= before && stats.timeOfMax <= Date.now()));

@@ -1,7 +1,8 @@
 import { nuid } from '@nats-io/nats-core';
 import { type ObjectStore, Objm } from '@nats-io/obj';
 import { core } from './core.js';
-import { failure, isWrongRevision, persist, within } from './failures.js';
+import type { Definition } from './definition.js';
+import { failure, isWrongRevision, pause, persist, RETRY_PAUSE } from './failures.js';
 import type { Site } from './site.js';
 import { pack, unpack } from './wire.js';
 
@@ -19,8 +20,6 @@ interface Pointer {
 
 /** Chunks that nothing points to, and that have not been added to for this long, are a dead writer's. */
 const ABANDONED_AFTER = 10_000;
-/** A read whose server has died never ends by itself. */
-const STALLED_AFTER = 3000;
 const CHUNK_BYTES = 2 ** 19;
 
 /**
@@ -38,10 +37,11 @@ export class Checkpoints {
   }
 
   /** Creates the object store unless it exists, on as many servers as the key-value bucket is. */
-  static open(site: Site): Promise<Checkpoints> {
+  static open(site: Site, { shards, maxBytes }: Definition): Promise<Checkpoints> {
     return persist(site.nats, `open the object store ${site.bucket}`, async () => {
       const { replicas } = await site.kv.status();
-      return new Checkpoints(site, await new Objm(site.js).create(site.bucket, { replicas }));
+      const options = { replicas, ...(maxBytes && { max_bytes: shards * maxBytes }) };
+      return new Checkpoints(site, await new Objm(site.js).create(site.bucket, options));
     });
   }
 
@@ -60,29 +60,18 @@ export class Checkpoints {
     return (await persist(this.site.nats, `find the checkpoint of shard ${shard}`, () => this.pointerOf(shard))).kept;
   }
 
-  read(stored: Stored): Promise<Uint8Array> {
-    return persist(this.site.nats, `read the checkpoint ${stored.name}`, async () => {
-      const object = await this.objects.get(stored.name);
-      if (!object || !(await this.isWhole(object.info))) {
-        await object?.data.cancel();
-        throw failure('WINDROW_BAD_SNAPSHOT', `The checkpoint ${stored.name} is gone, or some of it is.`);
-      }
-      // The reader reports the same errors.
-      object.error.catch(() => {});
-      const reader = object.data.getReader();
-      const chunks: Uint8Array[] = [];
-      try {
-        for (;;) {
-          const { value } = await within(STALLED_AFTER, reader.read(), () => new Error('the read has stalled'));
-          if (!value) return core.join(chunks);
-          chunks.push(value);
-        }
-      } catch (cause) {
-        await reader.cancel().catch(() => {});
-        if (!/corrupt/.test(String(cause))) throw cause;
-        throw failure('WINDROW_BAD_SNAPSHOT', `The checkpoint ${stored.name} is damaged.`, { cause });
-      }
-    });
+  /** Chunk by chunk, within the connection's budget: the store's own reader needs a consumer, and takes what it likes. */
+  async read({ name, nuid }: Stored): Promise<Uint8Array> {
+    const { site, objects, stream } = this;
+    const info = await persist(site.nats, `read the checkpoint ${name}`, () => objects.info(name));
+    const chunks: Uint8Array[] = [];
+    for (let seq = 1; chunks.length !== info?.chunks;) {
+      const chunk = info && (await site.storedMessage(stream, { seq, next_by_subj: this.chunksSubject(nuid) }));
+      if (!chunk) throw failure('WINDROW_BAD_SNAPSHOT', `The checkpoint ${name} is gone, or some of it is.`);
+      chunks.push(chunk.data);
+      seq = chunk.seq + 1;
+    }
+    return core.join(chunks);
   }
 
   private async isWhole({ nuid, chunks }: { nuid: string; chunks: number }): Promise<boolean> {
@@ -91,26 +80,35 @@ export class Checkpoints {
     return state.subjects?.[subject] === chunks;
   }
 
-  /** Of two replicas, the one that is further on wins. `unreadable` names checkpoints that any other is better than. */
-  async write(shard: number, sequence: number, bytes: Uint8Array, unreadable: ReadonlySet<string>): Promise<void> {
+  /**
+   * Of two replicas, the one that is further on wins. `unreadable` names checkpoints that any other is better than. It
+   * gives those that are now kept, unless it lost.
+   */
+  async write(
+    shard: number,
+    sequence: number,
+    bytes: Uint8Array,
+    { unreadable, mayRepeat }: { unreadable: ReadonlySet<string>; mayRepeat: boolean },
+  ): Promise<Stored[]> {
     const isWanted = ({ kept }: Pointer): boolean =>
-      kept.every((it) => it.sequence < sequence || unreadable.has(it.name));
-    if (!isWanted(await this.pointerOf(shard))) return;
+      kept.every((it) => it.sequence < sequence + Number(mayRepeat) || unreadable.has(it.name));
+    if (!isWanted(await this.pointerOf(shard))) return [];
     const name = `${shard}-${sequence}-${nuid.next()}`;
     const options = { max_chunk_size: Math.min(CHUNK_BYTES, this.site.payloadRoom) };
     const info = await this.objects.putBlob({ name, options }, bytes);
     // A writer that was paused for long has been taken for dead.
     if (!(await this.isWhole(info))) throw new Error('some of its chunks were removed as abandoned');
     const stored = { name, nuid: info.nuid, sequence };
-    for (;;) {
+    for (; ; await pause(RETRY_PAUSE)) {
       const pointer = await this.pointerOf(shard);
-      if (!isWanted(pointer)) return this.remove([stored]);
+      if (!isWanted(pointer)) return this.remove([stored]).then(() => []);
       const kept = [stored, ...pointer.kept.filter((it) => !unreadable.has(it.name)).slice(0, 1)];
       try {
         await this.site.kv.put(`checkpoint.${shard}`, pack({ kept } satisfies Pointer), {
           previousSeq: pointer.revision,
         });
-        return await this.remove(pointer.kept.filter((it) => !kept.includes(it)));
+        await this.remove(pointer.kept.filter((it) => !kept.includes(it)));
+        return kept;
       } catch (error) {
         if (!isWrongRevision(error)) throw error;
       }

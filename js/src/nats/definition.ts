@@ -1,10 +1,19 @@
+import { DiscardPolicy } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
 import { nanos, nuid } from '@nats-io/nats-core';
 import { rangeError, show } from '../errors.js';
 import type { Options } from '../input/options.js';
 import { fromStored } from '../options/stored.js';
 import { construct, core, type Kind, type Local } from './core.js';
-import { failure, isNameTaken, isStreamMissing, isWrongRevision, messageOf, persist } from './failures.js';
+import {
+  failure,
+  isNameTaken,
+  isStreamMissing,
+  isUnclustered,
+  isWrongRevision,
+  messageOf,
+  persist,
+} from './failures.js';
 import type { Site } from './site.js';
 import { pack, unpack } from './wire.js';
 
@@ -16,16 +25,23 @@ export interface Definition {
   options: Options;
   /** Whether its lengths of time were given as text, which `options` no longer shows. */
   spanIsText: boolean;
+  /** Whether workers remove the messages that their checkpoints cover. */
+  trims?: boolean;
+  /** For each shard. */
+  maxBytes?: number;
 }
 
 export interface Storage {
-  replicas: number;
+  /** By default three, unless JetStream is on one server. */
+  replicas: number | undefined;
   /** In ms; 0 for no limit. */
   maxAge: number;
 }
 
 const KEY = 'definition';
 const CREATED_AT_ONCE = 16;
+/** Enough for the longest definition and the pointers of the most shards. */
+const BUCKET_BYTES = 2 ** 22;
 
 /** Gives `undefined` in place of one kind of failure. */
 async function unless<T>(isExpected: (error: unknown) => boolean, promise: Promise<T>): Promise<T | undefined> {
@@ -87,15 +103,26 @@ function checkSame(name: string, ours: Definition, stored: Definition): void {
 /** Those that are not there. `withBucket` is for a name that is new. */
 async function createStreams(
   site: Site,
-  shards: number,
-  { replicas, maxAge }: Storage,
+  { shards, maxBytes }: Definition,
+  storage: Storage,
   withBucket: boolean,
 ): Promise<void> {
   const { nats, js, manager, bucket, name } = site;
+  let replicas = storage.replicas ?? 3;
+  // The connection cannot tell: its server may be a leaf node, and JetStream on another.
+  const orOnOne = (attempt: () => Promise<unknown>): Promise<unknown> =>
+    attempt().catch((error: unknown) => {
+      if (!isUnclustered(error)) throw error;
+      if (storage.replicas)
+        throw rangeError(
+          'WINDROW_INVALID_OPTION',
+          `replicas: ${replicas} needs a cluster, and JetStream is on one server.`,
+        );
+      replicas = 1;
+      return attempt();
+    });
   const create = (attempt: () => Promise<unknown>): Promise<unknown> =>
-    persist(nats, `create the streams of ${show(name)} with replicas: ${replicas}`, () =>
-      unless(isNameTaken, attempt()),
-    );
+    persist(nats, `create the streams of ${show(name)}`, () => unless(isNameTaken, orOnOne(attempt)));
   const createStream = async (shard: number): Promise<unknown> =>
     (await unless(isStreamMissing, manager.streams.info(site.streamOf(shard)))) ??
     manager.streams.add({
@@ -104,10 +131,14 @@ async function createStreams(
       // It tells a stream from one that was made under its name after it was deleted.
       description: `windrow ${nuid.next()}`,
       num_replicas: replicas,
-      max_age: nanos(maxAge),
+      max_age: nanos(storage.maxAge),
+      // A full stream refuses events, which their publisher still has, rather than lose older ones.
+      ...(maxBytes && { max_bytes: maxBytes, discard: DiscardPolicy.New }),
     });
+  const createBucket = (): Promise<unknown> =>
+    new Kvm(js).create(bucket, { replicas, allow_direct: false, ...(maxBytes && { max_bytes: BUCKET_BYTES }) });
+  if (withBucket) await create(createBucket);
   const steps = Array.from({ length: shards }, (_, shard) => () => createStream(shard));
-  if (withBucket) steps.unshift(() => new Kvm(js).create(bucket, { replicas, allow_direct: false }));
   while (steps.length > 0) await Promise.all(steps.splice(0, CREATED_AT_ONCE).map(create));
 }
 
@@ -117,8 +148,13 @@ export async function establish(site: Site, ours: Definition, storage: Storage):
   const stored = await find(site);
   if (stored) checkSame(name, ours, stored);
   // The streams come first, so that whoever finds the definition finds them too.
-  await createStreams(site, ours.shards, storage, !stored);
+  await createStreams(site, stored ?? ours, storage, !stored);
   if (stored) return;
-  await persist(nats, `store the options of ${show(name)}`, () => unless(isWrongRevision, kv.create(KEY, pack(ours))));
-  checkSame(name, ours, await readDefinition(site));
+  await persist(nats, `store the options of ${show(name)}`, async () => {
+    await unless(isWrongRevision, kv.create(KEY, pack(ours)));
+    // A rival's write may still be on its way, and may yet fail.
+    const winner = await find(site);
+    if (!winner) throw new Error('another publisher is storing them');
+    checkSame(name, ours, winner);
+  });
 }

@@ -4,7 +4,8 @@ import { eventBytes, type EventsHeader, Flag } from './columns.js';
 import { KeyNumbers } from './placement.js';
 import { LongList, pack } from './wire.js';
 
-const MOST_EVENTS = 2 ** 15;
+/** Few enough that each shard hears from a publisher every few seconds, even on a slow link. */
+const MOST_EVENTS = 2 ** 13;
 
 // No less than these take in the header.
 const [FIXED_BYTES, NUMBER_BYTES, TICK_BYTES] = [256, 28, 36];
@@ -23,6 +24,8 @@ function grown<T extends Float64Array | Uint16Array | Uint8Array>(column: T): T 
 /** Collects the events of one message. */
 export class Draft {
   length = 0;
+  /** Whether it has only what the publisher says of its own accord, which no flush waits for. */
+  isHeartbeat = false;
   /** No less than it will take. */
   bytes = FIXED_BYTES + TICK_BYTES;
   private readonly keyNumbers: KeyNumbers;
@@ -43,9 +46,9 @@ export class Draft {
     this.ys = new Float64Array(pairs ? 8 : 0);
   }
 
-  /** Whether an event is sure to fit, if its key and text take at most `bytes`. */
+  /** Whether an event is sure to fit, if its key and text take at most `bytes`: in base 64 too, as a server reads it back. */
   hasRoom(bytes: number, room: number): boolean {
-    return this.length < MOST_EVENTS && this.bytes + bytes + OVERHEAD <= room;
+    return this.length < MOST_EVENTS && this.bytes + bytes + OVERHEAD <= 0.7 * room;
   }
 
   /** Adds the key if it is new. */
@@ -96,7 +99,7 @@ export class Draft {
     ticks.push(length, now);
   }
 
-  seal(origin: Pick<EventsHeader, 'publisher' | 'number' | 'earliest'>): Uint8Array {
+  seal(origin: Omit<EventsHeader, 'keys' | 'texts' | 'ticks'>): Uint8Array {
     const header = { ...origin, keys: this.keys, texts: [...this.indexOfText.keys()], ticks: this.ticks };
     const columns = [this.values, this.times, this.ys, this.keyIndexes, this.flags];
     return pack(

@@ -43,12 +43,20 @@ export const isDenied = (error: unknown): boolean => isNamed(error, 'PermissionV
 /** By the numbers of JetStream's API. */
 export const isStreamMissing = (error: unknown): boolean => (error as NatsError).code === 10059;
 export const isNameTaken = (error: unknown): boolean => (error as NatsError).code === 10058;
-export const isWrongRevision = (error: unknown): boolean => (error as NatsError).code === 10071;
+/** From 2.11, a replicated stream gives the second where the rival write is still on its way. */
+export const isWrongRevision = (error: unknown): boolean => [10071, 10164].includes((error as NatsError).code ?? 0);
+export const isUnclustered = (error: unknown): boolean => (error as NatsError).code === 10074;
+export const isOutOfConsumers = (error: unknown): boolean => (error as NatsError).code === 10026;
+export const isOutOfPeers = (error: unknown): boolean => (error as NatsError).code === 10005;
+
+/** Whether the server has understood a request, and will not do it. */
+export const isRefusal = (error: unknown): boolean => isDenied(error) || (error as NatsError).status === 400;
 
 function mayPass(nats: NatsConnection, error: unknown): boolean {
-  if (nats.isClosed() || isDenied(error) || (error as NatsError).status === 400) return false;
-  // A cluster without a leader answers as a server without JetStream does.
-  return !(isNamed(error, 'JetStreamNotEnabled') && nats.info?.jetstream !== true && !nats.info?.cluster);
+  if (nats.isClosed() || isRefusal(error)) return false;
+  // A cluster without a leader answers as a server without JetStream does. A leaf node calls itself a cluster.
+  const { jetstream, cluster, server_name } = nats.info ?? {};
+  return !isNamed(error, 'JetStreamNotEnabled') || jetstream === true || Boolean(cluster && cluster !== server_name);
 }
 
 /** Repeats an attempt while its failure may pass, as it does once a cluster has a new leader. */
@@ -72,12 +80,4 @@ export async function persist<T>(
     }
     await pause(RETRY_PAUSE);
   }
-}
-
-/** Settles as the promise does, or rejects with `error()` after `ms`. */
-export function within<T>(ms: number, promise: Promise<T>, error: () => Error): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(error()), ms);
-    void promise.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -1,5 +1,6 @@
-import { AckPolicy, DeliverPolicy, type JsMsg } from '@nats-io/jetstream';
-import { nanos, nuid } from '@nats-io/nats-core';
+import type { StreamInfo } from '@nats-io/jetstream';
+import { crc32 } from '../snapshot/crc32.js';
+import { Consumer, type Message } from './consumer.js';
 import { failure, hasCode, isStreamMissing, pause, persist, type ShardError } from './failures.js';
 import type { Site } from './site.js';
 
@@ -7,16 +8,20 @@ import type { Site } from './site.js';
 export interface Position {
   readonly log: string;
   readonly sequence: number;
+  /** Of that message, since a stream that is restored from a backup gives its numbers out again. */
+  readonly fingerprint?: number;
 }
 
-/** How often a reader that gets nothing asks whether there is something, in ms. */
-const POLL = 1000;
-/** A server drops a client that falls 64 MB behind. */
-const MESSAGES_AHEAD = 32;
+/** A frame starts with its checksum, its publisher and its number. */
+export const fingerprintOf = (message: Uint8Array): number => crc32(message.subarray(0, 128));
+
+/** A leader that has just been replaced may not know it for this long, in ms. */
+const DEPOSED_FOR = 2000;
 
 /** One shard's stream. */
 export class Log {
   private readonly stream: string;
+  private isReplicated = false;
 
   constructor(
     private readonly site: Site,
@@ -25,17 +30,23 @@ export class Log {
     this.stream = site.streamOf(shard);
   }
 
-  /** Where it ends, from its leader. */
-  end(patience?: number): Promise<Position> {
-    const attempt = async (): Promise<Position> => {
+  private info(patience?: number): Promise<StreamInfo> {
+    const attempt = async (): Promise<StreamInfo> => {
       try {
-        const { config, state } = await this.site.manager.streams.info(this.stream);
-        return { log: config.description ?? '', sequence: state.last_seq };
+        const info = await this.site.manager.streams.info(this.stream);
+        this.isReplicated = info.config.num_replicas > 1;
+        return info;
       } catch (error) {
         throw isStreamMissing(error) ? this.gap('has been deleted') : error;
       }
     };
     return persist(this.site.nats, `reach the stream ${this.stream}`, attempt, patience);
+  }
+
+  /** Where it ends, from its leader. */
+  async end(patience?: number): Promise<Position> {
+    const { config, state } = await this.info(patience);
+    return { log: config.description ?? '', sequence: state.last_seq };
   }
 
   private gap(what: string): ShardError {
@@ -49,72 +60,73 @@ export class Log {
     try {
       await this.checkOnce(position);
     } catch (error) {
-      if (!hasCode(error, 'WINDROW_STREAM_GAP') || !this.site.nats.info?.cluster) throw error;
-      // A leader that has just been replaced may not know it yet.
-      await pause(2 * POLL);
+      if (!hasCode(error, 'WINDROW_STREAM_GAP') || !this.isReplicated) throw error;
+      await pause(DEPOSED_FOR);
       await this.checkOnce(position);
     }
   }
 
-  private async checkOnce({ log, sequence }: Position): Promise<void> {
-    const end = await this.end();
-    if (end.log !== log) throw this.gap('was deleted and made again');
-    if (end.sequence < sequence)
-      throw this.gap(`ends at message ${end.sequence}, though the shard has had ${sequence}`);
-    const { nats, manager } = this.site;
-    const next = (): Promise<unknown> => manager.streams.getMessage(this.stream, { seq: sequence + 1 });
-    if (end.sequence === sequence || (await persist(nats, `read the stream ${this.stream}`, next))) return;
+  private async checkOnce(position: Position): Promise<void> {
+    const { sequence } = position;
+    const end = await this.checkOrigin(position);
+    if (end.sequence === sequence || (await this.site.storedMessage(this.stream, { seq: sequence + 1 }))) return;
     throw this.gap(
       `no longer has message ${sequence + 1}, which ${sequence ? 'follows the checkpoint' : 'is needed for want of a checkpoint'}`,
     );
   }
 
+  /** Throws unless the position is one in this stream, and gives the stream's end. A message that is gone is trusted. */
+  private async checkOrigin({ log, sequence, fingerprint }: Position): Promise<Position> {
+    const end = await this.end();
+    if (end.log !== log) throw this.gap('was deleted and made again');
+    if (end.sequence < sequence)
+      throw this.gap(`ends at message ${end.sequence}, though the shard has had ${sequence}`);
+    const last = fingerprint === undefined ? null : await this.site.storedMessage(this.stream, { seq: sequence });
+    if (last && fingerprintOf(last.data) !== fingerprint)
+      throw this.gap(`has another message ${sequence} than the shard had, as after a restore from a backup`);
+    return end;
+  }
+
+  /** Removes the messages before `sequence`, if `covered`, a checkpoint's position beyond it, is in this stream. */
+  async trim(sequence: number, covered: Position): Promise<void> {
+    // Told to purge up to message 1, a server purges them all.
+    if (sequence <= Math.max((await this.info()).state.first_seq, 1)) return;
+    await this.checkOrigin(covered);
+    await this.site.manager.streams.purge(this.stream, { seq: sequence });
+  }
+
+  /** Whether it takes over half of its `maxBytes`, and has messages from before `sequence`. */
+  async isCrowdedBefore(sequence: number): Promise<boolean> {
+    const { config, state } = await this.info(0);
+    return config.max_bytes > 0 && state.bytes > config.max_bytes / 2 && state.first_seq < sequence;
+  }
+
   /**
-   * The messages after the position, with none left out. They end at a gap, on `signal`, and if they stall, as they do
-   * without an error when the server that has the consumer dies.
+   * The messages after the position, with none left out. When there are no more it gives a time, by `performance.now`,
+   * at which that was so. It ends at a gap, on `signal`, and if the consumer's server has fallen behind the leader.
    */
-  async *read({ log, sequence }: Position, signal: AbortSignal): AsyncGenerator<JsMsg> {
-    const { js, manager } = this.site;
-    const info = await manager.consumers.add(this.stream, {
-      name: nuid.next(),
-      deliver_policy: DeliverPolicy.StartSequence,
-      opt_start_seq: sequence + 1,
-      ack_policy: AckPolicy.None,
-      num_replicas: 1,
-      mem_storage: true,
-      inactive_threshold: nanos(30_000),
-    });
-    const consumer = js.consumers.getConsumerFromInfo(info);
-    const messages = await consumer.consume({ max_messages: MESSAGES_AHEAD });
-    const stop = (): void => void messages.stop();
-    let [isReading, isWaiting] = [true, true];
-    const watch = async (): Promise<void> => {
-      for (let stalls = 0, before = sequence; isReading && stalls < 2; before = sequence) {
-        await new Promise((resolve) => (timer = setTimeout(resolve, POLL)));
-        const end = sequence === before && isWaiting ? await this.end(0).catch(() => undefined) : { log, sequence };
-        const isInStep = end?.log === log && end.sequence === sequence;
-        stalls = isInStep || sequence !== before ? 0 : stalls + 1;
-      }
-    };
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    void watch().then(stop);
+  async *read({ log, sequence }: Position, signal: AbortSignal): AsyncGenerator<Message | number> {
+    const consumer = await Consumer.open(this.site, this.stream, sequence + 1);
+    const stop = (): void => consumer.stop();
     signal.addEventListener('abort', stop);
     try {
-      if (signal.aborted) return;
-      for await (const message of messages) {
-        if (message.seq <= sequence) continue;
-        if (message.seq > ++sequence) return;
-        isWaiting = false;
-        yield message;
-        isWaiting = true;
+      for (let stalls = 0; stalls < 3 && !signal.aborted;) {
+        const messages = await consumer.next();
+        for (const message of messages) {
+          if (message.sequence <= sequence) continue;
+          if (message.sequence > ++sequence) return;
+          stalls = 0;
+          yield message;
+        }
+        if (messages.length > 0 || signal.aborted) continue;
+        const asked = performance.now();
+        const end = await this.end(0);
+        stalls = end.log === log && end.sequence === sequence ? 0 : stalls + 1;
+        if (stalls === 0) yield asked;
       }
     } finally {
-      isReading = false;
-      clearTimeout(timer);
       signal.removeEventListener('abort', stop);
-      stop();
-      // Otherwise it goes once it has been idle.
-      consumer.delete().catch(() => {});
+      void consumer.delete();
     }
   }
 }

@@ -3,17 +3,18 @@ import { rangeError } from '../errors.js';
 import type { AnyKey, Key } from '../input/key.js';
 import type { Item } from '../stats/items.js';
 import type { Stream } from '../stream/stream.js';
-import { eventBytes } from './columns.js';
+import { eventBytes, type EventsHeader } from './columns.js';
 import { Draft, mostBytesOf, OVERHEAD } from './draft.js';
-import { failure, messageOf, pause, RETRY_PAUSE } from './failures.js';
+import { failure, messageOf } from './failures.js';
 import { hashOf, shardOf } from './placement.js';
+import { Sender } from './sender.js';
 import type { Site } from './site.js';
 import { encode } from './wire.js';
 
 /** How long an event waits for others to travel with, in ms. */
 const LINGER = 5;
-/** How long a shard that gets no events may go without hearing of `now`, unless there is a flush. */
-const IDLE_LINGER = 1000;
+/** How long a shard that gets no events may go without hearing from the publisher, where it has something to hear. */
+const HEARTBEAT = 1000;
 
 export interface OutletOptions {
   shards: number;
@@ -21,37 +22,38 @@ export interface OutletOptions {
   timeout: number;
 }
 
-/** The way to one shard. One message is in flight at a time, so a retry cannot change their order. */
+/** What is being collected for one shard. */
 class Lane {
   draft: Draft | undefined = undefined;
-  readonly queue: { bytes: Uint8Array; events: number }[] = [];
-  /** Counts of messages. */
+  /** A count of messages. */
   sealed = 0;
-  stored = 0;
   /** What the shard will know once it has the draft. */
   now = -Infinity;
   earliest = Infinity;
-  /** Why the last attempt failed, until one succeeds. */
-  fault: unknown = undefined;
 
   constructor(readonly shard: number) {}
 }
 
-/** Takes a publisher's parsed events to their shards' streams, in order and each once. */
+/** Makes messages of a publisher's parsed events, and keeps every shard told of its `now`. */
 export class Outlet {
+  /** Gives the time that `now` has reached with no event, if it moves by itself. */
+  onHeartbeat: () => number = () => -Infinity;
   private readonly id = nuid.next();
   private readonly lanes: Lane[];
+  private readonly sender: Sender;
   private readonly room: number;
   private readonly dimensions: readonly string[] | undefined;
   private readonly followsTime: boolean;
   /** Of all shards together, as one object would have them. */
   private now = -Infinity;
   private earliest = Infinity;
-  private pendingBytes = 0;
-  private isStopped = false;
+  private stamps: true | undefined;
+  private presence: EventsHeader['presence'];
+  /** Since the last heartbeat. */
+  private hasHadEvents = false;
+  private draftBytes = 0;
   private soon: ReturnType<typeof setTimeout> | undefined;
-  private later: ReturnType<typeof setTimeout> | undefined;
-  private readonly flushes = new Set<() => void>();
+  private heartbeat: ReturnType<typeof setInterval> | undefined;
 
   /** `model` is an empty object with the stored options. */
   constructor(
@@ -60,9 +62,29 @@ export class Outlet {
     private readonly options: OutletOptions,
   ) {
     this.lanes = Array.from({ length: options.shards }, (_, shard) => new Lane(shard));
+    this.sender = new Sender(site, options.shards, (shard) => this.lanes[shard].draft && this.sealSoon());
     this.room = site.payloadRoom;
     this.dimensions = model.config.dimensions;
     this.followsTime = model.config.followsTime;
+  }
+
+  /** Shards that close steps wait for the publishers that they know of, so they must know before the first push. */
+  async open(): Promise<void> {
+    const { step, gap } = this.model.config.settings;
+    if (step || gap) await this.announce('busy', this.options.timeout);
+  }
+
+  private announce(presence: EventsHeader['presence'], timeout: number): Promise<void> {
+    this.presence = presence;
+    for (const lane of this.lanes) this.seal(lane, true);
+    return this.sender.flush(timeout);
+  }
+
+  /** From here on, some events have their time from the publisher. */
+  noteStamp(): void {
+    if (this.stamps) return;
+    for (const lane of this.lanes) if (lane.draft) this.seal(lane);
+    this.stamps = true;
   }
 
   /** Throws unless so many more events can be held. */
@@ -70,10 +92,10 @@ export class Outlet {
     const { maxPending } = this.options;
     if (this.site.nats.isClosed())
       throw failure('WINDROW_CONNECTION', 'The connection to NATS is closed, so nothing more can be stored.');
-    if (this.pendingBytes + events * eventBytes(this.model.takesPairs) <= maxPending) return;
-    const stuck = this.lanes.find((lane) => lane.fault !== undefined);
-    const advice = stuck
-      ? `It cannot reach NATS, whose client says: ${messageOf(stuck.fault)}.`
+    if (this.draftBytes + this.sender.bytes + events * eventBytes(this.model.takesPairs) <= maxPending) return;
+    const { fault } = this.sender;
+    const advice = fault
+      ? `NATS does not store them, and its client says: ${messageOf(fault)}.`
       : 'NATS is out of reach, or has had no time to store them: await flush() between batches, or raise maxPending.';
     throw rangeError(
       'WINDROW_LIMIT',
@@ -106,7 +128,8 @@ export class Outlet {
       else this.noteTime(lane, draft, time);
     }
     draft.add(draft.indexOf(key, hash), item, y, time, isAhead);
-    this.pendingBytes += draft.bytes - bytes;
+    this.hasHadEvents = true;
+    this.draftBytes += draft.bytes - bytes;
   }
 
   private noteTime(lane: Lane, draft: Draft, time: number): void {
@@ -122,106 +145,93 @@ export class Outlet {
   advance(time: number): void {
     if (!(time > this.now)) return;
     this.now = time;
-    for (const lane of this.lanes) {
-      const draft = this.draftOf(lane);
-      const { bytes } = draft;
-      draft.tick((lane.now = time));
-      this.pendingBytes += draft.bytes - bytes;
-    }
+    this.hasHadEvents = true;
+    for (const lane of this.lanes) this.tick(lane).isHeartbeat = false;
+  }
+
+  private tick(lane: Lane): Draft {
+    const draft = this.draftOf(lane);
+    const { bytes } = draft;
+    if (lane.now < this.now) draft.tick((lane.now = this.now));
+    this.draftBytes += draft.bytes - bytes;
+    return draft;
   }
 
   private draftOf(lane: Lane): Draft {
     if (lane.draft) return lane.draft;
     lane.draft = new Draft(this.model.takesPairs, this.dimensions);
-    this.pendingBytes += lane.draft.bytes;
-    this.soon ??= setTimeout(() => this.sealIdleLanes(), LINGER);
+    this.draftBytes += lane.draft.bytes;
+    this.sealSoon();
+    if (this.heartbeat === undefined) {
+      this.heartbeat = setInterval(() => this.beat(), HEARTBEAT);
+      // In a browser it is a number.
+      (this.heartbeat as unknown as { unref?(): void }).unref?.();
+    }
     return lane.draft;
   }
 
+  private beat(): void {
+    const { lanes, site } = this;
+    if (site.nats.isClosed() || site.nats.isDraining()) return clearInterval(this.heartbeat);
+    const owed = lanes.map((lane) => this.isOwed(lane));
+    this.now = Math.max(this.now, this.onHeartbeat());
+    if (this.presence) this.presence = this.hasHadEvents || this.stamps ? 'busy' : 'idle';
+    this.hasHadEvents = false;
+    for (const lane of lanes) if (this.presence ?? this.isBehind(lane)) this.tick(lane).isHeartbeat = !owed[lane.shard];
+  }
+
   /** A lane with a message in flight goes on collecting, so that messages grow with the load. */
-  private sealIdleLanes(): void {
-    this.soon = undefined;
-    for (const lane of this.lanes) if (lane.draft && lane.queue.length === 0) this.seal(lane);
-    this.later ??= setTimeout(() => {
-      this.later = undefined;
-      for (const lane of this.lanes) if (this.isBehind(lane)) this.draftOf(lane);
-    }, IDLE_LINGER);
+  private sealSoon(): void {
+    this.soon ??= setTimeout(() => {
+      this.soon = undefined;
+      for (const lane of this.lanes) if (lane.draft && this.sender.isIdle(lane.shard)) this.seal(lane);
+    }, LINGER);
   }
 
   private isBehind(lane: Lane): boolean {
     return lane.now < this.now || lane.earliest > this.earliest;
   }
 
-  private seal(lane: Lane): void {
-    const draft = this.draftOf(lane);
-    this.pendingBytes -= draft.bytes;
-    if (lane.now < this.now) draft.tick((lane.now = this.now));
+  /** Whether the shard has yet to hear of something that the caller did. */
+  private isOwed(lane: Lane): boolean {
+    return this.isBehind(lane) || (lane.draft !== undefined && (lane.draft.length > 0 || !lane.draft.isHeartbeat));
+  }
+
+  private seal(lane: Lane, isOwed = this.isOwed(lane)): void {
+    const { id, stamps } = this;
+    const draft = this.tick(lane);
     const earliest = this.earliest < lane.earliest ? (lane.earliest = this.earliest) : undefined;
-    const bytes = draft.seal({ publisher: this.id, number: ++lane.sealed, earliest });
-    this.pendingBytes += bytes.length;
+    const presence = this.presence === 'idle' && (isOwed || this.hasHadEvents) ? 'busy' : this.presence;
+    const news = {
+      ...(earliest !== undefined && { earliest }),
+      ...(stamps && { stamps }),
+      ...(presence && { presence }),
+    };
+    const bytes = draft.seal({ publisher: id, number: ++lane.sealed, ...news });
+    this.draftBytes -= draft.bytes;
     lane.draft = undefined;
-    if (lane.queue.push({ bytes, events: draft.length }) === 1) void this.send(lane);
+    this.sender.add(lane.shard, { bytes, id: `${id}.${lane.sealed}`, events: draft.length }, isOwed);
   }
 
-  private async send(lane: Lane): Promise<void> {
-    const { js, nats } = this.site;
-    const { queue, shard } = lane;
-    while (queue.length > 0 && !this.isStopped && !nats.isClosed()) {
-      try {
-        await js.publish(this.site.eventsSubject(shard), queue[0].bytes, { msgID: `${this.id}.${lane.stored + 1}` });
-      } catch (error) {
-        lane.fault = error;
-        await pause(RETRY_PAUSE);
-        continue;
-      }
-      this.pendingBytes -= queue.shift()?.bytes.length ?? 0;
-      lane.fault = undefined;
-      lane.stored++;
-      for (const check of this.flushes) check();
-      if (queue.length === 0 && lane.draft) this.soon ??= setTimeout(() => this.sealIdleLanes(), LINGER);
-    }
-    if (nats.isClosed()) for (const check of this.flushes) check();
-  }
-
-  /** Rejects once nothing that it waits for has been stored for `timeout`. */
   flush(): Promise<void> {
-    for (const lane of this.lanes) if (lane.draft || this.isBehind(lane)) this.seal(lane);
-    const goals = this.lanes.map((lane) => lane.sealed);
-    return new Promise((resolve, reject) => {
-      let timer: ReturnType<typeof setTimeout> | undefined;
-      let leftBefore = Infinity;
-      const check = (isOverdue = false): void => {
-        const left = this.lanes.reduce((total, lane) => total + Math.max(goals[lane.shard] - lane.stored, 0), 0);
-        const isOver = left === 0 || isOverdue || this.site.nats.isClosed();
-        if (!isOver && left === leftBefore) return;
-        leftBefore = left;
-        clearTimeout(timer);
-        if (!isOver) return void (timer = setTimeout(check, this.options.timeout, true));
-        this.flushes.delete(check);
-        if (left === 0) resolve();
-        else reject(this.notStored());
-      };
-      this.flushes.add(check);
-      check();
-    });
+    for (const lane of this.lanes) if (this.isOwed(lane)) this.seal(lane);
+    return this.sender.flush(this.options.timeout);
   }
 
-  private notStored(): Error {
-    const stuck = this.lanes.filter((lane) => lane.queue.length > 0);
-    const events = stuck.flatMap((lane) => lane.queue).reduce((total, message) => total + message.events, 0);
-    const cause = stuck.find((lane) => lane.fault !== undefined)?.fault;
-    const reason = this.site.nats.isClosed()
-      ? 'the connection is closed.'
-      : `it has stored none for ${this.options.timeout} ms (${messageOf(cause ?? 'no reply')}). They are sent again until the publisher is closed.`;
-    return failure('WINDROW_CONNECTION', `NATS has not confirmed ${events} events: ${reason}`, {
-      cause,
-      shards: stuck.map((lane) => lane.shard),
-    });
+  async close(): Promise<void> {
+    try {
+      await this.flush();
+      clearInterval(this.heartbeat);
+      // Shards that do not hear this take it for dead.
+      if (this.presence) await this.announce('closed', HEARTBEAT).catch(() => {});
+    } finally {
+      this.stop();
+    }
   }
 
   stop(): void {
-    this.isStopped = true;
+    this.sender.stop();
     clearTimeout(this.soon);
-    clearTimeout(this.later);
+    clearInterval(this.heartbeat);
   }
 }

@@ -1,6 +1,5 @@
 import { show } from '../errors.js';
 import type { AnyKey } from '../input/key.js';
-import type { Dropped } from '../stream/aggregator.js';
 import { core, type Kind, type Local } from './core.js';
 import type { Definition } from './definition.js';
 import { aliveAt, optionsOf, orderOver, type Part } from './grouping.js';
@@ -15,7 +14,7 @@ import { badMessage } from './wire.js';
 export function partOf(kind: Kind, object: Local, call: Call, now: number): Part {
   const { stream } = object;
   const { method } = call;
-  if (method === 'now' || method === 'dropped') return { value: object[method] };
+  if (method === 'now') return { value: object.now };
   if (!ALL_METHODS[kind].includes(method)) throw badMessage(`A ${kind} has no question ${show(method)}.`);
   stream.config.zone?.cover(stream.engine, now);
   if (method !== 'keys') return stream.finish((kind === 'window' ? windowPart : historyPart)(stream, call, now));
@@ -27,10 +26,7 @@ export function partOf(kind: Kind, object: Local, call: Call, now: number): Part
 
 export function joinParts(definition: Definition, call: Call, standing: Standing, parts: readonly Part[]): unknown {
   const order = orderOver((optionsOf(call.args).by ?? definition.options.dimensions) as string[] | undefined);
-  const total = (reason: keyof Dropped): number =>
-    parts.reduce((sum, { value }) => sum + (value as Dropped)[reason], 0);
   if (call.method === 'now') return standing.now;
-  if (call.method === 'dropped') return { late: total('late'), ahead: total('ahead') };
   if (call.method === 'keys') return parts.flatMap(({ value }) => value as AnyKey[]).sort(order);
   return (definition.kind === 'window' ? joinWindowParts : joinHistoryParts)(definition, call, standing, parts, order);
 }

@@ -18,7 +18,7 @@ import { construct, core, type Kind, type Local } from './core.js';
 import { establish } from './definition.js';
 import { PATIENCE } from './failures.js';
 import { Outlet } from './outlet.js';
-import { parseDelay, Site } from './site.js';
+import { parseDelay, Site, SITE_OPTIONS } from './site.js';
 import type { Publisher, PublisherOptions } from './types.js';
 
 /** Where nothing goes by time, stamps still rise, so that they keep the order of events. It is exact until 2109. */
@@ -38,6 +38,15 @@ class ShardPublisher {
     this.#stream = model.stream;
     this.#writer = model.writer;
     this.#outlet = outlet;
+    outlet.onHeartbeat = () => this.#keepTime();
+  }
+
+  /** Once it has stamped an event, its `now` follows the wall clock, as an object's would. */
+  #keepTime(): number {
+    const { clock, config } = this.#stream;
+    if (!clock.hasStamped || !config.followsTime) return -Infinity;
+    clock.reach(Date.now());
+    return clock.now;
   }
 
   push(key: unknown, value: unknown, time?: unknown): void {
@@ -99,9 +108,8 @@ class ShardPublisher {
     // No third event will come to let these in.
     this.#sendAhead(this.#stream.gate.state.held);
     try {
-      await this.#outlet.flush();
+      await this.#outlet.close();
     } finally {
-      this.#outlet.stop();
       this.#model.dispose();
     }
   }
@@ -147,6 +155,7 @@ class ShardPublisher {
     const time = !wasStamped ? event.time : config.followsTime ? clock.stamp() : this.#stampInOrder();
     checkResolution(config.settings.duration, time);
     gate.accept(time, wasStamped);
+    if (clock.hasStamped) this.#outlet.noteStamp();
     if (gate.discarded.length > 0) this.#sendAhead(gate.discarded.splice(0));
     this.#outlet.add(event.key, item, event.y, time);
   }
@@ -154,6 +163,7 @@ class ShardPublisher {
   #sendBatch(given: Batch, only?: StreamEvent): void {
     if (given.values.numbers.length === 0) return;
     const { keys, values, ys, times } = this.#stream.config.followsTime ? this.#admit(given, only) : given;
+    if (this.#stream.clock.hasStamped) this.#outlet.noteStamp();
     for (let i = 0; i < values.numbers.length; i++) {
       const time = times?.numbers[i] ?? NaN;
       const key = (keys as AnyKey[])[i];
@@ -214,7 +224,17 @@ function modelOf(kind: Kind, input: unknown): Local {
   return construct(kind, { ...options, clock: 'event', onDrop() {} });
 }
 
-const OPTIONS = ['name', 'shards', 'history', 'window', 'replicas', 'maxAge', 'maxPending', 'timeout'];
+const OPTIONS = [
+  ...SITE_OPTIONS,
+  'shards',
+  'history',
+  'window',
+  'replicas',
+  'maxAge',
+  'maxBytes',
+  'maxPending',
+  'timeout',
+];
 
 /** Creates the name's streams unless they exist, and gives what writes events to them. */
 export async function publisher<
@@ -223,11 +243,15 @@ export async function publisher<
   D extends string = never,
 >(nats: NatsConnection, options: PublisherOptions<H, W, D>): Promise<Publisher<D>> {
   const given = checkOptions(options, OPTIONS, 'publisher');
-  const site = await Site.open(nats, given.name);
-  const { replicas = nats.info?.cluster ? 3 : 1, maxAge = Infinity, maxPending = 2 ** 27 } = given;
+  const site = await Site.open(nats, given);
+  const { replicas, maxAge, maxBytes, maxPending = 2 ** 27 } = given;
   const storage = {
-    replicas: parseInteger(replicas, 'replicas', 1, 5),
-    maxAge: maxAge === Infinity ? 0 : Math.ceil(parseDuration(maxAge, 'maxAge')),
+    replicas: replicas === undefined ? undefined : parseInteger(replicas, 'replicas', 1, 5),
+    maxAge: maxAge === undefined || maxAge === Infinity ? 0 : Math.ceil(parseDuration(maxAge, 'maxAge')),
+  };
+  const keeping = {
+    trims: maxAge === undefined,
+    maxBytes: maxBytes === undefined ? undefined : parseInteger(maxBytes, 'maxBytes', 2 ** 21, 2 ** 42),
   };
   const sending = {
     shards: parseInteger(given.shards, 'shards', 1, LIMITS.shards),
@@ -236,12 +260,15 @@ export async function publisher<
   };
   const kind = parseKind(given);
   const model = modelOf(kind, given[kind]);
+  const outlet = new Outlet(site, model.stream, sending);
   try {
     const { stored, spanIsText } = model.stream.config;
-    await establish(site, { shards: sending.shards, kind, options: stored, spanIsText }, storage);
+    await establish(site, { shards: sending.shards, kind, options: stored, spanIsText, ...keeping }, storage);
+    await outlet.open();
   } catch (error) {
+    outlet.stop();
     model.dispose();
     throw error;
   }
-  return new ShardPublisher(model, new Outlet(site, model.stream, sending));
+  return new ShardPublisher(model, outlet);
 }

@@ -9,7 +9,7 @@ import { blankOf, type Definition, readDefinition } from './definition.js';
 import { joinParts } from './parts.js';
 import { hashOf, shardOf } from './placement.js';
 import { ALL_METHODS, KEY_METHODS } from './protocol.js';
-import { parseDelay, Site } from './site.js';
+import { parseDelay, Site, SITE_OPTIONS } from './site.js';
 import type { Remote, RemoteOptions } from './types.js';
 import { pack, unpack } from './wire.js';
 
@@ -49,6 +49,11 @@ class Questions {
     if (method in open && method !== 'now' && method !== 'dropped') invoke(open, method, given);
     const call = { method, args: args.map(copyOf) };
     const { standing, parts } = await this.caller.askAll(call);
+    if (method === 'counts') return totalOf(parts);
+    if (method === 'dropped') {
+      const { refused, ...dropped } = totalOf(parts);
+      return refused > 0 ? { ...dropped, refused } : dropped;
+    }
     return joinParts(this.definition, call, standing, parts);
   }
 
@@ -56,6 +61,13 @@ class Questions {
     this.blank?.dispose();
     this.blank = undefined;
   }
+}
+
+function totalOf(parts: readonly { value: unknown }[]): Record<string, number> {
+  const total: Record<string, number> = {};
+  for (const { value } of parts)
+    for (const [name, count] of Object.entries(value as typeof total)) total[name] = (total[name] ?? 0) + count;
+  return total;
 }
 
 /** The caller may change its options while the question is under way. */
@@ -71,9 +83,9 @@ export async function remote<T extends Pick<KeyedWindow | KeyedHistory, 'dropped
   nats: NatsConnection,
   options: RemoteOptions,
 ): Promise<Remote<T>> {
-  const given = checkOptions(options, ['name', 'timeout'], 'remote');
+  const given = checkOptions(options, [...SITE_OPTIONS, 'timeout'], 'remote');
   const timeout = parseDelay(given.timeout, 'timeout', '5s');
-  const site = await Site.open(nats, given.name);
+  const site = await Site.open(nats, given);
   const definition = await readDefinition(site);
   const questions = new Questions(definition, new Caller(site, definition.shards, timeout));
   const { kind } = definition;
@@ -92,6 +104,7 @@ export async function remote<T extends Pick<KeyedWindow | KeyedHistory, 'dropped
     };
   }
   // Not enumerable, so that logging the object asks nothing.
-  for (const name of ['now', 'dropped']) Object.defineProperty(members, name, { get: () => questions.ofAll(name, []) });
+  for (const name of ['now', 'dropped', 'counts'])
+    Object.defineProperty(members, name, { get: () => questions.ofAll(name, []) });
   return members as unknown as Remote<T>;
 }

@@ -99,10 +99,10 @@ export class Responder {
 
   private answer(request: Request): Uint8Array {
     const { replica, kind } = this;
-    const { object } = replica.state;
+    if (request.step === 'catchUp') return pack({});
+    const { state } = replica;
+    const object = state.view('call' in request && request.call.method === 'dropped');
     switch (request.step) {
-      case 'catchUp':
-        return pack({});
       case 'key': {
         const { method, args } = request.call;
         if (!KEY_METHODS[kind].includes(method))
@@ -117,6 +117,9 @@ export class Responder {
       case 'part': {
         replica.release(request.question);
         if (!(object.now <= request.now && request.now <= object.stream.config.timeLimit)) return stale();
+        if (request.call.method === 'counts') return pack({ value: state.counts } satisfies Reply);
+        if (request.call.method === 'dropped')
+          return pack({ value: { ...object.dropped, refused: state.counts.refused } } satisfies Reply);
         const { value, body } = partOf(kind, object, request.call, request.now);
         return pack({ value } satisfies Reply, body && [body]);
       }

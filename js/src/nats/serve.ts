@@ -5,10 +5,11 @@ import { checkFunction, checkOptions, parseInteger } from '../input/options.js';
 import type { Stat } from '../stats/types.js';
 import { Checkpoints } from './checkpoints.js';
 import { blankOf, readDefinition } from './definition.js';
+import type { Listeners } from './deliveries.js';
 import { failure, messageOf, persist, type ShardError } from './failures.js';
 import { Replica, type Surroundings } from './replica.js';
 import { Responder } from './responder.js';
-import { parseDelay, Site } from './site.js';
+import { parseDelay, Site, SITE_OPTIONS } from './site.js';
 import type { ServeOptions, ShardWorker, WorkerCounts } from './types.js';
 
 /** The least time between searches for what killed writers have left, in ms. */
@@ -29,38 +30,6 @@ function parseShards(input: unknown, count: number): number[] {
       `There is no shard ${show(beyond)}: the ${count} stored are 0 to ${count - 1}.`,
     );
   return [...new Set(Array.from(input, (shard) => parseInteger(shard, 'A shard', 0, count - 1)))];
-}
-
-/** Keeps the user's functions from stopping a shard, and knows which of their promises are still open. */
-class Listeners {
-  private readonly open = new Set<Promise<unknown>>();
-
-  constructor(private readonly onError: (error: ShardError) => unknown) {}
-
-  readonly report = (error: ShardError): void => {
-    new Promise((resolve) => resolve(this.onError(error))).catch((thrown: unknown) => console.error(thrown));
-  };
-
-  readonly settled = (): Promise<unknown> => Promise.all(this.open);
-
-  guard(input: unknown, name: string): ((news: unknown) => void) | undefined {
-    if (input === undefined) return undefined;
-    const listener = checkFunction(input as (news: unknown) => unknown, name);
-    const onThrown = (cause: unknown): void =>
-      this.report(failure('WINDROW_LISTENER', `${name} failed: ${messageOf(cause)}`, { cause }));
-    return (news) => {
-      try {
-        const result = listener(news);
-        if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function') return;
-        const promise: Promise<unknown> = Promise.resolve(result)
-          .then(undefined, onThrown)
-          .finally(() => this.open.delete(promise));
-        this.open.add(promise);
-      } catch (error) {
-        onThrown(error);
-      }
-    };
-  }
 }
 
 class RunningWorker implements ShardWorker {
@@ -92,6 +61,7 @@ class RunningWorker implements ShardWorker {
       throw error;
     }
     worker.#replicas.forEach((replica, i) => {
+      replica.isServing = true;
       replica.ended.catch((cause: unknown) => {
         worker.#responders[i].stop();
         replica.stop();
@@ -154,21 +124,24 @@ export async function serve<S extends Stat = Stat, K = AnyKey>(
   nats: NatsConnection,
   options: ServeOptions<S, K>,
 ): Promise<ShardWorker> {
-  const given = checkOptions(options, ['name', 'shards', 'checkpoint', 'onStep', 'onDrop', 'onError'], 'serve');
+  const given = checkOptions(
+    options,
+    [...SITE_OPTIONS, 'shards', 'checkpoint', 'onStep', 'onDrop', 'onError'],
+    'serve',
+  );
   const interval = parseDelay(given.checkpoint, 'checkpoint', '10s');
   const { onError = (error: ShardError) => console.error(error) } = options;
-  const guards = new Listeners(checkFunction(onError, 'onError'));
-  const [onStep, onDrop] = ['onStep', 'onDrop'].map((name) => guards.guard(given[name], name));
-  const listeners = { ...(onStep && { onStep }), ...(onDrop && { onDrop }) };
-  const site = await Site.open(nats, given.name);
+  checkFunction(onError, 'onError');
+  const report = (error: ShardError): void =>
+    void new Promise((resolve) => resolve(onError(error))).catch((thrown: unknown) => console.error(thrown));
+  const listeners: Listeners = {};
+  for (const name of ['onStep', 'onDrop'] as const)
+    if (given[name] !== undefined) listeners[name] = checkFunction(given[name] as Listeners[typeof name], name);
+  const site = await Site.open(nats, given);
   const definition = await readDefinition(site);
   const shards = parseShards(given.shards, definition.shards);
   // It refuses an onStep where there are no steps.
   blankOf(definition, listeners).dispose();
-  const checkpoints = await Checkpoints.open(site);
-  return RunningWorker.start(
-    { site, definition, checkpoints, listeners, listened: guards.settled, report: guards.report },
-    shards,
-    interval,
-  );
+  const checkpoints = await Checkpoints.open(site, definition);
+  return RunningWorker.start({ site, definition, checkpoints, listeners, report }, shards, interval);
 }

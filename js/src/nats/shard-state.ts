@@ -1,17 +1,20 @@
 import { restore } from '../index.js';
 import type { Options } from '../input/options.js';
-import { type EventsHeader, Received } from './columns.js';
+import { Backlog, type StoredBacklog, type Target } from './backlog.js';
+import { type EventsHeader, type Place, Received } from './columns.js';
+import type { Message } from './consumer.js';
 import { core, type Local } from './core.js';
 import { blankOf, type Definition } from './definition.js';
 import { failure, hasCode, messageOf, type ShardError } from './failures.js';
+import { fingerprintOf, type Position } from './log.js';
 import type { WorkerCounts } from './types.js';
 import { pack, unpack } from './wire.js';
 
-/** All that a checkpoint has beside the object's snapshot. */
-interface Progress {
-  /** Which stream it comes from, and the last of its messages that is in. */
-  log: string;
-  sequence: number;
+/** All that a checkpoint has beside the object's snapshot, and the messages that wait, which come before that. */
+interface Progress extends Position {
+  /** Of the last message that is in. */
+  storedAt?: number;
+  backlog?: StoredBacklog;
   counts: WorkerCounts;
   /** The last message of each publisher, the most recent publisher last. */
   publishers: [string, number][];
@@ -20,19 +23,38 @@ interface Progress {
 /** NATS recognizes a message that is sent again only for two minutes. A shard does so for this many publishers. */
 const PUBLISHERS_REMEMBERED = 10_000;
 
+/** A session may close at any time. */
+function stepsOf({ stream }: Local): (time: number) => number {
+  const { step, origin, grace = 0 } = stream.config.settings;
+  return step ? (time) => Math.floor((time - (origin || 0) - grace) / step) : (time) => time;
+}
+
 /** One shard's object. It is a function of its stream's messages, and of nothing else. */
-export class ShardState {
+export class ShardState implements Position {
   readonly log: string;
   sequence: number;
+  fingerprint: number | undefined;
   readonly counts: WorkerCounts;
+  private storedAt: number;
   private readonly publishers: Map<string, number>;
+  private readonly backlog: Backlog;
+  /** A copy of the object that has the backlog too. It is exact if it has had it in the order that the object will. */
+  private preview: { object: Local; isExact: boolean } | undefined;
 
   private constructor(
-    readonly object: Local,
+    private readonly object: Local,
     progress: Progress,
+    messages: Uint8Array = new Uint8Array(),
   ) {
-    ({ log: this.log, sequence: this.sequence, counts: this.counts } = progress);
+    ({ log: this.log, sequence: this.sequence, fingerprint: this.fingerprint, counts: this.counts } = progress);
+    this.storedAt = progress.storedAt ?? 0;
     this.publishers = new Map(progress.publishers);
+    let at = 0;
+    const waiting = progress.backlog?.waiting.map((it) => ({
+      ...it,
+      events: new Received(messages.slice(at, (at += it.events)), object.stream),
+    }));
+    this.backlog = new Backlog(stepsOf(object), progress.backlog?.sources, waiting);
   }
 
   static blank(definition: Definition, log: string, listeners: Options): ShardState {
@@ -42,41 +64,82 @@ export class ShardState {
 
   static load(checkpoint: Uint8Array, listeners: Options): ShardState {
     const { header, body } = unpack<Progress>(checkpoint);
-    return new ShardState(restore<Local>(body, listeners), header);
+    const start = header.backlog?.waiting.reduce((total, { events }) => total + events, 0) ?? 0;
+    return new ShardState(restore<Local>(body.subarray(start), listeners), header, body);
   }
 
   save(): Uint8Array {
-    const { log, sequence, counts, publishers, object } = this;
-    return pack({ log, sequence, counts, publishers: [...publishers] } satisfies Progress, [object.snapshot()]);
+    const { log, sequence, fingerprint, storedAt, counts, publishers, object } = this;
+    const { stored: backlog, messages } = this.backlog.save();
+    const progress: Progress = { log, sequence, fingerprint, storedAt, backlog, counts, publishers: [...publishers] };
+    return pack(progress, [...messages, object.snapshot()]);
+  }
+
+  dispose(): void {
+    this.dropPreview();
+    this.object.dispose();
+  }
+
+  /** What answers questions: it has every event, though some may be waiting to close a step. */
+  view(countsDrops: boolean): Local {
+    if (this.backlog.isEmpty) return this.object;
+    // In a window of panes, what is late only for its order of arrival is also too old to be read.
+    const { gap, counter } = this.object.stream.config.settings;
+    if (this.preview?.isExact === false && (countsDrops || gap || counter)) this.dropPreview();
+    if (!this.preview) {
+      const object = restore<Local>(this.object.snapshot());
+      this.backlog.copyTo(targetOf(object, () => {}));
+      this.preview = { object, isExact: true };
+    }
+    return this.preview.object;
+  }
+
+  private dropPreview(): void {
+    this.preview?.object.dispose();
+    this.preview = undefined;
   }
 
   /**
-   * Takes the next message, and gives an error if some of it had to be left out, as it would in any replay. If it throws,
-   * which it does for want of memory, the state must not be used again.
+   * Takes the next message, and gives errors for what had to be left out, as it would in any replay. If it throws, which
+   * it does for want of memory, the state must not be used again.
    */
-  take(message: Uint8Array): ShardError | undefined {
-    const { stream } = this.object;
+  take({ data, storedAt }: Message): ShardError[] {
     const sequence = ++this.sequence;
-    if (stream.items.needsSweep) stream.sweepItems();
-    let header: EventsHeader;
+    [this.fingerprint, this.storedAt] = [fingerprintOf(data), storedAt];
+    const faults = this.noteSilence(0);
     let events: Received;
     try {
-      const frame = unpack<EventsHeader>(message);
-      [header, events] = [frame.header, new Received(frame, stream)];
+      events = new Received(data, this.object.stream);
     } catch (cause) {
       this.counts.badMessages++;
-      return failure('WINDROW_INVALID_FRAME', `Message ${sequence} is skipped. ${messageOf(cause)}`, { cause });
+      return [
+        ...faults,
+        failure('WINDROW_INVALID_FRAME', `Message ${sequence} is skipped. ${messageOf(cause)}`, { cause }),
+      ];
     }
-    if (!this.isNew(header)) return undefined;
-    const refusals: unknown[] = [];
-    this.write(header, events, refusals);
-    this.counts.events += events.length - refusals.length;
-    this.counts.refused += refusals.length;
-    if (refusals.length === 0) return undefined;
-    return failure(
-      'WINDROW_LIMIT',
-      `${refusals.length} events of message ${sequence} are refused. ${messageOf(refusals[0])}`,
-    );
+    if (!this.isNew(events.header)) return faults;
+    this.counts.events += events.length;
+    this.backlog.add(events, sequence, storedAt);
+    faults.push(...this.noteSilence(0));
+    if (this.preview) {
+      write(this.preview.object, events, { event: 0, tick: 0 }, events.end);
+      this.preview.isExact = false;
+    }
+    return faults;
+  }
+
+  /** No message was stored for so many ms after the last. The next would let in the same, before anything of its own. */
+  noteSilence(ms: number): ShardError[] {
+    const faults: ShardError[] = [];
+    const onRefused = (refusals: unknown[], sequence: number): void => {
+      this.counts.events -= refusals.length;
+      this.counts.refused += refusals.length;
+      const message = `${refusals.length} events of message ${sequence} are refused. ${messageOf(refusals[0])}`;
+      faults.push(failure('WINDROW_LIMIT', message));
+    };
+    this.backlog.release(targetOf(this.object, onRefused), this.storedAt + Math.max(ms, 0));
+    if (this.backlog.isEmpty) this.dropPreview();
+    return faults;
   }
 
   private isNew({ publisher, number }: EventsHeader): boolean {
@@ -87,38 +150,53 @@ export class ShardState {
     if (publishers.size > PUBLISHERS_REMEMBERED) publishers.delete(publishers.keys().next().value as string);
     return true;
   }
+}
 
-  private write({ ticks, earliest }: EventsHeader, events: Received, refusals: unknown[]): void {
-    const { stream, writer } = this.object;
-    const { config, clock, gate } = stream;
-    if (earliest !== undefined && !(config.settings.duration && earliest <= clock.now - config.settings.duration)) {
-      config.zone?.cover(stream.engine, earliest);
-      core.native().lowerEarliest(stream.sync(), earliest);
-    }
-    for (let from = 0, to = 0, tick = 0; to <= events.length; to++) {
-      const isAhead = to < events.length && events.isAhead(to);
-      if (to < events.length && !isAhead && ticks[tick] !== to) continue;
-      this.writeRun(events, from, to, refusals);
-      for (; ticks[tick] === to; tick += 2) writer.advanceTo(ticks[tick + 1]);
-      from = isAhead ? to + 1 : to;
-      if (!isAhead) continue;
-      gate.state = { ...gate.state, ahead: gate.state.ahead + 1 };
-      stream.reportDrop('ahead', events.eventAt(to));
-    }
-    stream.finish(undefined);
+function targetOf(object: Local, onRefused: (refusals: unknown[], sequence: number) => void): Target {
+  return {
+    now: () => object.now,
+    write({ events, place, sequence }, to) {
+      const refusals = write(object, events, place, to);
+      if (refusals.length > 0) onRefused(refusals, sequence);
+    },
+  };
+}
+
+/** Gives an error for each event that is refused. */
+function write(object: Local, events: Received, start: Place, end: Place): unknown[] {
+  const { stream, writer } = object;
+  const { config, clock, gate } = stream;
+  const { ticks, earliest, stamps = false } = events.header;
+  const refusals: unknown[] = [];
+  if (stream.items.needsSweep) stream.sweepItems();
+  clock.hasStamped = stamps;
+  if (earliest !== undefined && !(config.settings.duration && earliest <= clock.now - config.settings.duration)) {
+    config.zone?.cover(stream.engine, earliest);
+    core.native().lowerEarliest(stream.sync(), earliest);
   }
+  for (let { event: from, event: to, tick } = start; to <= end.event; to++) {
+    const isAhead = to < end.event && events.isAhead(to);
+    if (to < end.event && !isAhead && ticks[tick] !== to) continue;
+    writeRun(object, events, from, to, refusals);
+    for (; tick < end.tick && ticks[tick] === to; tick += 2) writer.advanceTo(ticks[tick + 1]);
+    from = isAhead ? to + 1 : to;
+    if (!isAhead) continue;
+    gate.state = { ...gate.state, ahead: gate.state.ahead + 1 };
+    stream.reportDrop('ahead', events.eventAt(stream, to));
+  }
+  return stream.finish(refusals);
+}
 
-  /** A publisher cannot know of `maxKeys`, so a run that passes it is halved until only the events at fault are out. */
-  private writeRun(events: Received, from: number, to: number, refusals: unknown[]): void {
-    if (from === to) return;
-    try {
-      core.writeBatch(this.object.stream, events.slice(from, to), 'ms');
-    } catch (error) {
-      if (!hasCode(error, 'WINDROW_LIMIT')) throw error;
-      if (to - from === 1) return void refusals.push(error);
-      const middle = (from + to) >>> 1;
-      this.writeRun(events, from, middle, refusals);
-      this.writeRun(events, middle, to, refusals);
-    }
+/** A publisher cannot know of `maxKeys`, so a run that passes it is halved until only the events at fault are out. */
+function writeRun(object: Local, events: Received, from: number, to: number, refusals: unknown[]): void {
+  if (from === to) return;
+  try {
+    core.writeBatch(object.stream, events.slice(object.stream, from, to), 'ms');
+  } catch (error) {
+    if (!hasCode(error, 'WINDROW_LIMIT')) throw error;
+    if (to - from === 1) return void refusals.push(error);
+    const middle = (from + to) >>> 1;
+    writeRun(object, events, from, middle, refusals);
+    writeRun(object, events, middle, to, refusals);
   }
 }

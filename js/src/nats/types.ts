@@ -29,6 +29,10 @@ import type { ShardError } from './failures.js';
 interface Named {
   /** Up to 64 ASCII letters, digits, `-` and `_`. */
   name: string;
+  /** The JetStream domain, as for a hub's JetStream from a leaf node. */
+  domain?: string;
+  /** In place of `$JS.API`, as for another account's JetStream. */
+  apiPrefix?: string;
 }
 
 type Stored<Options> = Omit<Options, 'clock' | 'onStep' | 'onDrop'> & { clock?: 'event' };
@@ -42,8 +46,10 @@ export type PublisherOptions<
   shards: number;
   /** How many servers keep each stream, if this creates them. Default 3 on a cluster, else 1. */
   replicas?: number;
-  /** How long the streams keep events, if this creates them. Default: for ever. */
+  /** How long the streams keep events, if this creates them. It may be `Infinity`. Default: until two checkpoints have them. */
   maxAge?: Duration;
+  /** The most that a shard's stream may take, and likewise its checkpoints, if this creates them. A full stream refuses events. */
+  maxBytes?: number;
   /** The most bytes of events to hold that are not yet stored. Default 128 MiB. */
   maxPending?: number;
   /** `flush` and `close` reject once nothing has been stored for this long. Default `'20s'`. */
@@ -69,7 +75,7 @@ export interface ServeOptions<S extends Stat = Stat, K = AnyKey> extends Named {
   shards?: readonly number[];
   /** The time between checkpoints. Default `'10s'`. */
   checkpoint?: Duration;
-  /** Runs at least once for each step: again on each replica, and after a restart. A checkpoint waits for its promise. */
+  /** Runs at least once for each step: again on each replica, and after a restart. It is tried until it succeeds, and no checkpoint passes it before. */
   onStep?: (step: KeyedStep<S, K>) => unknown;
   /** Likewise. */
   onDrop?: (drop: KeyedDrop<K>) => unknown;
@@ -113,7 +119,10 @@ type GroupKey<K, B extends string> = [B] extends [never] ? K : KeyOf<B>;
 interface RemoteBase<K> {
   /** The latest of the shards'. */
   readonly now: Promise<number>;
-  readonly dropped: Promise<Dropped>;
+  /** It has `refused` once a shard has left out events for `maxKeys`, or another limit. */
+  readonly dropped: Promise<Dropped & { refused?: number }>;
+  /** Of all shards. */
+  readonly counts: Promise<WorkerCounts>;
   /** In order. */
   keys(): Promise<K[]>;
   /** Leaves the connection open. */

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { connect } from '@nats-io/transport-node';
 
 /** Fixed beforehand, since the servers of a cluster must know each other's, and a restart must keep them. */
-async function freePorts(count) {
+export async function freePorts(count) {
   const listeners = Array.from({ length: count }, () => net.createServer().listen(0, '127.0.0.1'));
   await Promise.all(listeners.map((listener) => once(listener, 'listening')));
   const ports = listeners.map((listener) => listener.address().port);
@@ -26,7 +26,7 @@ class Server {
       `server_name: ${name}`,
       `listen: "${this.address}"`,
       `websocket { listen: "127.0.0.1:${socketPort}", no_tls: true }`,
-      'jetstream { store_dir: data }',
+      config.includes('store_dir') ? '' : 'jetstream { store_dir: data }',
       config,
     ];
     fs.writeFileSync(path.join(this.folder, 'server.conf'), lines.join('\n'));
@@ -61,10 +61,10 @@ class Server {
   }
 }
 
-/** With JetStream and a WebSocket listener, on loopback. */
-export async function startServer(config = '') {
+/** With JetStream and a WebSocket listener, on loopback. A `config` with a `store_dir` has its own JetStream block. */
+export async function startServer(config = '', name = 'only') {
   const [port, socketPort] = await freePorts(2);
-  return new Server('only', port, socketPort, config).start();
+  return new Server(name, port, socketPort, config).start();
 }
 
 export async function startCluster() {

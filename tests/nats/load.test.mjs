@@ -1,0 +1,41 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { publisher, serve } from 'windrow/nats';
+import { START, withServer } from './support/checks.mjs';
+import { connectThrough } from './support/proxy.mjs';
+import { connectTo } from './support/server.mjs';
+
+// An eighth of the default, so that less data shows the same.
+const site = withServer('max_pending: 8MB');
+
+test('on a slow link a publisher sends each event once', async (t) => {
+  const link = await connectThrough(t, site.server);
+  const name = site.newName();
+  const out = await publisher(link.nats, { name, shards: 16, history: { partition: '1s', retain: '1h' } });
+  link.bytesPerSecond = 250_000;
+  const count = 90_000;
+  for (let i = 0; i < count; i++) out.push(i % 500, i, START);
+  await out.close();
+  assert.ok(link.sent < 1.1 * 19 * count, `${link.sent} bytes`);
+  const worker = await serve(site.nats, { name });
+  await worker.close();
+  assert.equal(worker.counts.events, count);
+});
+
+test('full shards are replayed, and their checkpoints read, within what the server will queue', async (t) => {
+  const name = site.newName();
+  const out = await publisher(site.nats, { name, shards: 16, window: { size: 1000, stats: ['distinct'] } });
+  for (let i = 0; i < 400; i++) out.push(i % 160, `${i}`.padEnd(60_000, '.'));
+  await out.close();
+
+  const nats = await connectTo(site.server.address, { reconnect: false });
+  t.after(() => nats.close());
+  for (let round = 0; round < 2; round++) {
+    // A busy worker leaves its socket unread for a while.
+    const busy = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50), 100);
+    const worker = await serve(nats, { name, onError: assert.fail }).finally(() => clearInterval(busy));
+    assert.equal(worker.counts.events, 400);
+    await worker.close();
+  }
+  assert.equal(nats.isClosed(), false);
+});
