@@ -72,6 +72,11 @@ describe('time on shards', { concurrency: true }, () => {
         sources[Math.floor(random() * 2)].events.push(event);
         object.push(...event);
       }
+      // Shards do not wait for a publisher that has fallen idle.
+      const trickle = () =>
+        sources.forEach(({ publisher, events }) => events.length && publisher.push(...events.shift()));
+      const timer = setInterval(trickle, 200);
+      t.after(() => clearInterval(timer));
       let current = worker;
       for (let round = 0; sources.some(({ events }) => events.length > 0); round++) {
         const { publisher, events } = sources[Math.floor(random() * 2)];
@@ -83,6 +88,7 @@ describe('time on shards', { concurrency: true }, () => {
         current = await serve(site.nats, { name, onStep: (step) => steps.push(step) });
       }
       t.after(() => current.close());
+      await Promise.all([out.flush(), other.flush()]);
       await assertSameAnswers(shards, object, [['groups'], ['readAll'], ['read', 3]]);
       await other.close();
       assert.deepEqual(await shards.dropped, { late: 0, ahead: 0 });
