@@ -63,7 +63,7 @@ describe.each(SUBJECTS)('$name', ({ Class, keyed, options, events, sumOf }) => {
 
   test('stamps an absent time among recent ones, or under a clock function', () => {
     const [recent, clocked] = [create(), create({ clock: () => START })];
-    pushBatch(recent, [], events([1, Date.now() - DAY / 2], [2, undefined], [4, Date.now() - 5]));
+    pushBatch(recent, [], events([1, Date.now() - DAY / 2], [4, Date.now() - 5], [2, undefined]));
     pushBatch(clocked, [], events([1, START - 5], [2, undefined]));
     expect([sumOf(recent), sumOf(clocked)]).toEqual([6, 3]);
   });

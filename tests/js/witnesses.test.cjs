@@ -78,9 +78,9 @@ describe.each(SUBJECTS)('on the live clock, $name', ({ Class, keyed, options: fr
       expect(state()).toEqual({ sum: 101, now: 0, heard: ['ahead 100'], late: 0, ahead: 1 });
     });
 
-    test('keeps it if the second agrees, as when the wall clock is the slow one', () => {
-      send([1, 5 * HOUR], [2, 5 * HOUR + 1], [4, 0]);
-      expect(state()).toEqual({ sum: 3, now: 5 * HOUR + 1, heard: ['late 4'], late: 1, ahead: 0 });
+    test('keeps it once sixteen agree, as when the wall clock is the slow one', () => {
+      send(...Array.from({ length: 16 }, (_, i) => [1, 5 * HOUR + i]), [4, 0]);
+      expect(state()).toEqual({ sum: 16, now: 5 * HOUR + 15, heard: ['late 4'], late: 1, ahead: 0 });
     });
   });
 

@@ -22,6 +22,8 @@ export interface ClockState {
   turnedLive: boolean;
   /** How many events have come with no time, where that serves as their time. */
   index: number;
+  /** How many events have come, where anything goes by time. */
+  count?: number;
   /** How far the stream has been behind the wall clock, and between which readings of that. */
   lag?: Lag;
 }
@@ -39,9 +41,12 @@ export class Clock {
   now = NEVER;
   newest = NEVER;
   reading = NEVER;
-  /** `tryAccept` takes times from `now` up to the horizon, and earlier ones from the floor. */
+  /** `tryAccept` takes times from `now` up to the horizon, a stride at most, and earlier ones from the floor. */
   horizon = NEVER;
+  stride = Infinity;
   floor = Infinity;
+  /** How many events have come. The gate counts its votes by this, so that it need not see each. */
+  count = 0;
   /** Whether `now` can move between calls. */
   runs = false;
   isLive = false;
@@ -66,12 +71,14 @@ export class Clock {
   save(): ClockState {
     this.project();
     const { now, newest, projected, reading, turnedLive, index, lag } = this;
-    return { now, newest, projected, reading, turnedLive, index, lag };
+    const count = this.settings.followsTime ? this.count : undefined;
+    return { now, newest, projected, reading, turnedLive, index, count, lag };
   }
 
   load(state: ClockState): void {
     ({ now: this.now, newest: this.newest, projected: this.projected, reading: this.reading } = state);
     ({ turnedLive: this.turnedLive, index: this.index, lag: this.lag } = state);
+    this.count = state.count ?? this.count;
     this.projectedFrom = this.newest;
     this.decideKind();
   }
@@ -107,11 +114,12 @@ export class Clock {
     else if (this.isLive === true) into[at] = Math.max(this.reading, this.now);
     else return this.tryIndex(into, at);
     const given = into[at];
-    if (!(given < this.horizon)) return false;
+    if (!(given < this.horizon) || given - this.now > this.stride) return false;
     if (given >= this.now) this.now = given;
     else if (!(given >= this.floor)) return false;
     // Equal times are common, and `>` would make the processor guess wrong at each.
     if (given >= this.newest) this.newest = given;
+    this.count++;
     return true;
   }
 
@@ -189,6 +197,7 @@ export class Clock {
   /** For `count` events that got their time from `stamp`. */
   acceptStamped(time: number, count = 1): void {
     this.hasStamped = true;
+    this.count += count;
     if (!this.settings.followsTime) {
       this.index += count;
       return;

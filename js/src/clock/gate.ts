@@ -1,198 +1,394 @@
-import type { Config } from '../options/config.js';
-import { type Batch, BatchBuilder, eventAt, type StreamEvent } from '../input/batch.js';
-import type { TimeUnit } from '../input/time.js';
-import type { Clock } from './clock.js';
-import { checkUnit, DAY, isNearReading, unitFactor } from './time-checks.js';
+import { isInMilliseconds } from '../input/arrow.js';
+import type { Times } from '../input/columns.js';
+import { DIGITS, type TimeUnit } from '../input/time.js';
+import type { Clock, ClockState } from './clock.js';
+import { type JumpState, JumpVote, NEW_JUMP_STATE } from './jump-vote.js';
+import { Ruling, type Timed } from './ruling.js';
+import { type GateOwner, type GateSettings, MAJORITY } from './settings.js';
+import { checkAbsentTimes, checkUnit, DAY, isNearReading, strayError, tooFarError, unitFactor } from './time-checks.js';
+import { NEW_WALL_STATE, type WallState, WallVote } from './wall-vote.js';
 
-const MINUTE = 60_000;
-const HELD_UNTIL_ACCEPTED = 3;
+const START_OF_2000 = 946_684_800_000;
+const NO_TIMES = /* @__PURE__ */ new Float64Array(0);
 
 /** What a snapshot keeps of a gate, and what a refused call goes back to. */
-export interface GateState {
-  /** How many events were too far ahead, those that are held included. */
-  ahead: number;
-  /** Events from too far ahead, which a third in a row would let in. */
-  held: readonly StreamEvent[];
-  /** A first event from the future, which is in until the second has had its say. */
-  trial?: StreamEvent;
+export interface GateState<E> {
+  /** How many events have been dropped as ahead. */
+  dropped: number;
+  /** Whether times are dates, which the wall clock can judge. It is not known until a time has been given. */
+  areDates: boolean | undefined;
+  wall: WallState<E>;
+  jump: JumpState<E>;
 }
 
-export const NOTHING_AHEAD: Readonly<GateState> = { ahead: 0, held: [] };
-
-export interface Admitted {
-  /** The events to go in, each with a time. */
-  batch: Batch;
-  /** Whether the one event that went in before must first come out again. */
-  takesBack: boolean;
+export interface Checkpoint<E> {
+  clock: ClockState;
+  gate: GateState<E>;
 }
 
-/** Keeps out events from too far ahead. Under the live clock it has two witnesses: the stream and the wall clock. */
-export class Gate {
-  state: GateState = NOTHING_AHEAD;
-  /** Events that will now never go in, for the caller to report and remove. */
-  discarded: StreamEvent[] = [];
+/** The events of one call. */
+export interface Call<E> {
+  length: number;
+  /** Absent if no row has a time. */
+  times: Times | undefined;
+  /** What the times were read in. */
+  unit: TimeUnit;
+  /** Only for the few rows that need more than a comparison. The event may be kept long after the call. */
+  eventAt: (row: number, time: number) => E;
+  /** Whether the end of the call counts as a read. */
+  settles?: boolean;
+}
+
+/**
+ * Keeps wrong times from moving `now`. An event that would move it suspiciously far waits. If the events after it are
+ * on its side it goes in, and if they carry on where the stream was it is dropped. A read cannot wait for that, so it
+ * believes a jump within the past, and never one past the wall clock.
+ *
+ * An event first passes the vote on the wall clock, and then the vote on jumps from `now`.
+ */
+export class Gate<E extends Timed> {
+  /** Whether a read must call `settle` first. */
+  isUnsettled = false;
+  /** Whether a snapshot holds the events that wait, so that they do not end with the object. */
+  isSaved = false;
+  /** With `'day'` it only refuses times over a day past the wall clock. */
+  guards: 'all' | 'day' | 'none';
+  private dropped = 0;
+  private areDates: boolean | undefined = undefined;
+  private firstTimeIsDate = false;
+  private readonly wallVote: WallVote<E>;
+  private readonly jumpVote: JumpVote<E>;
 
   constructor(
     private readonly clock: Clock,
-    private readonly config: Config,
+    private readonly settings: GateSettings,
+    private readonly owner: GateOwner = {},
   ) {
-    clock.lagTolerance = (config.maxAhead ?? config.defaultMaxAhead) / 2;
+    this.guards = settings.followsTime && settings.maxAhead !== Infinity ? 'all' : 'none';
+    this.wallVote = new WallVote(clock, settings);
+    this.jumpVote = new JumpVote(clock, settings, owner, this.wallVote);
+    clock.lagTolerance = this.wallVote.maxAhead / 2;
   }
 
-  private get maxAhead(): number {
-    const { followsTime, maxAhead, defaultMaxAhead } = this.config;
-    return followsTime ? (maxAhead ?? (this.clock.runs ? defaultMaxAhead : Infinity)) : Infinity;
+  get state(): GateState<E> {
+    return { dropped: this.dropped, areDates: this.areDates, wall: this.wallVote.state, jump: this.jumpVote.state };
   }
 
-  /** Every time from `now` up to this is routine, and will stay so as `now` moves on. */
-  horizon(): number {
-    const { clock, state } = this;
-    if (state.held.length > 0 || state.trial || clock.source) return -Infinity;
-    if (!clock.isLive) return clock.now === -Infinity ? -Infinity : clock.now + this.maxAhead;
-    return isNearReading(clock, clock.now) ? Math.min(clock.now + this.maxAhead, clock.reading + DAY) : -Infinity;
+  set state(state: GateState<E>) {
+    ({ dropped: this.dropped, areDates: this.areDates, wall: this.wallVote.state, jump: this.jumpVote.state } = state);
+    this.isUnsettled = state.jump.isGap;
+    this.clock.horizon = -Infinity;
   }
 
-  /** Likewise from this up to `now`. */
-  floor(): number {
-    return this.clock.isLive ? Math.ceil(this.clock.reading / 1.5) : -Infinity;
+  /** For `dropped.ahead`, which includes the events that wait. */
+  get ahead(): number {
+    return this.dropped + this.wallVote.state.waiting.length + this.jumpVote.state.waiting.length;
   }
 
-  /** Whether an event at this time, or with none if it is NaN, needs nothing but `accept`. */
+  get waiting(): E[] {
+    return [...this.jumpVote.state.waiting, ...this.wallVote.state.waiting];
+  }
+
+  /** Every event that it refers to. */
+  get kept(): E[] {
+    return [...this.waiting, ...(this.wallVote.state.first ?? [])];
+  }
+
+  checkpoint(): Checkpoint<E> {
+    return { clock: this.clock.save(), gate: this.state };
+  }
+
+  rollBack({ clock, gate }: Checkpoint<E>): void {
+    this.clock.load(clock);
+    this.state = gate;
+  }
+
+  clear(): void {
+    this.clock.rewind();
+    this.clock.count = 0;
+    this.state = { dropped: 0, areDates: undefined, wall: NEW_WALL_STATE, jump: NEW_JUMP_STATE };
+  }
+
+  /** For events that another gate has dropped. */
+  countDropped(count: number): void {
+    this.dropped += count;
+  }
+
+  /** Call it once the object holds more than a replay of its events would give: no ruling will take those back. */
+  forgetFirstEvents(): void {
+    this.wallVote.forgetFirst();
+  }
+
+  /** Tells it how the caller spelled a time, or a column of them, while there is no `now`. */
+  noteFirstTimes(times: ArrayLike<unknown>): void {
+    const first: unknown = Array.prototype.find.call(times, (time) => time !== undefined);
+    const isText = typeof first === 'string' && !DIGITS.test(first.trim());
+    this.firstTimeIsDate = isText || typeof first === 'object' || isInMilliseconds(times);
+  }
+
+  /** Refuses a gap among given times, if its stamp would move `now` far. Without `times`, the gap is a lone event. */
+  checkAbsentTimes(times?: Times): void {
+    if (this.guards === 'none' || this.clock.source || times?.ordered) return;
+    const { waiting, isGap } = this.jumpVote.state;
+    const now = Math.max(this.clock.now, ...(isGap ? waiting.map(({ time }) => time) : []));
+    checkAbsentTimes(this.clock, now, this.areDates !== undefined, times?.numbers);
+  }
+
+  /** Sets which times the clock may take without the gate, and narrows that to between `floor` and `horizon`. */
+  open(floor: number, horizon: number): void {
+    const { clock } = this;
+    const judges = this.guards === 'all';
+    clock.horizon = Math.min(horizon, this.horizon());
+    clock.stride = judges ? this.jumpVote.stride : Infinity;
+    clock.floor = Math.max(floor, this.floor());
+  }
+
+  private horizon(): number {
+    const { clock, wallVote, guards } = this;
+    if (clock.source || clock.now === -Infinity || (clock.isLive && !isNearReading(clock, clock.now))) return -Infinity;
+    // A time in another unit is refused even then.
+    if (guards === 'none') return clock.isLive ? 2 * clock.reading : Infinity;
+    if (this.isVoting || (this.areDates === undefined && !clock.isLive)) return -Infinity;
+    if (guards === 'day') return wallVote.wall + DAY;
+    return wallVote.state.first ? -Infinity : Math.min(wallVote.limit, wallVote.wall + DAY);
+  }
+
+  private floor(): number {
+    return Math.max(this.clock.isLive ? Math.ceil(this.clock.reading / 1.5) : -Infinity, this.jumpVote.floor);
+  }
+
+  private get isVoting(): boolean {
+    return this.wallVote.isOpen || this.jumpVote.state.waiting.length > 0;
+  }
+
+  private get settlesEachCall(): boolean {
+    // A live clock counts from the moment at which an event goes in.
+    return this.owner.reportsAsItGoes === true || this.clock.isLive;
+  }
+
+  /** Whether events on the wall clock's side are kept for a replay, so that one past it can go in on approval. */
+  private get keepsFirst(): boolean {
+    return !this.settlesEachCall && this.settings.maxAhead === undefined && this.guards === 'all';
+  }
+
+  /** Whether times are dates, if `time` were the first. */
+  private wouldBeDates(time: number): boolean {
+    const { clock } = this;
+    if (this.areDates !== undefined) return this.areDates;
+    if (this.settings.spanIsText || this.firstTimeIsDate) return true;
+    const first = clock.now === -Infinity ? time : clock.now;
+    return first >= START_OF_2000 && first <= Date.now() + DAY;
+  }
+
+  private readWall(time: number): void {
+    const { clock } = this;
+    let wall = clock.isLive ? clock.reading : Infinity;
+    if (!clock.runs && this.wouldBeDates(time)) wall = Date.now();
+    this.wallVote.read(clock.isLive || clock.now <= wall + DAY ? wall : Infinity);
+  }
+
+  /** Whether it never goes in, whatever the other events say. */
+  private isTooFar(time: number): boolean {
+    const { clock, wallVote } = this;
+    if (clock.source) return time > Math.max(clock.reading + wallVote.maxAhead, clock.now);
+    return time > wallVote.wall + DAY && !(clock.now > wallVote.wall + DAY);
+  }
+
+  /** Whether a lone event at this time, or with none if it is NaN, needs nothing but `accept`. It is else for `admit`. */
   isRoutine(time: number): boolean {
-    if (this.state.trial) return false;
-    if (Number.isNaN(time)) return true;
-    return !unitFactor(this.clock, time) && !this.isImpossible(time) && !this.isAhead(time) && !this.isSuspect(time);
+    const { jumpVote, guards } = this;
+    if (this.isVoting) return false;
+    if (unitFactor(this.clock, time)) return false;
+    if (guards === 'none') return true;
+    this.readWall(time);
+    if (this.isTooFar(time)) return false;
+    if (guards === 'day' || Number.isNaN(time)) return true;
+    if (time > this.wallVote.limit || jumpVote.isOverLimit(time) || jumpVote.blame(time)) return false;
+    return !jumpVote.isGap(time) || this.settlesEachCall || jumpVote.isLikeLastGap(time);
   }
 
-  accept(time: number, wasStamped: boolean): void {
-    if (this.state.held.length > 0) {
-      this.discarded.push(...this.state.held);
-      this.state = { ...this.state, held: [] };
+  /** For a routine event, whose time is its stamp if it had none. */
+  accept(event: E, wasStamped: boolean): void {
+    const { clock, jumpVote } = this;
+    const { time } = event;
+    if (wasStamped) {
+      this.forgetFirstEvents();
+      return clock.acceptStamped(time);
     }
-    if (wasStamped) this.clock.acceptStamped(time);
-    else this.clock.reach(time);
-  }
-
-  /** Ends a trial in the event's favour, since more than events have built on it. */
-  acquit(): void {
-    if (this.state.trial) this.state = { ...this.state, trial: undefined };
-  }
-
-  /** `unit` is what the times were read in. `only` is the batch's one event, if it came alone. */
-  admit(batch: Batch, unit: TimeUnit, only?: StreamEvent): Admitted {
-    const { length } = batch.values.numbers;
-    const { times } = batch;
-    if (!this.state.trial) {
-      if (!times)
-        return { batch: { ...batch, times: { numbers: this.stampAll(length), ordered: true } }, takesBack: false };
-      if (times.ordered && !this.clock.runs && this.maxAhead === Infinity) {
-        this.accept(times.numbers[length - 1], false);
-        return { batch, takesBack: false };
-      }
+    if (this.guards !== 'none') this.areDates ??= this.wouldBeDates(time);
+    if (this.guards === 'all') {
+      if (jumpVote.isGap(time)) jumpVote.watch(time);
+      this.wallVote.note(event, this.keepsFirst);
     }
-    const given = times?.numbers ?? new Float64Array(length).fill(NaN);
-    let stamped: Float64Array | undefined;
-    for (let i = 0, routineUntil = -Infinity; i < length; i++) {
-      const time = given[i];
-      if (time >= this.clock.now && time < routineUntil) this.clock.reach(time);
-      else if (!this.isRoutine(time)) return this.admitOneByOne(batch, stamped ?? given, i, unit, only);
-      else if (Number.isNaN(time)) this.accept(((stamped ??= given.slice())[i] = this.clock.stamp()), true);
-      else this.accept(time, false);
-      if (!(time < routineUntil)) routineUntil = this.horizon();
-    }
-    return { batch: stamped ? { ...batch, times: { numbers: stamped, ordered: false } } : batch, takesBack: false };
+    clock.count++;
+    clock.reach(time);
   }
 
-  private stampAll(length: number): Float64Array {
-    const first = this.clock.stamp();
-    const times = new Float64Array(length).fill(first);
-    if (!this.config.followsTime && this.clock.newest === -Infinity) for (let i = 0; i < length; i++) times[i] += i;
-    this.accept(first, true);
-    this.clock.acceptStamped(first, length - 1);
-    return times;
-  }
-
-  /** The events before `start` are already accepted. */
-  private admitOneByOne(
-    batch: Batch,
-    times: Float64Array,
-    start: number,
-    unit: TimeUnit,
-    only?: StreamEvent,
-  ): Admitted {
-    const accepted = new BatchBuilder(times.length + this.state.held.length);
-    for (let i = 0; i < start; i++) accepted.add(eventAt(batch, i, times[i]));
-    let takesBack = false;
-    for (let i = start; i < times.length; i++) {
-      const wasStamped = Number.isNaN(times[i]);
-      const event = only ? { ...only } : eventAt(batch, i, times[i]);
-      if (!wasStamped) checkUnit(this.clock, event.time, unit, times.length > 1 ? i : undefined);
-      const isImpossible = this.isImpossible(event.time);
-      if (!isImpossible && this.overturnsTrial(wasStamped ? this.clock.reading : event.time)) {
-        takesBack = !accepted.removeLast();
-      }
-      if (wasStamped) event.time = this.clock.stamp();
-      if (!wasStamped && (isImpossible || this.isAhead(event.time))) {
-        for (const admitted of this.turnAway(event, isImpossible)) accepted.add(admitted);
+  /** Judges the events of a call, and moves the clock for those that go in. If it throws, roll back. */
+  admit(call: Call<E>): Ruling<E> {
+    const { clock } = this;
+    const { length, times } = call;
+    this.isSaved = false;
+    if (!times && !this.isVoting) return this.stampAll(length);
+    const ruling = new Ruling<E>(times?.numbers ?? new Float64Array(length).fill(NaN));
+    const given = ruling.times;
+    const before = this.jumpVote.state.believed.length > 0 ? this.checkpoint() : undefined;
+    if (this.guards !== 'none') this.readWall(given.find((time) => !Number.isNaN(time)) ?? NaN);
+    for (let row = 0; row < length; row++) {
+      const end = this.passRoutineRows(given, row, times?.ordered === true);
+      if (end > row) ruling.addRows(row, end);
+      if ((row = end) === length) break;
+      if (Number.isNaN(given[row])) {
+        if (ruling.times === given) ruling.times = given.slice();
+        ruling.times[row] = this.stampOne(ruling);
+        ruling.addRows(row, row + 1);
         continue;
       }
-      if (!wasStamped && this.isSuspect(event.time)) this.state = { ...this.state, trial: watched(event) };
-      this.accept(event.time, wasStamped);
-      accepted.add(event);
+      const error = this.judge(call, row, given[row], ruling);
+      if (error && before) return this.startAgain(before, error);
     }
-    return { batch: accepted.build(), takesBack };
+    if (call.settles || this.settlesEachCall) this.jumpVote.settle(ruling, this.taker(ruling));
+    clock.horizon = -Infinity;
+    return this.conclude(ruling);
   }
 
-  /** Ends any trial, by the time of the second event. */
-  private overturnsTrial(time: number): boolean {
-    const { clock, maxAhead } = this;
-    const { trial } = this.state;
-    if (!trial) return false;
-    this.acquit();
-    if (!(Math.abs(time - clock.reading) <= maxAhead && trial.time - time > maxAhead)) return false;
-    clock.rewind(clock.reading);
-    this.state = { ...this.state, ahead: this.state.ahead + 1 };
-    this.discarded.push(trial);
-    return true;
+  /** For a read: decides on any jump within the past that waits. */
+  settle(): Ruling<E> {
+    const ruling = new Ruling<E>(NO_TIMES);
+    this.jumpVote.settle(ruling, this.taker(ruling));
+    return this.conclude(ruling);
   }
 
-  /** Gives the events that this one lets in, if it shows that the stream has really jumped. */
-  private turnAway(event: StreamEvent, isImpossible: boolean): readonly StreamEvent[] {
+  /** For when no more events will come. Those past the wall clock go in only if there have been no others. */
+  finish(): Ruling<E> {
+    const ruling = new Ruling<E>(NO_TIMES);
+    const { wallVote, jumpVote } = this;
+    const { waiting } = wallVote.state;
+    const take = this.taker(ruling);
+    jumpVote.settle(ruling, take);
+    jumpVote.dropWaiting(ruling);
+    if (this.clock.now === -Infinity) for (const event of waiting) take(event);
+    else ruling.dropped.push(...waiting);
+    wallVote.state = { ...wallVote.state, waiting: [] };
+    return this.conclude(ruling);
+  }
+
+  /** For when the object ends: gives the events that still wait, which are now dropped. */
+  abandon(): E[] {
+    const { waiting, state } = this;
+    const [wall, dropped] = [{ ...state.wall, waiting: [] }, state.dropped + waiting.length];
+    this.state = { ...state, dropped, wall, jump: NEW_JUMP_STATE };
+    return waiting;
+  }
+
+  private conclude(ruling: Ruling<E>): Ruling<E> {
+    this.dropped += ruling.dropped.length;
+    this.isUnsettled = this.jumpVote.state.isGap;
+    return ruling;
+  }
+
+  private taker(ruling: Ruling<E>): (event: E) => void {
+    return (event) => {
+      this.clock.reach(event.time);
+      ruling.parts.push(event);
+    };
+  }
+
+  /** Accepts the rows from `from` on that need only a comparison, and gives where they end. */
+  private passRoutineRows(times: Float64Array, from: number, isOrdered: boolean): number {
     const { clock } = this;
-    const ahead = this.state.ahead + 1;
-    const agreesWithWall = clock.isLive && Math.abs(clock.now - clock.reading) <= MINUTE;
-    const isFromFastClock = agreesWithWall && event.time > clock.reading + Math.max(MINUTE, this.maxAhead);
-    if (isImpossible || isFromFastClock || clock.source) {
-      this.state = { ...this.state, ahead };
-      this.discarded.push(event);
-      return [];
+    const [horizon, floor] = [this.horizon(), this.floor()];
+    const stride = this.guards === 'all' ? this.jumpVote.stride : Infinity;
+    let { now } = clock;
+    let newest = -Infinity;
+    let row = from;
+    // Among rows in order, any gap with a majority of rows after it has won its vote.
+    const decided = times.length - MAJORITY;
+    const hasLimit = stride < Infinity && (clock.isLive || this.settings.maxAhead !== undefined);
+    if (isOrdered && !hasLimit && decided > row && times[row] >= floor && times[decided] < horizon) {
+      row = decided;
+      now = Math.max(now, (newest = times[row]));
     }
-    const held = [...this.state.held, watched(event)];
-    const isJump = held.length >= HELD_UNTIL_ACCEPTED;
-    this.state = isJump ? { ahead: ahead - held.length, held: [] } : { ahead, held };
-    if (!isJump) return [];
-    for (const { time } of held) clock.reach(time);
-    return held;
+    for (; row < times.length; row++) {
+      const time = times[row];
+      if (!(time < horizon && time >= floor && time - now <= stride)) break;
+      if (time > newest) newest = time;
+      if (time > now) now = time;
+    }
+    clock.count += row - from;
+    clock.reach(newest);
+    return row;
   }
 
-  private isAhead(time: number): boolean {
-    const { clock, maxAhead } = this;
-    if (!(time - clock.now > maxAhead && clock.now > -Infinity)) return false;
-    // What the wall clock has reached is no future, unless the stream's own clock is simply slow.
-    return !clock.isLive || time > clock.reading || clock.steadyFor() >= Math.max(maxAhead, 1);
+  /** Gives an error if the row shows that a jump was wrongly believed. */
+  private judge({ eventAt, unit, length }: Call<E>, row: number, time: number, ruling: Ruling<E>): Error | undefined {
+    const { clock, wallVote, jumpVote, guards } = this;
+    const index = length > 1 ? row : undefined;
+    checkUnit(clock, time, unit, index);
+    if (guards !== 'none' && this.isTooFar(time)) {
+      const isDropped = clock.runs || (this.settings.maxAhead !== undefined && clock.now > -Infinity);
+      if (!isDropped) throw tooFarError(time, wallVote.wall, unit, index);
+      ruling.dropped.push(eventAt(row, time));
+      return undefined;
+    }
+    if (guards !== 'none') this.areDates ??= this.wouldBeDates(time);
+    if (guards !== 'all') {
+      clock.count++;
+      clock.reach(time);
+      return void ruling.addRows(row, row + 1);
+    }
+    const blamed = jumpVote.blame(time);
+    clock.count++;
+    if (blamed && jumpVote.voteAgainstBelieved()) return strayError(blamed[1], time, this.areDates === true);
+    const event = eventAt(row, time);
+    const take = (taken: E): void => {
+      clock.reach(taken.time);
+      if (taken === event) ruling.addRows(row, row + 1);
+      else ruling.parts.push(taken);
+    };
+    const pass = (passed: E): void => {
+      wallVote.note(passed, this.keepsFirst);
+      jumpVote.offer(passed, ruling, take);
+    };
+    wallVote.offer(event, ruling, pass, take);
+    return undefined;
   }
 
-  private isImpossible(time: number): boolean {
-    return this.clock.isLive && time > this.clock.reading + DAY;
+  /** What the stray has expired cannot be had back. The object is emptied, so that the stream is late no longer. */
+  private startAgain(before: Checkpoint<E>, error: Error): Ruling<E> {
+    const ruling = new Ruling<E>(NO_TIMES);
+    this.rollBack(before);
+    this.jumpVote.dropWaiting(ruling);
+    this.jumpVote.state = NEW_JUMP_STATE;
+    this.clock.rewind(this.clock.reading);
+    ruling.restart();
+    ruling.error = error;
+    return this.conclude(ruling);
   }
 
-  private isSuspect(time: number): boolean {
-    return this.clock.isLive && this.clock.now === -Infinity && time > this.clock.reading + this.maxAhead;
+  /** An event with no time is on the wall clock's side. */
+  private stampOne(ruling: Ruling<E>): number {
+    const { clock, jumpVote } = this;
+    if (this.isVoting) {
+      const take = this.taker(ruling);
+      jumpVote.settle(ruling, take);
+      jumpVote.dropWaiting(ruling);
+      this.wallVote.voteAgainst(ruling, take);
+    }
+    this.forgetFirstEvents();
+    const time = clock.stamp();
+    clock.acceptStamped(time);
+    return time;
   }
-}
 
-/** A feed reuses its batch, so what it wants to hear of an event that is kept aside must be asked now. */
-function watched(event: StreamEvent): StreamEvent {
-  const listener = event.watchDrop?.();
-  return listener ? { ...event, watchDrop: () => listener } : event;
+  private stampAll(length: number): Ruling<E> {
+    const { clock } = this;
+    const first = clock.stamp();
+    const ruling = new Ruling<E>(new Float64Array(length).fill(first));
+    if (!this.settings.followsTime && clock.newest === -Infinity) for (let i = 0; i < length; i++) ruling.times[i] += i;
+    this.forgetFirstEvents();
+    clock.acceptStamped(first, length);
+    ruling.addRows(0, length);
+    return ruling;
+  }
 }

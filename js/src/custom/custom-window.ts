@@ -1,10 +1,14 @@
 import { Clock } from '../clock/clock.js';
+import { Gate } from '../clock/gate.js';
+import type { Ruling } from '../clock/ruling.js';
 import { rangeError, show, typeError } from '../errors.js';
 import { checkResolution, type Duration, parseDuration } from '../input/duration.js';
 import { checkFunction, checkOptions, parseChoice, parseCount, parseInteger } from '../input/options.js';
 import { checkFirstTime } from '../input/time-unit.js';
 import { parseTime, type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
+import { defaultMaxAhead } from '../options/config.js';
+import { lengthOrInfinity } from '../options/parsers.js';
 import { DabaLite } from './daba-lite.js';
 import type { Sequence } from './sequence.js';
 import { Timeline } from './timeline.js';
@@ -31,11 +35,28 @@ export interface CustomWindowOptions<Value = unknown> {
   algorithm?: 'two-stacks' | 'daba';
   /** The unit of times that are given as numbers. Default `'ms'`. */
   timeUnit?: TimeUnit;
-  /** Hears of each event that came too late to be held. */
-  onDrop?: (drop: { reason: 'late'; value: Value; time: number }) => void;
+  /** How far an event may be ahead of `now` and of the wall clock before it is doubted. `Infinity` believes any time. */
+  maxAhead?: Duration;
+  /** Hears of each event that ends up in `dropped`. */
+  onDrop?: (drop: CustomDrop<Value>) => void;
 }
 
-const OPTIONS = ['size', 'duration', 'algorithm', 'timeUnit', 'onDrop'];
+interface CustomDrop<Value> {
+  reason: 'late' | 'ahead';
+  value: Value;
+  time: number;
+}
+
+interface CustomEvent<Value, Aggregate> {
+  value: Value;
+  time: number;
+  /** Worked out in its own push, if it may go in at a later call. */
+  unit?: { aggregate: Aggregate };
+  /** Whether `combine` has thrown for it since. It is then left out, so that only one call fails. */
+  hasFailed?: boolean;
+}
+
+const OPTIONS = ['size', 'duration', 'algorithm', 'timeUnit', 'maxAhead', 'onDrop'];
 
 function bindCallbacks<V, A, R>(aggregation: Aggregation<V, A, R>): Aggregation<V, A, R> {
   if (Object(aggregation) !== aggregation) {
@@ -67,19 +88,30 @@ export class CustomWindow<Value, Aggregate, Result> {
   #late = 0;
   #busy = false;
   readonly #clock: Clock;
+  readonly #gate: Gate<CustomEvent<Value, Aggregate>>;
+  /** Those of the call that is under way. */
+  readonly #drops: CustomDrop<Value>[] = [];
   readonly #timeUnit: TimeUnit | undefined;
   readonly #spanIsText: boolean;
   readonly #onDrop: CustomWindowOptions<Value>['onDrop'];
 
   constructor(aggregation: Aggregation<Value, Aggregate, Result>, options: CustomWindowOptions<NoInfer<Value>> = {}) {
     this.#aggregation = bindCallbacks(aggregation);
-    const { size, duration, algorithm, timeUnit, onDrop } = checkOptions(options, OPTIONS, 'CustomWindow');
+    const { size, duration, algorithm, timeUnit, maxAhead, onDrop } = checkOptions(options, OPTIONS, 'CustomWindow');
     this.#clock = new Clock({ clock: undefined, followsTime: duration !== undefined, timeLimit: LIMITS.time });
     this.#timeUnit = timeUnit === undefined ? undefined : parseChoice(timeUnit, 'timeUnit', TIME_UNITS);
     this.#spanIsText = typeof duration === 'string';
     this.#onDrop = onDrop === undefined ? undefined : checkFunction(onDrop as CustomWindowOptions['onDrop'], 'onDrop');
     this.#size = size === undefined ? Infinity : parseInteger(size, 'size', 1, LIMITS.events);
     this.#duration = duration === undefined ? Infinity : parseDuration(duration, 'duration');
+    this.#gate = new Gate(this.#clock, {
+      followsTime: duration !== undefined,
+      maxAhead: maxAhead === undefined ? undefined : lengthOrInfinity({ allowZero: true })(maxAhead, 'maxAhead'),
+      defaultMaxAhead: defaultMaxAhead(this.#duration),
+      span: this.#duration,
+      neverLateWithin: size === undefined ? 0.99 * this.#duration : 0,
+      spanIsText: this.#spanIsText,
+    });
     const Queue = parseChoice(algorithm, 'algorithm', ['two-stacks', 'daba']) === 'daba' ? DabaLite : TwoStacks;
     const monoid = { identity: this.#aggregation.empty(), combine: this.#aggregation.combine };
     const queue = new Queue(monoid);
@@ -99,9 +131,10 @@ export class CustomWindow<Value, Aggregate, Result> {
     return this.#clock.now;
   }
 
-  /** `late` counts the events that came too late to be held. No event is refused for being ahead. */
+  /** How many events came too late to be held, and how many were too far ahead. */
   get dropped(): { late: number; ahead: number } {
-    return { late: this.#late, ahead: 0 };
+    if (this.#gate.isUnsettled) this.#catchUp();
+    return { late: this.#late, ahead: this.#gate.ahead };
   }
 
   /**
@@ -110,15 +143,12 @@ export class CustomWindow<Value, Aggregate, Result> {
    */
   push(value: Value, time?: Time): void {
     const given = time === undefined ? undefined : this.#parseTime(time);
-    const droppedAt = this.#transact(() => {
-      const at = this.#timeline ? this.#admit(given) : 0;
-      if (this.#isTooOld(at)) return at;
-      this.#events.push(this.#aggregation.unit(value), at);
-      if (this.#events.length > this.#size) this.#events.evict(1);
-    });
-    if (droppedAt === undefined) return;
-    this.#late++;
-    this.#onDrop?.({ reason: 'late', value, time: droppedAt });
+    const lacksTime = given === undefined && arguments.length > 1;
+    const error = this.#transact(() => {
+      if (lacksTime) this.#gate.checkAbsentTimes();
+      return this.#admit({ value, time: this.#timeline ? (given ?? NaN) : 0 });
+    }, false);
+    if (error) throw error;
   }
 
   /** Evicts the oldest `count` events. */
@@ -128,6 +158,7 @@ export class CustomWindow<Value, Aggregate, Result> {
       const held = this.#events.length;
       if (count > held) throw rangeError('WINDROW_INVALID_ARGUMENT', `Cannot pop ${count}: the window holds ${held}.`);
       this.#events.evict(count);
+      this.#gate.forgetFirstEvents();
     });
   }
 
@@ -135,7 +166,10 @@ export class CustomWindow<Value, Aggregate, Result> {
   advance(time: Time): void {
     const now = this.#parseTime(time);
     this.#transact(() => {
-      if (this.#timeline && now > this.#clock.now) this.#admit(now);
+      if (!this.#timeline || now <= this.#clock.now) return;
+      this.#gate.forgetFirstEvents();
+      this.#clock.reach(now);
+      this.#expire(now);
     });
   }
 
@@ -145,6 +179,7 @@ export class CustomWindow<Value, Aggregate, Result> {
   }
 
   #parseTime(input: Time): number {
+    if (this.#clock.now === -Infinity) this.#gate.noteFirstTimes([input]);
     if (this.#spanIsText && this.#clock.now === -Infinity) {
       checkFirstTime(input, this.#timeUnit ?? 'ms', this.#timeUnit !== undefined);
     }
@@ -154,51 +189,103 @@ export class CustomWindow<Value, Aggregate, Result> {
   }
 
   #catchUp(): void {
-    if (!this.#busy && this.#clock.runs) this.#transact(() => {});
+    if (!this.#busy && (this.#clock.runs || this.#gate.isUnsettled)) this.#transact(() => {});
   }
 
-  /** Catches up with a live clock and does the work, all or nothing. */
-  #transact<T>(work: () => T): T {
+  /** Catches up with a live clock and does the work, all or nothing. Anything but a push first settles a jump. */
+  #transact<T>(work: () => T, settles = true): T {
     if (this.#busy) {
       throw typeError('WINDROW_INVALID_ARGUMENT', 'A CustomWindow cannot be used from inside its own callbacks.');
     }
-    const clock = this.#clock;
-    const before = this.#timeline && clock.save();
+    const [clock, gate] = [this.#clock, this.#gate];
+    const before = this.#timeline && gate.checkpoint();
+    let result: T;
     this.#busy = true;
     try {
+      if (settles && gate.isUnsettled) this.#carryOut(clock.now, gate.settle());
       if (clock.runs) {
         clock.tick();
-        this.#expire();
+        this.#expire(clock.now);
       }
-      const result = work();
+      result = work();
       this.#events.commit();
       this.#length = this.#events.length;
-      return result;
     } catch (error) {
       this.#events.rollback();
-      if (before) clock.load(before);
+      this.#drops.length = 0;
+      if (before) gate.rollBack(before);
       throw error;
     } finally {
       this.#busy = false;
     }
+    if (this.#drops.length > 0) this.#report(this.#drops.splice(0));
+    return result;
   }
 
-  /** Moves the clock for an event, and gives the event's time. */
-  #admit(given: number | undefined): number {
-    const time = given ?? this.#clock.stamp();
-    if (given === undefined) this.#clock.acceptStamped(time);
-    else this.#clock.reach(time);
-    this.#expire();
-    return time;
+  /** Delivers all, even if the listener throws, and then throws its first error. */
+  #report(drops: readonly CustomDrop<Value>[]): void {
+    const errors: unknown[] = [];
+    for (const { reason } of drops) if (reason === 'late') this.#late++;
+    for (const drop of drops) {
+      try {
+        this.#onDrop?.(drop);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
   }
 
-  #isTooOld(time: number): boolean {
+  /** The time is NaN if it has none. Gives an error that is to be thrown once the changes stand. */
+  #admit(event: CustomEvent<Value, Aggregate>): Error | undefined {
+    const [clock, gate] = [this.#clock, this.#gate];
+    if (!this.#timeline) return void this.#insert(event, 0);
+    if (gate.isRoutine(event.time)) {
+      const wasStamped = Number.isNaN(event.time);
+      if (wasStamped) event.time = clock.stamp();
+      gate.accept(event, wasStamped);
+      return void this.#insert(event, clock.now);
+    }
+    event.unit = { aggregate: this.#aggregation.unit(event.value) };
+    const { now } = clock;
+    const times = { numbers: Float64Array.of(event.time), ordered: false };
+    const ruling = gate.admit({ length: 1, times, unit: this.#timeUnit ?? 'ms', eventAt: () => event });
+    event.time = ruling.times[0];
+    this.#carryOut(now, ruling, event);
+    return ruling.error;
+  }
+
+  /** `from` is what `now` was before the ruling, and `pushed` the event of this call. */
+  #carryOut(from: number, ruling: Ruling<CustomEvent<Value, Aggregate>>, pushed?: CustomEvent<Value, Aggregate>): void {
+    let now = ruling.restarts ? -Infinity : from;
+    if (ruling.restarts) this.#events.evict(this.#events.length);
+    for (const { value, time } of ruling.dropped) this.#drops.push({ reason: 'ahead', value, time });
+    for (const part of ruling.parts) {
+      const event = Array.isArray(part) ? pushed : part;
+      if (!event || event.hasFailed) continue;
+      event.hasFailed = true;
+      this.#insert(event, (now = Math.max(now, event.time)));
+      event.hasFailed = false;
+    }
+    this.#expire(this.#clock.now);
+  }
+
+  #insert(event: CustomEvent<Value, Aggregate>, now: number): void {
+    const { value, time } = event;
+    this.#expire(now);
+    if (this.#isTooOld(time, now)) return void this.#drops.push({ reason: 'late', value, time });
+    event.unit ??= { aggregate: this.#aggregation.unit(value) };
+    this.#events.push(event.unit.aggregate, time);
+    if (this.#events.length > this.#size) this.#events.evict(1);
+  }
+
+  #isTooOld(time: number, now: number): boolean {
     if (!this.#timeline) return false;
     const wouldLeaveAtOnce = this.#events.length === this.#size && this.#timeline.countUpTo(time, 1) === 0;
-    return wouldLeaveAtOnce || time <= this.#clock.now - this.#duration;
+    return wouldLeaveAtOnce || time <= now - this.#duration;
   }
 
-  #expire(): void {
-    this.#timeline?.evict(this.#timeline.countUpTo(this.#clock.now - this.#duration));
+  #expire(now: number): void {
+    this.#timeline?.evict(this.#timeline.countUpTo(now - this.#duration));
   }
 }

@@ -51,11 +51,6 @@ export class BatchBuilder {
     this.times[i] = time;
   }
 
-  /** Takes out the newest, and says whether there was one. */
-  removeLast(): boolean {
-    return this.keys.pop() !== undefined;
-  }
-
   build(): Batch {
     const { keys, values, ys, times } = this;
     const used = <T extends { length: number; subarray(from: number, to: number): T }>(array: T): T =>
@@ -74,11 +69,10 @@ export function batchOf(events: readonly StreamEvent[]): Batch {
   return builder.build();
 }
 
-/** The events from `start` on, of a batch that has no keys. */
-export function tailOf({ values, ys, times }: Batch, start: number): Batch {
-  const tail = ({ numbers, missing }: Column): Column => ({
-    numbers: numbers.subarray(start),
-    missing: missing?.subarray(start),
+export function sliceOf({ keys, values, ys, times }: Batch, from: number, to?: number): Batch {
+  const slice = ({ numbers, missing }: Column): Column => ({
+    numbers: numbers.subarray(from, to),
+    missing: missing?.subarray(from, to),
   });
-  return { values: tail(values), ys: ys && tail(ys), times: times && { ...times, ...tail(times) } };
+  return { keys: keys?.slice(from, to), values: slice(values), ys: ys && slice(ys), times: times && { ...times, ...slice(times) } };
 }

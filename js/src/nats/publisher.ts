@@ -1,5 +1,5 @@
 import type { NatsConnection } from '@nats-io/nats-core';
-import { checkStamps } from '../clock/time-checks.js';
+import type { Ruling } from '../clock/ruling.js';
 import { checkResolution } from '../input/duration.js';
 import { atIndex, rangeError, show, typeError } from '../errors.js';
 import type { Stat, MergeableStat } from '../stats/types.js';
@@ -12,6 +12,7 @@ import { columnsOfRows } from '../input/rows.js';
 import { INTAKE, type Intake } from '../intake.js';
 import { LIMITS } from '../limits.js';
 import type { Item } from '../stats/items.js';
+import { admitted, callOf } from '../stream/admitted.js';
 import type { Stream } from '../stream/stream.js';
 import type { Writer } from '../stream/writer.js';
 import { construct, core, type Kind, type Local } from './core.js';
@@ -31,6 +32,7 @@ class ShardPublisher {
   readonly #writer: Writer;
   readonly #outlet: Outlet;
   #lastStamp = -Infinity;
+  #willSettle = false;
   #closing: Promise<void> | undefined;
 
   constructor(model: Local, outlet: Outlet) {
@@ -38,6 +40,8 @@ class ShardPublisher {
     this.#stream = model.stream;
     this.#writer = model.writer;
     this.#outlet = outlet;
+    // What has been sent cannot be taken back.
+    model.stream.gate.forgetFirstEvents();
     outlet.onHeartbeat = () => this.#keepTime();
   }
 
@@ -51,11 +55,13 @@ class ShardPublisher {
 
   push(key: unknown, value: unknown, time?: unknown): void {
     this.#checkOpen();
+    if (time === undefined && arguments.length > 2) this.#stream.gate.checkAbsentTimes();
     this.#send(this.#writer.parseEvent(key, value, core.NO_Y, time));
   }
 
   pushPair(key: unknown, x: unknown, y: unknown, time?: unknown): void {
     this.#checkOpen();
+    if (time === undefined && arguments.length > 3) this.#stream.gate.checkAbsentTimes();
     this.#send(this.#writer.parseEvent(key, x, y, time));
   }
 
@@ -66,8 +72,7 @@ class ShardPublisher {
   pushPairs(keys: unknown, xs: unknown, ys: unknown, times?: unknown): void {
     this.#checkOpen();
     const batch = this.#writer.parseBatch(keys, xs, ys, times);
-    const { config, clock } = this.#stream;
-    if (batch.times && config.followsTime) checkStamps(clock, batch.times, config.span);
+    if (batch.times) this.#stream.gate.checkAbsentTimes(batch.times);
     this.#outlet.checkRoom(batch.values.numbers.length);
     batch.keys?.forEach((key, i) => {
       try {
@@ -92,11 +97,13 @@ class ShardPublisher {
   advance(time: unknown): void {
     this.#checkOpen();
     this.#outlet.checkRoom(1);
+    this.#settle();
     this.#model.advance(time as number);
     if (this.#stream.config.followsTime) this.#outlet.advance(this.#stream.clock.now);
   }
 
   flush(): Promise<void> {
+    this.#settle();
     return this.#closing ?? this.#outlet.flush();
   }
 
@@ -105,8 +112,7 @@ class ShardPublisher {
   }
 
   async #finish(): Promise<void> {
-    // No third event will come to let these in.
-    this.#sendAhead(this.#stream.gate.state.held);
+    this.#sendRuling(batchOf([]), this.#stream.gate.finish());
     try {
       await this.#outlet.close();
     } finally {
@@ -154,15 +160,37 @@ class ShardPublisher {
     const wasStamped = Number.isNaN(event.time);
     const time = !wasStamped ? event.time : config.followsTime ? clock.stamp() : this.#stampInOrder();
     checkResolution(config.settings.duration, time);
-    gate.accept(time, wasStamped);
+    event.time = time;
+    gate.accept(event, wasStamped);
     if (clock.hasStamped) this.#outlet.noteStamp();
-    if (gate.discarded.length > 0) this.#sendAhead(gate.discarded.splice(0));
     this.#outlet.add(event.key, item, event.y, time);
   }
 
   #sendBatch(given: Batch, only?: StreamEvent): void {
     if (given.values.numbers.length === 0) return;
-    const { keys, values, ys, times } = this.#stream.config.followsTime ? this.#admit(given, only) : given;
+    if (!this.#stream.config.followsTime) return this.#sendRows(given);
+    this.#sendRuling(given, this.#admit(given, only));
+    if (!this.#stream.gate.isUnsettled || this.#willSettle) return;
+    // Shards are read with no word to the publisher, so a jump waits only for the pushes that follow at once.
+    this.#willSettle = true;
+    queueMicrotask(() => {
+      this.#willSettle = false;
+      this.#settle();
+    });
+  }
+
+  #settle(): void {
+    const { gate } = this.#stream;
+    if (gate.isUnsettled) this.#sendRuling(batchOf([]), gate.settle());
+  }
+
+  #sendRuling(given: Batch, ruling: Ruling<StreamEvent>): void {
+    this.#sendRows(admitted(given, ruling));
+    this.#sendAhead(ruling.dropped);
+    if (ruling.error) throw ruling.error;
+  }
+
+  #sendRows({ keys, values, ys, times }: Batch): void {
     if (this.#stream.clock.hasStamped) this.#outlet.noteStamp();
     for (let i = 0; i < values.numbers.length; i++) {
       const time = times?.numbers[i] ?? NaN;
@@ -174,21 +202,18 @@ class ShardPublisher {
         Number.isNaN(time) ? this.#stampInOrder() : time,
       );
     }
-    this.#sendAhead(this.#stream.gate.discarded.splice(0));
   }
 
-  /** The events that the clock lets in, each with a time; or it throws and changes nothing. */
-  #admit(given: Batch, only?: StreamEvent): Batch {
+  /** It throws and changes nothing, or moves the clock. */
+  #admit(given: Batch, only?: StreamEvent): Ruling<StreamEvent> {
     const { config, clock, gate } = this.#stream;
-    const [clockBefore, gateBefore] = [clock.save(), gate.state];
+    const before = gate.checkpoint();
     try {
-      const { batch } = gate.admit(given, config.options.timeUnit, only);
+      const ruling = gate.admit(callOf(given, config.options.timeUnit, only));
       checkResolution(config.settings.duration, clock.now);
-      return batch;
+      return ruling;
     } catch (error) {
-      clock.load(clockBefore);
-      gate.state = gateBefore;
-      gate.discarded = [];
+      gate.rollBack(before);
       throw error;
     }
   }

@@ -170,6 +170,8 @@ function write(object: Local, events: Received, start: Place, end: Place): unkno
   const refusals: unknown[] = [];
   if (stream.items.needsSweep) stream.sweepItems();
   clock.hasStamped = stamps;
+  // Publishers judge the times, since a shard sees only some events, and a replay has another wall clock.
+  gate.guards = 'none';
   if (earliest !== undefined && !(config.settings.duration && earliest <= clock.now - config.settings.duration)) {
     config.zone?.cover(stream.engine, earliest);
     core.native().lowerEarliest(stream.sync(), earliest);
@@ -181,7 +183,7 @@ function write(object: Local, events: Received, start: Place, end: Place): unkno
     for (; tick < end.tick && ticks[tick] === to; tick += 2) writer.advanceTo(ticks[tick + 1]);
     from = isAhead ? to + 1 : to;
     if (!isAhead) continue;
-    gate.state = { ...gate.state, ahead: gate.state.ahead + 1 };
+    gate.countDropped(1);
     stream.reportDrop('ahead', events.eventAt(stream, to));
   }
   return stream.finish(refusals);

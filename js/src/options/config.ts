@@ -89,7 +89,7 @@ function reachOfWindow({ given, options }: Parsed, settings: Settings): Reach {
     throw invalidOption('staleAfter needs a clock: give a duration, a gap or a halfLife.');
   return {
     followsTime: span > 0,
-    defaultMaxAhead: Math.min(Math.max((duration || gap || halfLife) / 2, 1000), 60_000),
+    defaultMaxAhead: defaultMaxAhead(duration || gap || halfLife),
     timeLimit: step || gap ? timeLimitFor(step || gap) : LIMITS.time,
     span,
     neverLateWithin: size || counter ? 0 : 0.99 * (span - step),
@@ -194,4 +194,9 @@ export function cubeConfig(input: unknown, { stats, own, hasRise }: CubeParts): 
   const parsed = parseOptions(input, owner);
   if (!hasRise) checkStaleAfter(parsed.options);
   return configFor(parsed, owner);
+}
+
+/** For a window with this duration, gap or half-life. */
+export function defaultMaxAhead(length: number): number {
+  return Math.min(Math.max(length / 2, 1000), 60_000);
 }

@@ -2,7 +2,9 @@ import type { Key } from '../input/key.js';
 import type { Options } from '../input/options.js';
 import { LIMITS } from '../limits.js';
 import type { Item } from '../stats/items.js';
-import type { ClockState, Lag } from '../clock/clock.js';
+import type { Lag } from '../clock/clock.js';
+import { VOTERS } from '../clock/settings.js';
+import type { StoredGate } from '../clock/stored-gate.js';
 import { damaged } from './envelope.js';
 
 /** A key with dimensions is stored as its values, in their order. */
@@ -15,10 +17,9 @@ export interface StoredEvent {
   time: number;
 }
 
-export interface StoredClock extends ClockState {
-  ahead: number;
-  held: StoredEvent[];
-  trial?: StoredEvent;
+export interface StoredClock extends StoredGate<StoredEvent> {
+  /** Late events that the state does not count. */
+  lateBefore?: number;
   /** Present if its lengths were given as text, and so its times are checked for their unit. */
   units?: { isExplicit: boolean };
 }
@@ -66,6 +67,8 @@ function recordOf<T>(fields: Record<keyof T, Test>): Test {
 /** The options are left to the constructor, which checks them as it would a caller's. */
 export function checkHeader(input: unknown): Header {
   const isEvent = recordOf<StoredEvent>({ key: isKey, value: isValue, y: isValue, time: isTime });
+  const isEvents = listOf(isEvent, 4 * VOTERS);
+  const isPairs = listOf((pair) => listOf(Number.isFinite)(pair) && (pair as number[]).length === 2, VOTERS);
   const isHeader = recordOf<Header>({
     class: (name) => typeof name === 'string',
     options: recordOf({}),
@@ -76,7 +79,18 @@ export function checkHeader(input: unknown): Header {
       reading: isTimeOrNone,
       turnedLive: isBoolean,
       ahead: isCount,
-      held: listOf(isEvent, 2),
+      held: isEvents,
+      isGap: optional(isBoolean),
+      believed: optional(recordOf({ jumps: isPairs, doubt: Number.isSafeInteger, countedTo: isCount })),
+      early: optional(isEvents),
+      patience: optional((input) => isCount(input) && (input as number) <= 2 * VOTERS),
+      votes: optional(isPairs),
+      lead: optional((input) => Number.isFinite(input) && (input as number) >= 0),
+      first: optional(isEvents),
+      isProvisional: optional(isBoolean),
+      areDates: optional(isBoolean),
+      count: optional(isCount),
+      lateBefore: optional(isCount),
       trial: optional(isEvent),
       lag: optional(recordOf<Lag>({ distance: isNumber, since: isNumber, until: isNumber })),
       units: optional(recordOf({ isExplicit: isBoolean })),

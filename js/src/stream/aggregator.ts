@@ -14,7 +14,7 @@ import { Writer } from './writer.js';
 export interface Dropped {
   /** Older than anything that is kept. */
   late: number;
-  /** Further than `maxAhead` ahead of `now`. */
+  /** Too far ahead of the clock or of the other events. It includes those that still wait for the next to decide. */
   ahead: number;
 }
 
@@ -47,7 +47,8 @@ export abstract class Aggregator {
 
   get dropped(): Dropped {
     const { stream } = this;
-    const dropped = { late: native().late(stream.sync()), ahead: stream.gate.state.ahead };
+    if (stream.gate.isUnsettled) stream.catchUp();
+    const dropped = { late: native().late(stream.sync()) + stream.lateBefore, ahead: stream.gate.ahead };
     return stream.config.onDrop ? stream.finish(dropped) : dropped;
   }
 
@@ -68,11 +69,16 @@ export abstract class Aggregator {
     this.afterLastDrops(() => this.stream.dispose());
   }
 
-  /** The inbox may hold late events that `onDrop` has yet to hear of. */
+  /** The inbox may hold late events, and the gate strays, that `onDrop` has yet to hear of. */
   private afterLastDrops(end: () => void): void {
     const { stream } = this;
     try {
-      if (stream.config.onDrop && stream.address !== 0) stream.finish(stream.sync());
+      if (stream.address === 0) return;
+      if (!stream.gate.isSaved) {
+        if (stream.gate.isUnsettled && stream.config.onDrop) stream.catchUp();
+        for (const event of stream.gate.abandon()) stream.reportDrop('ahead', event);
+      }
+      stream.finish(stream.config.onDrop && stream.sync());
     } finally {
       end();
     }

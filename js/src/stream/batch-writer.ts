@@ -1,8 +1,10 @@
+import type { Ruling } from '../clock/ruling.js';
 import { checkResolution } from '../input/duration.js';
+import { admitted, callOf } from './admitted.js';
 import { sendRows } from './exchange.js';
 import { calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { anyHas, Trait } from '../stats/catalog.js';
-import { type Batch, type StreamEvent, tailOf } from '../input/batch.js';
+import { type Batch, batchOf, sliceOf, type StreamEvent } from '../input/batch.js';
 import type { TimeUnit } from '../input/time.js';
 import { type Keys, tooManyKeys } from './keys.js';
 import type { Stream } from './stream.js';
@@ -85,29 +87,58 @@ function send(stream: Stream, batch: Batch, times: Float64Array | undefined, slo
  * is its one event, if that came alone.
  */
 export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: StreamEvent): void {
+  const { gate, keys, config } = stream;
+  const { length } = given.values.numbers;
+  if (length === 0) return void stream.sync();
+  const needsTimes = config.followsTime || config.settings.counter || anyHas(config.stats, Trait.takesTimes);
+  // An event must not wait if it could then be refused, when its push has returned.
+  const settles = keys !== undefined && keys.size + gate.waiting.length + length > keys.max;
+  writeRuling(stream, given, needsTimes ? () => gate.admit(callOf(given, unit, only, settles)) : undefined);
+}
+
+/** For a read: writes or drops the events that wait on a jump within the past. */
+export function settle(stream: Stream): void {
+  writeRuling(stream, batchOf([]), () => stream.gate.settle());
+}
+
+/** A feed hears of a late event from the push, which for one that waited is long over. */
+function tellFeedsOfLate({ outbox, config }: Stream, { parts }: Ruling<StreamEvent>, from: number): void {
+  let now = from;
+  for (const part of parts) {
+    if (Array.isArray(part)) continue;
+    if (part.watchDrop && part.time <= now - config.span) outbox.add(part.watchDrop(), 'late');
+    now = Math.max(now, part.time);
+  }
+}
+
+/** Without `judge`, the rows need no times. */
+function writeRuling(stream: Stream, given: Batch, judge?: () => Ruling<StreamEvent>): void {
   const engine = stream.sync();
-  if (given.values.numbers.length === 0) return;
   const { clock, gate, keys, config, address } = stream;
   const { size, duration, counter } = config.settings;
-  const needsTimes = config.followsTime || counter || anyHas(config.stats, Trait.takesTimes);
-  const [clockBefore, gateBefore] = [clock.save(), gate.state];
+  const before = gate.checkpoint();
   const added: number[] = [];
-  let [batch, takesBack] = [given, false];
+  let batch = given;
+  let ruling: Ruling<StreamEvent> | undefined;
   let slots: Uint32Array | undefined;
+  let from = clock.now;
   stream.inbox.close();
   try {
-    if (needsTimes) ({ batch, takesBack } = gate.admit(batch, unit, only));
+    ruling = judge?.();
+    if (ruling) batch = admitted(given, ruling);
+    if (ruling?.restarts) from = -Infinity;
     const { length } = batch.values.numbers;
     const first = batch.times?.numbers[0] ?? clock.now;
-    const ordered = Number(!batch.times || (batch.times.ordered && first >= clockBefore.now));
+    const ordered = Number(!batch.times || (batch.times.ordered && first >= from));
     checkResolution(duration, clock.now);
-    config.zone?.cover(engine, Math.min(Math.max(clockBefore.now, first), clock.now), clock.now);
+    if (gate.isUnsettled) for (const { time } of gate.waiting) checkResolution(duration, time);
+    config.zone?.cover(engine, Math.min(Math.max(from, first), clock.now), clock.now);
     if (keys) {
       slots = keys.slotsOf(batch.keys ?? [], added);
-      checkKeyCount(stream, keys, batch, slots, takesBack ? [...keys.slots()] : added);
+      checkKeyCount(stream, keys, batch, slots, ruling?.restarts ? [...keys.slots()] : added);
     } else if (size && length > size && !config.followsTime && !counter) {
       // What the batch itself would push out again need not go in.
-      batch = tailOf(batch, length - size);
+      batch = sliceOf(batch, length - size);
     }
     const room =
       keys && slots
@@ -115,16 +146,22 @@ export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: 
         : calls._roomFor(address, 0, batch.values.numbers.length, ordered);
     calls._proveRoom(address, checked(room), keys?.slotCount ?? 1);
     check();
-    if (takesBack) checked(native().clear(engine, true));
+    if (ruling?.restarts) {
+      const late = native().late(engine);
+      checked(native().clear(engine, true));
+      stream.lateBefore += late;
+    }
   } catch (error) {
-    clock.load(clockBefore);
-    gate.state = gateBefore;
-    gate.discarded = [];
+    gate.rollBack(before);
     for (const slot of added.reverse()) keys?.release(slot);
     throw error;
   }
   if (counter) native().setTiesGoByArrival(engine, clock.hasStamped);
-  if (takesBack) stream.horizon = -Infinity;
-  for (const event of gate.discarded.splice(0)) stream.reportDrop('ahead', event);
-  send(stream, batch, needsTimes ? batch.times?.numbers : undefined, slots);
+  if (ruling) {
+    if (ruling.restarts) stream.horizon = -Infinity;
+    for (const event of ruling.dropped) stream.reportDrop('ahead', event);
+    tellFeedsOfLate(stream, ruling, from);
+  }
+  send(stream, batch, ruling && batch.times?.numbers, slots);
+  if (ruling?.error) throw ruling.error;
 }

@@ -1,5 +1,6 @@
 import { calls, check, native, withCopyInModule } from '../engine/module.js';
-import { slotsEmptyBy } from './batch-writer.js';
+import { batchOf } from '../input/batch.js';
+import { settle, slotsEmptyBy, writeBatch } from './batch-writer.js';
 import { type Keys, tooManyKeys } from './keys.js';
 import type { Stream } from './stream.js';
 
@@ -61,6 +62,7 @@ export function merge(stream: Stream, other: Stream): void {
   const { clock, gate, epoch } = stream;
   stream.noteHeard();
   stream.current();
+  if (other.gate.isUnsettled && !other.isPaused) settle(other);
   const now = Math.max(clock.now, native().now(other.sync()));
   if (stream.config.onStep && now >= stream.horizon) {
     // The other has reported its own share of the steps that this closes.
@@ -73,9 +75,14 @@ export function merge(stream: Stream, other: Stream): void {
     other.sync();
   }
   absorb(stream, other, Math.max(now, native().now(other.engine)));
-  gate.acquit();
-  gate.state = { ...gate.state, ahead: gate.state.ahead + other.gate.state.ahead };
+  const { waiting } = other.gate;
+  gate.forgetFirstEvents();
+  gate.countDropped(other.gate.ahead - waiting.length);
+  stream.lateBefore += other.lateBefore;
+  clock.count += other.clock.count;
   if (other.clock.save().turnedLive) clock.turnLive();
   if (native().now(stream.engine) > clock.now) clock.reach(native().now(stream.engine));
-  stream.sync();
+  const recoded = (value: number | null): number | null =>
+    value !== null && stream.items.takesText ? stream.items.parse(other.items.itemOf(value)) : value;
+  writeBatch(stream, batchOf(waiting.map(({ key, value, y, time }) => ({ key, value: recoded(value), y, time }))), 'ms');
 }

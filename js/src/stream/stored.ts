@@ -1,3 +1,4 @@
+import { eventsOf, loadGate, storeGate } from '../clock/stored-gate.js';
 import { checked, native, receiveNumbers, receivePieces, withCopyInModule } from '../engine/module.js';
 import type { StreamEvent } from '../input/batch.js';
 import type { AnyKey, Key } from '../input/key.js';
@@ -30,27 +31,24 @@ export function storedClock(stream: Stream): StoredClock {
     y,
     time,
   });
-  const { ahead, held, trial } = gate.state;
   return {
-    ...clock.save(),
-    // A function's reading means nothing to whichever clock follows it.
-    ...(clock.source && { reading: -Infinity }),
-    ...{ ahead, held: held.map(stored), trial: trial && stored(trial) },
+    ...storeGate(clock, gate, stored),
+    ...(stream.lateBefore > 0 && { lateBefore: stream.lateBefore }),
     ...(config.spanIsText && { units: { isExplicit: config.isUnitExplicit } }),
   };
 }
 
 export function loadClock(stream: Stream, stored: StoredClock): void {
   const { clock, gate, config } = stream;
-  const { ahead, held, trial, units } = stored;
+  const { units, lateBefore = 0 } = stored;
   const loaded = ({ key, value, y, time }: StoredEvent): StreamEvent => ({
     key: loadedKey(stream, key),
     value,
     y,
     time,
   });
-  clock.load(clock.source ? { ...stored, reading: -Infinity } : stored);
-  gate.state = { ahead, held: held.map(loaded), trial: trial && clock.isLive ? loaded(trial) : undefined };
+  loadGate(clock, gate, stored, loaded);
+  stream.lateBefore = lateBefore;
   config.spanIsText = units !== undefined;
   config.isUnitExplicit = units?.isExplicit ?? true;
 }
@@ -91,8 +89,8 @@ export function loadSnapshot(stream: Stream, header: Header, state: Uint8Array):
     if (keys?.find(key) !== NO_SLOT) throw damaged('its keys repeat.');
     keys.add(key);
   }
-  const { now, newest, projected, held } = header.clock;
-  const times = [now, newest, projected, ...held.map((event) => event.time)];
+  const { now, newest, projected } = header.clock;
+  const times = [now, newest, projected, ...eventsOf(header.clock).map((event) => event.time)];
   if (times.some((time) => Math.abs(time) > config.timeLimit && time !== -Infinity))
     throw damaged('its clock is out of range.');
   if (config.isHistory) loadFrame(engine, config, header.frame, now);

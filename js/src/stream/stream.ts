@@ -1,5 +1,5 @@
 import { Clock } from '../clock/clock.js';
-import { Gate, NOTHING_AHEAD } from '../clock/gate.js';
+import { Gate } from '../clock/gate.js';
 import type { Config } from '../options/config.js';
 import { sendSettings } from '../options/send.js';
 import { type Address, calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
@@ -9,6 +9,7 @@ import { anyHas, Trait } from '../stats/catalog.js';
 import { Items } from '../stats/items.js';
 import type { ResultShape } from '../stats/results.js';
 import { alike } from './alike.js';
+import { settle } from './batch-writer.js';
 import { DimensionKeys } from './dimension-keys.js';
 import { Inbox } from './inbox.js';
 import { type Keys, SimpleKeys } from './keys.js';
@@ -36,7 +37,9 @@ export class Stream {
   horizon = -Infinity;
   /** Counts the times that it was cleared or disposed of, which ends any call that was under way. */
   epoch = 0;
-  readonly gate: Gate;
+  /** How many events were late before the gate last had the module's half emptied, which forgot them. */
+  lateBefore = 0;
+  readonly gate: Gate<StreamEvent>;
   readonly items: Items;
   readonly takesPairs: boolean;
   private madeOutbox: Outbox | undefined = undefined;
@@ -49,7 +52,10 @@ export class Stream {
   constructor(readonly config: Config) {
     const { stats, maxKeys, dimensions, onStep, onDrop } = config;
     this.clock = new Clock(config);
-    this.gate = new Gate(this.clock, config);
+    this.gate = new Gate(this.clock, config, {
+      reportsAsItGoes: onStep !== undefined,
+      keptFrom: config.settings.partition ? (now) => this.keptFrom(now) : undefined,
+    });
     const items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.settings.counter });
     this.items = items.takesText ? items : NUMBERS;
     const { parts, shape } = alike(config);
@@ -79,12 +85,26 @@ export class Stream {
     return this.deferred !== undefined;
   }
 
+  /** Where a history's oldest drawer would start at `now`. */
+  private keptFrom(now: number): number {
+    this.config.zone?.cover(this.engine, now);
+    native().findDrawer(this.engine, now, -Infinity);
+    check();
+    return heap.f64[exchange.results];
+  }
+
   checkAlive(): void {
     void this.engine;
   }
 
-  /** Reads a clock that runs, and closes the steps that this makes due. */
+  /** Before a read, or any change but a push: settles a jump that waits, and reads the clock. */
   catchUp(): void {
+    if (this.gate.isUnsettled === true && !this.isPaused) settle(this);
+    this.readClock();
+  }
+
+  /** Reads a clock that runs, and closes the steps that this makes due. */
+  readClock(): void {
     if (this.clock.runs === true || this.address === 0) this.tick();
   }
 
@@ -236,8 +256,7 @@ export class Stream {
     if (this.isPaused || this.waiting.length > 0) return;
     const engine = this.sync();
     const inWindows = this.items.isExact ? receiveNumbers(() => native().sendHeldValues(engine)) : [];
-    const { held, trial } = this.gate.state;
-    const aside = [...held, trial].map((event) => event?.value ?? 0);
+    const aside = this.gate.kept.map((event) => event.value ?? 0);
     const values = new Float64Array(inWindows.length + aside.length);
     values.set(inWindows);
     values.set(aside, inWindows.length);
@@ -262,8 +281,8 @@ export class Stream {
     this.epoch++;
     this.horizon = -Infinity;
     this.inbox.close();
-    this.clock.rewind();
-    this.gate.state = NOTHING_AHEAD;
+    this.gate.clear();
+    this.lateBefore = 0;
     this.items.sweep([]);
     this.keys?.clear();
     this.madeOutbox?.discard();

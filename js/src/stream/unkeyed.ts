@@ -11,13 +11,13 @@ export abstract class Unkeyed extends Aggregator {
     if (extra.length > 0)
       refuseExtra(extra, 'push(value, time)', 'For two values use pushPair, and for many, pushMany.');
     const { writer } = this;
-    if (!writer.tryWrite(0, value, NaN, time)) writer.push(0, value, NO_Y, time);
+    if (!writer.tryWrite(0, value, NaN, time)) writer.push(0, value, NO_Y, time, arguments.length > 1);
   }
 
   pushPair(x: Value, y: Value, time?: Time, ...extra: []): void {
     if (extra.length > 0) refuseExtra(extra, 'pushPair(x, y, time)');
     const { writer } = this;
-    if (typeof y !== 'number' || !writer.tryWrite(0, x, y, time)) writer.push(0, x, y, time);
+    if (typeof y !== 'number' || !writer.tryWrite(0, x, y, time)) writer.push(0, x, y, time, arguments.length > 2);
   }
 
   /** All of the events go in, or none does. */

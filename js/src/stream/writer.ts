@@ -1,5 +1,5 @@
 import type { Clock } from '../clock/clock.js';
-import { checkStamps, checkUnit } from '../clock/time-checks.js';
+import { checkUnit } from '../clock/time-checks.js';
 import { checkResolution } from '../input/duration.js';
 import { setValue } from './exchange.js';
 import { heap, native } from '../engine/module.js';
@@ -66,9 +66,10 @@ export class Writer {
     return true;
   }
 
-  push(key: unknown, value: unknown, y: unknown, time: unknown): void {
+  /** `hasTimeArgument` tells a time that is `undefined` from none. */
+  push(key: unknown, value: unknown, y: unknown, time: unknown, hasTimeArgument: boolean): void {
     const event = this.parseEvent(key, value, y, time);
-    this.stream.change(() => this.write(event, this.unit));
+    this.stream.change(() => this.write(event, this.unit, hasTimeArgument));
   }
 
   parseEvent(key: unknown, value: unknown, y: unknown, time: unknown): StreamEvent {
@@ -84,12 +85,11 @@ export class Writer {
 
   pushMany(keys: unknown, values: unknown, ys: unknown, times: unknown): void {
     const { stream } = this;
-    const { config } = stream;
     const batch = this.parseBatch(keys, values, ys, times);
     stream.change(() => {
       if (batch.values.numbers.length > 0) stream.noteHeard();
-      stream.catchUp();
-      if (batch.times && config.followsTime) checkStamps(this.clock, batch.times, config.span);
+      stream.readClock();
+      if (batch.times) stream.gate.checkAbsentTimes(batch.times);
       writeBatch(stream, batch, this.unit);
     });
   }
@@ -105,6 +105,7 @@ export class Writer {
     if (ys !== NO_Y) batch.ys = parseColumn(checkArray(ys, 'ys', length), 'ys', parseValue);
     if (times !== undefined) {
       const column = checkArray(times, 'times', length);
+      if (this.clock.now === -Infinity) stream.gate.noteFirstTimes(column);
       if (this.awaitsFirstTime) checkFirstOfTimes(column, this.unit, config.isUnitExplicit);
       batch.times = parseTimes(column, this.unit, config.timeLimit, true, config.zone);
     }
@@ -124,7 +125,7 @@ export class Writer {
         checkUnit(clock, to, this.unit);
         checkResolution(stream.config.settings.duration, to);
         stream.config.zone?.cover(stream.engine, to);
-        stream.gate.acquit();
+        stream.gate.forgetFirstEvents();
         clock.reach(to);
       }
       const { epoch } = stream;
@@ -180,6 +181,7 @@ export class Writer {
     const { timeUnit = this.unit } = batch;
     const time = batch.times[i];
     this.prepare(null, '');
+    if (this.clock.now === -Infinity) stream.gate.noteFirstTimes([batch.firstTime]);
     if (time !== undefined && this.awaitsFirstTime && batch.firstTime !== undefined) {
       checkFirstTime(batch.firstTime, timeUnit, config.isUnitExplicit || batch.timeUnit !== undefined);
     }
@@ -206,18 +208,20 @@ export class Writer {
 
   private parseTime(time: unknown): number {
     const { timeLimit, zone, isUnitExplicit } = this.stream.config;
+    if (this.clock.now === -Infinity) this.stream.gate.noteFirstTimes([time]);
     if (this.awaitsFirstTime) checkFirstTime(time, this.unit, isUnitExplicit);
     return parseTime(time, this.unit, timeLimit, zone);
   }
 
   /** Takes in one parsed event, or throws and changes nothing. `unit` is what its time was read in. */
-  private write(event: StreamEvent, unit: TimeUnit): void {
+  private write(event: StreamEvent, unit: TimeUnit, expectsTime = false): void {
     const { stream, clock } = this;
     const { config, keys, epoch } = stream;
     stream.noteHeard();
-    stream.catchUp();
+    stream.readClock();
+    if (expectsTime && Number.isNaN(event.time)) stream.gate.checkAbsentTimes();
     // A feed must hear at once if the event is too late, while it still has the record.
-    const isWatched = event.watchDrop !== undefined && !(event.time > clock.now - config.neverLateWithin);
+    const isWatched = event.watchDrop !== undefined && !stream.gate.isUnsettled && !(event.time > clock.now - config.neverLateWithin);
     const lateBefore =
       isWatched && (config.settings.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
     const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
@@ -252,8 +256,7 @@ export class Writer {
     if (stream.epoch !== epoch) return;
 
     if (isNewKey) keys.add(key);
-    gate.accept(at, wasStamped);
-    for (let dropped; (dropped = gate.discarded.shift());) stream.reportDrop('ahead', dropped);
+    gate.accept({ key, value, y, time: at }, wasStamped);
     if (config.settings.counter) native().setTiesGoByArrival(stream.engine, clock.hasStamped);
     const { cursor } = inbox;
     if (inbox.timeOffset !== 0) heap.f64[cursor + inbox.timeOffset] = at;
@@ -271,12 +274,11 @@ export class Writer {
 
   /** Tells the clock which times `tryWrite` may take from here on. */
   private openClock(): void {
-    const { stream, clock } = this;
+    const { stream } = this;
     const { config, gate } = stream;
     const { duration } = config.settings;
     const limit = Math.min(config.timeLimit, duration ? duration / Number.EPSILON : Infinity);
-    clock.horizon = Math.min(gate.horizon(), config.followsTime ? stream.horizon : Infinity, limit);
     const takesLate = !config.followsTime || (this.inbox.takesLate && !config.lateMovesHorizon);
-    clock.floor = takesLate ? Math.max(gate.floor(), -limit) : Infinity;
+    gate.open(takesLate ? -limit : Infinity, Math.min(config.followsTime ? stream.horizon : Infinity, limit));
   }
 }

@@ -25,6 +25,7 @@ export function pop(stream: Stream, n: unknown): void {
   stream.change(() => {
     const held = native().pop(stream.current(), Math.min(count, 2 ** 32 - 1));
     if (count > held) throw invalid(`Cannot pop ${count}: the window holds ${held}.`);
+    stream.gate.forgetFirstEvents();
   });
 }
 
@@ -41,6 +42,7 @@ export function replaceLast(stream: Stream, key: unknown, input: unknown): void 
     setValue(exchange.values, value);
     if (!checked(native().replaceLast(stream.engine, slot >>> 0)))
       throw invalid('There is no event to replace. Push one first.');
+    stream.gate.forgetFirstEvents();
   });
 }
 

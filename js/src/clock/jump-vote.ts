@@ -1,0 +1,160 @@
+import type { Clock } from './clock.js';
+import type { Ruling, Timed } from './ruling.js';
+import { type GateOwner, type GateSettings, MAJORITY, VOTERS } from './settings.js';
+import { DAY } from './time-checks.js';
+import type { WallVote } from './wall-vote.js';
+
+/** Before it has had this many events, an object has no stream that one could stray from. */
+export const ESTABLISHED = 100;
+/** This many events in a row carry a jump past `maxAhead`. At a read, a lead of this many votes drops a gap's event. */
+const FEW = 3;
+const JUMPS_WATCHED = 4;
+/** Soon after one gap, another of up to this many times its length is no surprise. */
+const SIMILAR = 8;
+
+export type Jump = readonly [from: number, to: number];
+
+export interface JumpState<E> {
+  waiting: readonly E[];
+  /** Whether the first of those would empty the object. The rest are then all that came after it, in order. */
+  isGap: boolean;
+  /** Gaps that were believed before the vote was over. */
+  believed: readonly Jump[];
+  /** The votes against those, less the votes for them, when the clock's count was `countedTo`. */
+  doubt: number;
+  countedTo: number;
+}
+
+export const NEW_JUMP_STATE: JumpState<never> = { waiting: [], isGap: false, believed: [], doubt: 0, countedTo: 0 };
+
+/** Holds back events that are far ahead of `now`, until the stream follows them or carries on where it was. */
+export class JumpVote<E extends Timed> {
+  state: JumpState<E> = NEW_JUMP_STATE;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly settings: GateSettings,
+    private readonly owner: GateOwner,
+    private readonly wallVote: WallVote<E>,
+  ) {}
+
+  /** No step from `now` of up to this length is a jump. */
+  get stride(): number {
+    const { maxAhead, span } = this.settings;
+    return maxAhead ?? (this.clock.isLive ? Math.min(this.wallVote.tolerance, span) : span);
+  }
+
+  /** No time from this up votes against a gap that was believed. */
+  get floor(): number {
+    const last = this.watched.at(-1);
+    return last ? last[1] - this.settings.span : -Infinity;
+  }
+
+  /** Every event that was not counted as against is for. */
+  private get doubt(): number {
+    return this.state.doubt - (this.clock.count - this.state.countedTo);
+  }
+
+  private get watched(): readonly Jump[] {
+    return this.doubt > -VOTERS ? this.state.believed : NEW_JUMP_STATE.believed;
+  }
+
+  isOverLimit(time: number): boolean {
+    const { clock, wallVote } = this;
+    if (clock.now === -Infinity || clock.source) return false;
+    if (!clock.isLive) return time - clock.now > (this.settings.maxAhead ?? Infinity);
+    if (!(time - clock.now > wallVote.tolerance)) return false;
+    // What the wall clock has reached is no future, unless the stream's own clock is simply slow.
+    return time > clock.reading + wallVote.maxAhead || clock.steadyFor() >= Math.max(wallVote.maxAhead, 1);
+  }
+
+  /** Whether an event at this time would empty an established object. */
+  isGap(time: number): boolean {
+    const { clock, settings } = this;
+    const { keptFrom } = this.owner;
+    if (!(time - clock.now > settings.span) || clock.now === -Infinity || clock.count < ESTABLISHED) return false;
+    if (settings.maxAhead !== undefined || clock.source) return false;
+    const isPresent = time > this.wallVote.wall - Math.min(settings.span, DAY);
+    return keptFrom ? !isPresent && keptFrom(time) > clock.now : !(isPresent && clock.isLive);
+  }
+
+  /** In a sparse stream gaps are the rule, and waiting at each would only be slow. */
+  isLikeLastGap(time: number): boolean {
+    const last = this.watched.at(-1);
+    return last !== undefined && this.doubt <= 0 && time - this.clock.now <= SIMILAR * (last[1] - last[0]);
+  }
+
+  offer(event: E, ruling: Ruling<E>, take: (event: E) => void): void {
+    const { state } = this;
+    if (state.isGap) {
+      this.state = { ...state, waiting: [...state.waiting, event] };
+      const against = this.votesAgainst();
+      if (against >= MAJORITY) this.close(false, ruling, take);
+      else if (this.state.waiting.length - against >= MAJORITY) this.close(true, ruling, take);
+    } else if (this.isOverLimit(event.time)) {
+      const waiting = [...state.waiting, event];
+      this.state = { ...state, waiting: waiting.length < FEW ? waiting : [] };
+      if (waiting.length >= FEW) for (const each of waiting) take(each);
+    } else {
+      this.dropWaiting(ruling);
+      if (this.isGap(event.time)) this.state = { ...this.state, waiting: [event], isGap: true };
+      else take(event);
+    }
+  }
+
+  dropWaiting(ruling: Ruling<E>): void {
+    if (this.state.waiting.length === 0) return;
+    ruling.dropped.push(...this.state.waiting);
+    this.state = { ...this.state, waiting: [], isGap: false };
+  }
+
+  /** Ends the vote on each gap early: in its favour, unless the events so far are clearly against it. */
+  settle(ruling: Ruling<E>, take: (event: E) => void): void {
+    while (this.state.isGap) {
+      const { waiting } = this.state;
+      const against = this.votesAgainst();
+      const isBelieved = against - (waiting.length - 1 - against) < FEW;
+      if (isBelieved) this.watch(waiting[0].time);
+      this.close(isBelieved, ruling, take);
+    }
+  }
+
+  private votesAgainst(): number {
+    const { waiting } = this.state;
+    const { span } = this.settings;
+    const [from, to] = [this.clock.now - span, waiting[0].time - span / 2];
+    return waiting.reduce((votes, { time }) => votes + Number(time > from && time < to), 0);
+  }
+
+  private close(isBelieved: boolean, ruling: Ruling<E>, take: (event: E) => void): void {
+    const [first, ...rest] = this.state.waiting;
+    this.state = { ...this.state, waiting: [], isGap: false };
+    if (isBelieved) take(first);
+    else ruling.dropped.push(first);
+    for (const event of rest) this.offer(event, ruling, take);
+  }
+
+  /** Lets the vote go on after a gap has been believed. Call it before `now` moves there. */
+  watch(time: number): void {
+    const { watched, clock } = this;
+    if (watched.length > 0 && this.doubt > 0) return;
+    const believed = [...watched.slice(1 - JUMPS_WATCHED), [clock.now, time] as const];
+    const { waiting, isGap } = this.state;
+    this.state = { waiting, isGap, believed, doubt: 0, countedTo: clock.count };
+  }
+
+  /** The believed gap that has made this time too late, if there is one. */
+  blame(time: number): Jump | undefined {
+    const { span } = this.settings;
+    if (time > this.clock.now - span) return undefined;
+    const jump = this.watched.filter(([from, to]) => time > from - span && time < to - span).pop();
+    return jump && time < (this.owner.keptFrom?.(this.clock.now) ?? Infinity) ? jump : undefined;
+  }
+
+  /** Counts the newest event as against the believed gaps, and says whether they have now lost. */
+  voteAgainstBelieved(): boolean {
+    // It had been taken for a vote in favour.
+    this.state = { ...this.state, doubt: this.doubt + 2, countedTo: this.clock.count };
+    return this.state.doubt >= VOTERS;
+  }
+}

@@ -1,0 +1,149 @@
+import type { Clock } from './clock.js';
+import type { Ruling, Timed } from './ruling.js';
+import { type GateSettings, MAJORITY, VOTERS } from './settings.js';
+import { DAY } from './time-checks.js';
+
+/** An event that was past the wall clock: which one it was by the clock's count, and by how much. */
+export type Vote = readonly [count: number, offset: number];
+
+export interface WallState<E> {
+  /** How far ahead of the wall clock most senders have been found to be. */
+  lead: number;
+  votes: readonly Vote[];
+  waiting: readonly E[];
+  /** How many events on the wall clock's side it takes to drop those that wait. */
+  patience: number;
+  /** Every event so far, while they are few enough to be replayed. */
+  first: readonly E[] | undefined;
+  /** Whether some of those went in though they were past the wall clock. */
+  isProvisional: boolean;
+}
+
+export const NEW_WALL_STATE: WallState<never> = {
+  lead: 0,
+  votes: [],
+  waiting: [],
+  patience: 1,
+  first: [],
+  isProvisional: false,
+};
+
+/** Holds back events that are past the wall clock, until most senders turn out to be so too, or not. */
+export class WallVote<E extends Timed> {
+  state: WallState<E> = NEW_WALL_STATE;
+  /** The wall clock, as read for this call. It is Infinity where that has no say. */
+  wall = Infinity;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly settings: GateSettings,
+  ) {}
+
+  get maxAhead(): number {
+    return this.settings.maxAhead ?? this.settings.defaultMaxAhead;
+  }
+
+  /** Once the wall clock is known to be wrong, only a lead that would cost other events is suspect. */
+  get tolerance(): number {
+    const { maxAhead, settings } = this;
+    return settings.maxAhead ?? (this.state.lead > maxAhead ? Math.max(maxAhead, settings.span / 2) : maxAhead);
+  }
+
+  get limit(): number {
+    return this.wall + this.state.lead + this.tolerance;
+  }
+
+  get isOpen(): boolean {
+    return this.state.waiting.length > 0 || this.state.isProvisional;
+  }
+
+  /** No event takes `now` past the limit. If it is there, `advance` or a merge did so, or the wall clock stepped back. */
+  read(wall: number): void {
+    this.wall = wall;
+    const { now } = this.clock;
+    if (now > this.limit && !this.state.isProvisional) this.state = { ...this.state, lead: now - wall };
+  }
+
+  /** For when the object is more than its events, so that a replay would not give it back. */
+  forgetFirst(): void {
+    if (this.state.first) this.state = { ...this.state, first: undefined, isProvisional: false };
+  }
+
+  /** For an event on the wall clock's side, before it goes in. `keepsFirst` is whether the object could be replayed. */
+  note(event: E, keepsFirst: boolean): void {
+    const { first, lead } = this.state;
+    const { time } = event;
+    const { now } = this.clock;
+    if (lead > 0 && time >= now && time <= this.wall) this.state = { ...this.state, lead: 0 };
+    if (!first) return;
+    // A replay would report a late event twice. A stream from long ago has no need of one.
+    const mayBeLate = time < now - this.settings.neverLateWithin;
+    if (!keepsFirst || first.length >= VOTERS || mayBeLate || time < this.wall - DAY) this.forgetFirst();
+    else this.state = { ...this.state, first: [...first, event] };
+  }
+
+  /** Counts the event's vote, and hands `pass` whatever this lets through. `take` puts an event in with no more ado. */
+  offer(event: E, ruling: Ruling<E>, pass: (event: E) => void, take: (event: E) => void): void {
+    const { time } = event;
+    // Senders that lead by about the tolerance fall on both sides of the limit, and must not outvote each other.
+    if (time <= this.limit - (this.isOpen ? this.tolerance / 2 : 0)) {
+      this.voteAgainst(ruling, pass);
+      return pass(event);
+    }
+    const { count } = this.clock;
+    const votes = [...this.state.votes.filter(([at]) => at > count - VOTERS), [count, time - this.wall] as const];
+    if (this.state.first && !this.fitsFirst(time)) this.takeBack(ruling, pass);
+    const { first } = this.state;
+    this.state = { ...this.state, votes, ...(first && { first: [...first, event], isProvisional: true }) };
+    if (first) take(event);
+    else this.sort([event], pass);
+    if (votes.length >= MAJORITY) this.follow(ruling, pass);
+  }
+
+  voteAgainst(ruling: Ruling<E>, pass: (event: E) => void): void {
+    if (this.state.isProvisional) this.takeBack(ruling, pass);
+    const { waiting, patience } = this.state;
+    if (waiting.length === 0) return;
+    if (patience <= 1) ruling.dropped.push(...waiting);
+    this.state = { ...this.state, ...(patience > 1 ? { patience: patience - 1 } : { waiting: [] }) };
+  }
+
+  private fitsFirst(time: number): boolean {
+    const { now } = this.clock;
+    const { maxAhead = Infinity, neverLateWithin } = this.settings;
+    return now === -Infinity || (time - now <= maxAhead && now - time <= Math.max(neverLateWithin, this.maxAhead));
+  }
+
+  /** Replays the first events, of which those past the limit now wait until they are outnumbered. */
+  private takeBack(ruling: Ruling<E>, pass: (event: E) => void): void {
+    const { first = [], isProvisional } = this.state;
+    this.forgetFirst();
+    if (!isProvisional) return;
+    ruling.restart();
+    this.clock.rewind(this.clock.reading);
+    this.sort(first, pass);
+    this.state = { ...this.state, patience: Math.max(this.state.waiting.length, 1) };
+  }
+
+  private sort(events: readonly E[], pass: (event: E) => void): void {
+    for (const event of events) {
+      if (event.time <= this.limit) pass(event);
+      else this.state = { ...this.state, waiting: [...this.state.waiting, event] };
+    }
+  }
+
+  /** Half of the latest events are ahead by at least some lead, so the wall clock is slow by that much. */
+  private follow(ruling: Ruling<E>, pass: (event: E) => void): void {
+    const offsets = this.state.votes.map(([, offset]) => offset);
+    const isRising = offsets.every((offset, i) => i === 0 || offset >= offsets[i - 1]);
+    const gain = offsets[MAJORITY / 2] - offsets[0];
+    // A stream that keeps gaining on the wall clock, as a simulation does, would need one vote after another.
+    const outruns = isRising && gain > (this.state.lead > this.maxAhead ? 0 : this.maxAhead);
+    const lead = Math.max(this.state.lead, outruns ? DAY : Math.min(...offsets));
+    const { waiting } = this.state;
+    this.state = { ...this.state, lead, votes: [], waiting: [], patience: 1 };
+    if (!isRising && this.clock.now > this.limit) this.takeBack(ruling, pass);
+    this.forgetFirst();
+    this.sort(waiting, pass);
+  }
+}
