@@ -56,8 +56,8 @@ export class Gate<E extends Timed> {
   private dropped = 0;
   private areDates: boolean | undefined = undefined;
   private firstTimeIsDate = false;
-  private readonly wallVote: WallVote<E>;
-  private readonly jumpVote: JumpVote<E>;
+  private madeWallVote: WallVote<E> | undefined = undefined;
+  private madeJumpVote: JumpVote<E> | undefined = undefined;
 
   constructor(
     private readonly clock: Clock,
@@ -65,9 +65,16 @@ export class Gate<E extends Timed> {
     private readonly owner: GateOwner = {},
   ) {
     this.guards = settings.followsTime && settings.maxAhead !== Infinity ? 'all' : 'none';
-    this.wallVote = new WallVote(clock, settings);
-    this.jumpVote = new JumpVote(clock, settings, owner, this.wallVote);
-    clock.lagTolerance = this.wallVote.maxAhead / 2;
+    clock.lagTolerance = (settings.maxAhead ?? settings.defaultMaxAhead) / 2;
+  }
+
+  // Made at their first use, so that an empty object stays small.
+  private get wallVote(): WallVote<E> {
+    return (this.madeWallVote ??= new WallVote(this.clock, this.settings));
+  }
+
+  private get jumpVote(): JumpVote<E> {
+    return (this.madeJumpVote ??= new JumpVote(this.clock, this.settings, this.owner, this.wallVote));
   }
 
   get state(): GateState<E> {

@@ -47,7 +47,8 @@ function showTime(time: number): string {
 /** For a time over a day past the wall clock. */
 export function tooFarError(time: number, wall: number, unit: TimeUnit, row?: number): Error {
   const factor = factorBetween(time, wall);
-  if (factor) return atRow(rangeError('WINDROW_TIME_UNIT', `The time ${showTime(time)} ${unitAdvice(factor, unit)}`), row);
+  if (factor)
+    return atRow(rangeError('WINDROW_TIME_UNIT', `The time ${showTime(time)} ${unitAdvice(factor, unit)}`), row);
   const message =
     `The time ${showTime(time)} is over a day past this machine's clock, ${showTime(wall)}, and would expire the ` +
     `other events. Correct it, or for forecasts and simulations set maxAhead: Infinity.`;

@@ -74,5 +74,10 @@ export function sliceOf({ keys, values, ys, times }: Batch, from: number, to?: n
     numbers: numbers.subarray(from, to),
     missing: missing?.subarray(from, to),
   });
-  return { keys: keys?.slice(from, to), values: slice(values), ys: ys && slice(ys), times: times && { ...times, ...slice(times) } };
+  return {
+    keys: keys?.slice(from, to),
+    values: slice(values),
+    ys: ys && slice(ys),
+    times: times && { ...times, ...slice(times) },
+  };
 }

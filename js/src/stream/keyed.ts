@@ -17,14 +17,16 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
       refuseExtra(extra, 'push(key, value, time)', 'For two values use pushPair, and for many, pushMany.');
     const { writer } = this;
     const slot = (this.stream.keys as Keys).find(key);
-    if (slot === NO_SLOT || !writer.tryWrite(slot, value, NaN, time)) writer.push(key, value, NO_Y, time, arguments.length > 2);
+    if (slot === NO_SLOT || !writer.tryWrite(slot, value, NaN, time))
+      writer.push(key, value, NO_Y, time, arguments.length > 2);
   }
 
   pushPair<K extends KeyOf<D>>(key: K, x: Value, y: Value, time?: Time, ...extra: []): void {
     if (extra.length > 0) refuseExtra(extra, 'pushPair(key, x, y, time)');
     const { writer } = this;
     const slot = (this.stream.keys as Keys).find(key);
-    if (slot === NO_SLOT || typeof y !== 'number' || !writer.tryWrite(slot, x, y, time)) writer.push(key, x, y, time, arguments.length > 3);
+    if (slot === NO_SLOT || typeof y !== 'number' || !writer.tryWrite(slot, x, y, time))
+      writer.push(key, x, y, time, arguments.length > 3);
   }
 
   /** All of the events go in, or none does. */

@@ -84,5 +84,9 @@ export function merge(stream: Stream, other: Stream): void {
   if (native().now(stream.engine) > clock.now) clock.reach(native().now(stream.engine));
   const recoded = (value: number | null): number | null =>
     value !== null && stream.items.takesText ? stream.items.parse(other.items.itemOf(value)) : value;
-  writeBatch(stream, batchOf(waiting.map(({ key, value, y, time }) => ({ key, value: recoded(value), y, time }))), 'ms');
+  writeBatch(
+    stream,
+    batchOf(waiting.map(({ key, value, y, time }) => ({ key, value: recoded(value), y, time }))),
+    'ms',
+  );
 }

@@ -221,7 +221,8 @@ export class Writer {
     stream.readClock();
     if (expectsTime && Number.isNaN(event.time)) stream.gate.checkAbsentTimes();
     // A feed must hear at once if the event is too late, while it still has the record.
-    const isWatched = event.watchDrop !== undefined && !stream.gate.isUnsettled && !(event.time > clock.now - config.neverLateWithin);
+    const isWatched =
+      event.watchDrop !== undefined && !stream.gate.isUnsettled && !(event.time > clock.now - config.neverLateWithin);
     const lateBefore =
       isWatched && (config.settings.counter || event.time <= clock.now) ? native().late(stream.sync()) : NaN;
     const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
