@@ -115,7 +115,11 @@ test.each([
   ['a century', Date.UTC(2125, 6, 1, 12), 'pushMany'],
   ['60,000 years', Date.UTC(62_025, 6, 1, 12), 'advance'],
 ])('after a gap of %s, days are still local (%#)', (_, time, call) => {
-  const history = new TiltedHistory({ tiers: { '1h': '2d', '1d': '1y' }, timeZone: 'Europe/Berlin', maxAhead: Infinity });
+  const history = new TiltedHistory({
+    tiers: { '1h': '2d', '1d': '1y' },
+    timeZone: 'Europe/Berlin',
+    maxAhead: Infinity,
+  });
   if (call === 'pushMany') history.pushMany([1, 5], ['2025-01-01', time]);
   else history.push(1, '2025-01-01');
   if (call === 'advance') history.advance(time);

@@ -8,7 +8,6 @@ import { checkFirstTime } from '../input/time-unit.js';
 import { parseTime, type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { defaultMaxAhead } from '../options/config.js';
-import { lengthOrInfinity } from '../options/parsers.js';
 import { DabaLite } from './daba-lite.js';
 import type { Sequence } from './sequence.js';
 import { Timeline } from './timeline.js';
@@ -106,7 +105,10 @@ export class CustomWindow<Value, Aggregate, Result> {
     this.#duration = duration === undefined ? Infinity : parseDuration(duration, 'duration');
     this.#gate = new Gate(this.#clock, {
       followsTime: duration !== undefined,
-      maxAhead: maxAhead === undefined ? undefined : lengthOrInfinity({ allowZero: true })(maxAhead, 'maxAhead'),
+      maxAhead:
+        maxAhead === undefined || maxAhead === Infinity
+          ? maxAhead
+          : parseDuration(maxAhead, 'maxAhead', { allowZero: true }),
       defaultMaxAhead: defaultMaxAhead(this.#duration),
       span: this.#duration,
       neverLateWithin: size === undefined ? 0.99 * this.#duration : 0,

@@ -78,7 +78,7 @@ export interface OptionTypes {
   timeUnit?: TimeUnit;
   /** Default `'event'`, which becomes `'live'` at the first event that has no time. */
   clock?: ClockOption;
-  /** An event further than this ahead of `now` is counted in `dropped.ahead`, unless three come in a row. */
+  /** How far an event may be ahead of `now` and of the wall clock before it is doubted. `Infinity` believes any time. */
   maxAhead?: Duration;
   /** The most keys that may be alive at once. Default 1,000,000. */
   maxKeys?: number;
