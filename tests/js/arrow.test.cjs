@@ -144,3 +144,12 @@ describe('in a history with a timeZone', () => {
     expect(ofArrow).toBe(ofText);
   });
 });
+
+test('a function that gives the time of a row reads it in the timeZone, as the name of its field does', () => {
+  const table = new arrow.Table({ at: arrow.vectorFromArray([new Date(START)], new arrow.DateDay()) });
+  for (const time of ['at', (row) => row.at]) {
+    const history = new TiltedHistory({ tiers: { '1d': '1y' }, timeZone: 'America/Chicago' });
+    history.pushRows(table, { time });
+    expect(history.now).toBe(START + 6 * 3_600_000);
+  }
+});

@@ -1,5 +1,5 @@
 import { atIndex, show, typeError } from '../errors.js';
-import { type ArrowTable, type ArrowVector, elementsOf, isArrowTable } from './arrow.js';
+import { type ArrowTable, type ArrowVector, elementsOf, isArrowTable, isWallTime } from './arrow.js';
 import { nameColumn } from './columns.js';
 import type { Key } from './key.js';
 import { checkOptions } from './options.js';
@@ -45,6 +45,8 @@ interface Source {
   /** For a suggestion. */
   names(): string[];
   column(name: string): ArrayLike<unknown>;
+  /** The column of times with no zone that a function has only handed on, if so. */
+  wallTimesIn?(results: readonly unknown[]): ArrayLike<unknown> | undefined;
 }
 
 const ROWS_SEARCHED_FOR_NAMES = 100;
@@ -109,6 +111,10 @@ function tableSource(table: ArrowTable): Source {
     has: (name) => names.includes(name),
     names: () => names,
     column,
+    wallTimesIn: (results) =>
+      [...columns.values()].find(
+        (it) => isWallTime(it) && results.every((result, i) => (result ?? undefined) === it[i]),
+      ),
   };
 }
 
@@ -120,11 +126,10 @@ function checkField(source: Source, name: string, role: string): void {
 }
 
 function columnOf(source: Source, field: unknown, role: string): ArrayLike<unknown> {
-  if (typeof field === 'function')
-    return nameColumn(
-      source.rows().map((row) => field(row) as unknown),
-      `the ${role} of rows`,
-    );
+  if (typeof field === 'function') {
+    const results = source.rows().map((row) => field(row) as unknown);
+    return nameColumn(source.wallTimesIn?.(results) ?? results, `the ${role} of rows`);
+  }
   if (typeof field !== 'string') {
     throw typeError(
       'WINDROW_INVALID_OPTION',
