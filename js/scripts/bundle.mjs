@@ -40,21 +40,6 @@ const sharingTheCore = {
 };
 
 /**
- * esbuild turns each top-level `const` into a `var`, which engines must load and check again on every push. This
- * turns back all that are never assigned to.
- * @param {string} code
- */
-async function withConstants(code) {
-  const lines = patch(code, /^var (?=[\w$]+ = )/gm, () => 'const ').split('\n');
-  const { warnings } = await esbuild.transform(lines.join('\n'), { logLevel: 'silent' });
-  for (const { id, notes } of warnings) {
-    const declared = id === 'assign-to-constant' && notes[0].location?.line;
-    if (declared) lines[declared - 1] = lines[declared - 1].replace(/^const /, 'var ');
-  }
-  return lines.join('\n');
-}
-
-/**
  * The code of an entry point, and the names that it exports if it is an ES module.
  * @param {string} source
  * @param {esbuild.Format} format
@@ -108,8 +93,6 @@ async function filesOf({ name, source, nodeSource }, plugin, finish = (code) => 
 async function coreFiles(minify) {
   const glue = fs.readFileSync(MODULE, 'utf8');
   const wasm = Buffer.from(EMBEDDED_WASM.exec(glue)?.[1] ?? '', 'base64');
-  /** @type {(code: string, names: string[]) => Promise<string>} */
-  const finish = async (code, names) => (minify ? minified(await withConstants(code), names) : withConstants(code));
 
   const compressible = () => `import { decode as decodeModule } from './byte-text.mjs';
     ${patch(glue, EMBEDDED_WASM, () => `decodeModule(${compressibleText(wasm)})`)}`;
@@ -125,8 +108,8 @@ async function coreFiles(minify) {
   const workerd = await bundle(CORE.source, 'esm', importing);
 
   return {
-    ...(await filesOf(CORE, embedding, finish)),
-    'windrow.workerd.js': await withConstants(workerd.code),
+    ...(await filesOf(CORE, embedding, minify ? minified : undefined)),
+    'windrow.workerd.js': workerd.code,
     'windrow.wasm': wasm,
   };
 }

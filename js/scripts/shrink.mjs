@@ -1,15 +1,13 @@
 import assert from 'node:assert/strict';
 import { minify } from 'terser';
 import { decode, encode } from './byte-text.mjs';
-import { alikeTogether, piecesOf } from './pieces.mjs';
 
 /**
  * The arguments from which `decode` in byte-text.mjs gives the module back, as source code.
  * @param {Buffer} wasm
  */
 export function compressibleText(wasm) {
-  const pieces = piecesOf(wasm);
-  const encoded = encode(pieces, alikeTogether(pieces));
+  const encoded = encode(wasm);
   assert.ok(wasm.equals(decode(...encoded)), 'The module does not survive its encoding.');
   return JSON.stringify(encoded).slice(1, -1);
 }

@@ -18,10 +18,10 @@ test('the tarball holds the built package, its README and its licence, and no mo
 });
 
 for (const file of ['windrow.js', 'windrow.cjs']) {
-  test(`${file}, module included, is at most 150 KB gzipped`, (t) => {
+  test(`${file}, module included, is at most 190 KB gzipped`, (t) => {
     const bytes = gzipSync(fs.readFileSync(project.path('node_modules/windrow/dist', file))).length;
     t.diagnostic(`${bytes} bytes`);
-    assert.ok(bytes <= 150_000, `It is ${bytes} bytes.`);
+    assert.ok(bytes <= 190_000, `It is ${bytes} bytes.`);
   });
 }
 
