@@ -1,7 +1,7 @@
-import { parseBuckets } from '../options/parsers.js';
 import { show } from '../errors.js';
 import { checkArguments, constantOf, FUNCTION_NAMES, isCondition } from '../formula/compile.js';
 import type { Call, Expression, Formula } from '../formula/parse.js';
+import { parseBuckets } from '../input/buckets.js';
 import { didYouMean } from '../input/suggest.js';
 import { LIMITS } from '../limits.js';
 

@@ -1,6 +1,5 @@
 // The parsers that are too long to stand in the table.
 import { rangeError, show, typeError } from '../errors.js';
-import { typedArrayKind } from '../input/columns.js';
 import { parseTime } from '../input/time.js';
 import { checkNotAbbreviation, rulesOf, type ZoneRules } from '../input/zone-rules.js';
 import { Zone } from '../input/zone.js';
@@ -15,19 +14,6 @@ export function invalidOption(message: string): Error {
 export function parseAccuracy(input: unknown): number {
   if (typeof input === 'number' && input >= 0.0001 && input <= 0.5) return input;
   throw invalidOption(`accuracy must be a number from 0.0001 to 0.5; got ${show(input)}.`);
-}
-
-export function parseBuckets(input: unknown): number[] {
-  const edges = Array.isArray(input) || typedArrayKind(input) ? (input as ArrayLike<unknown>) : [];
-  if (edges.length > LIMITS.buckets) {
-    throw rangeError('WINDROW_LIMIT', `buckets has at most ${LIMITS.buckets} edges; got ${edges.length}.`);
-  }
-  const buckets = Array.from(edges) as number[];
-  const unfit = buckets.findIndex((edge, i) => !Number.isFinite(edge) || edge <= buckets[i - 1]);
-  if (buckets.length > 0 && unfit < 0) return buckets;
-  throw invalidOption(
-    `buckets must be finite numbers that rise, like [10, 100]; got ${unfit < 0 ? show(input) : `${show(buckets[unfit])} at index ${unfit}`}. What lies above the last is counted too.`,
-  );
 }
 
 export function parseClock(input: unknown): ClockOption {

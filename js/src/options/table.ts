@@ -1,20 +1,13 @@
 // Every option. To add one, give it a type and an entry here, and if the engine needs it, a field in C++'s `Settings`.
 import type { Duration } from '../input/duration.js';
+import { parseBuckets } from '../input/buckets.js';
 import { checkFunction, parseChoice } from '../input/options.js';
 import { type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { parseStats } from '../stats/catalog.js';
 import { type DecayOptions, parseDecay } from './decay.js';
 import { integer, length, lengthOrInfinity, needs, oneOf, option, without } from './entry.js';
-import {
-  parseAccuracy,
-  parseBuckets,
-  parseClock,
-  parseDimensions,
-  parseOrigin,
-  parseTimeZone,
-  type TimeZone,
-} from './parsers.js';
+import { parseAccuracy, parseClock, parseDimensions, parseOrigin, parseTimeZone, type TimeZone } from './parsers.js';
 import { parseTiers, showTiers, storedTiers, type Tiers, tierSettings } from './tiers.js';
 
 /** In the order of `windrow::Interpolation`. */
