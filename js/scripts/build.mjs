@@ -4,13 +4,15 @@
 import { parseArgs } from 'node:util';
 import { main, ScriptError } from './commands.mjs';
 import { buildPackage } from './package.mjs';
+import { isReaderFresh } from './reader.mjs';
 import { isModuleFresh } from './stamp.mjs';
 
 const { values } = parseArgs({ options: { 'js-only': { type: 'boolean' }, 'check-stamp': { type: 'boolean' } } });
 
 await main(async () => {
   if (!values['check-stamp']) await buildPackage(values['js-only'] ? { compile: 'never', draft: true } : {});
-  else if (!isModuleFresh()) {
-    throw new ScriptError('js/src/generated/module.js is older than the C++. Run `npm run build` and commit it.');
+  else if (!isModuleFresh() || !isReaderFresh()) {
+    const stale = isModuleFresh() ? 'reader.js' : 'module.js';
+    throw new ScriptError(`js/src/generated/${stale} is older than the C++. Run \`npm run build\` and commit it.`);
   }
 });

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { ScriptError } from './commands.mjs';
-import { CORE, ENTRY_POINTS } from './entry-points.mjs';
+import { CORE, ENTRY_POINTS, FEED } from './entry-points.mjs';
 import { fromRoot, root, writeAtomically } from './files.mjs';
 import { patch } from './patch.mjs';
+import { READER } from './reader.mjs';
 import { compressibleText, minified } from './shrink.mjs';
 import { MODULE } from './stamp.mjs';
 
@@ -114,12 +115,32 @@ async function coreFiles(minify) {
   };
 }
 
+/** @param {boolean} minify */
+async function feedFiles(minify) {
+  const wasm = Buffer.from(/atob\('(.+?)'\)/.exec(fs.readFileSync(READER, 'utf8'))?.[1] ?? '', 'base64');
+  /** @type {(reader: string) => esbuild.Plugin} */
+  const withReader = (reader) => ({
+    name: 'with-reader',
+    setup: (build) => [sharingTheCore, substituting({ [READER]: reader })].forEach(({ setup }) => setup(build)),
+  });
+  const compressible = () => `import { decode } from './byte-text.mjs';
+    export const compile = () => new WebAssembly.Module(decode(${compressibleText(wasm)}));`;
+  const importing = withReader("import compiled from './reader.wasm'; export const compile = () => compiled;");
+  return {
+    ...(await filesOf(FEED, minify ? withReader(compressible()) : sharingTheCore, minify ? minified : undefined)),
+    'feed.workerd.js': (await bundle(FEED.source, 'esm', importing)).code,
+    'reader.wasm': wasm,
+  };
+}
+
 /**
  * Writes the JavaScript of every entry point.
  * @param {{ minify: boolean }} options
  */
 export async function bundleEntryPoints({ minify }) {
-  const built = ENTRY_POINTS.map((entry) => (entry === CORE ? coreFiles(minify) : filesOf(entry, sharingTheCore)));
+  const built = ENTRY_POINTS.map((entry) =>
+    entry === CORE ? coreFiles(minify) : entry === FEED ? feedFiles(minify) : filesOf(entry, sharingTheCore),
+  );
   for (const files of await Promise.all(built)) {
     for (const [name, contents] of Object.entries(files)) writeAtomically(fromRoot('dist', name), contents);
   }

@@ -9,13 +9,18 @@
 export const CORE = { name: 'windrow', source: 'index' };
 
 /**
+ * Only Node.js needs ws.
+ * @type {EntryPoint}
+ */
+export const FEED = { name: 'feed', source: 'feed/index', nodeSource: 'feed/node' };
+
+/**
  * Beside the core, an import of js/src/index.ts becomes an import of 'windrow', so there is one module and one memory.
  * @type {EntryPoint[]}
  */
 export const ENTRY_POINTS = [
   CORE,
-  // Only Node.js needs ws.
-  { name: 'feed', source: 'feed/index', nodeSource: 'feed/node' },
+  FEED,
   { name: 'prometheus', source: 'prometheus/index' },
   // Only a worker needs the object store.
   { name: 'nats', source: 'nats/index', nodeSource: 'nats/node' },

@@ -14,7 +14,7 @@ const layersOf = (folder, order) =>
 
 const CPP = layersOf(
   'cpp/engine',
-  '../include/windrow < base < state < kernels < statistics < series < stream, rolling < ../bindings',
+  '../include/windrow < base < state < kernels < statistics < series < stream, rolling < ../bindings, ../reader',
 );
 const TYPESCRIPT = layersOf(
   'js/src',

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { main, outputOf, run, ScriptError } from './commands.mjs';
 import { filesUnder, fromRoot, root, writeAtomically } from './files.mjs';
 import { buildPackage } from './package.mjs';
+import { readerIncludes } from './reader.mjs';
 import { condaPrefix, emscriptenEnvironment } from './toolchain.mjs';
 
 /**
@@ -40,6 +41,11 @@ async function tidyCommand(folder, sources) {
   const include = (/** @type {string} */ file) =>
     `#include "${fromRoot(file)}" // NOLINT(bugprone-suspicious-include)\n`;
   writeAtomically(source, sources.map(include).join(''));
+  if (folder.endsWith('/reader')) {
+    // The path analyzer would spend its time in Boost's parser. The fuzzer covers those paths.
+    const flags = [...FLAGS, '-fno-exceptions', ...(await readerIncludes())];
+    return ['clang-tidy', '--checks=-clang-analyzer-*', source, '--', ...flags];
+  }
   // The path analyzer spends minutes in GoogleTest's macros, and the sanitizers run those paths anyway.
   if (folder.startsWith('tests/')) {
     return ['clang-tidy', '--checks=-clang-analyzer-*', '--header-filter=(^|/)(cpp|tests)/', source, '--', ...FLAGS];

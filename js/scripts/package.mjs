@@ -4,6 +4,7 @@ import { installDependencies } from './dependencies.mjs';
 import { ENTRY_POINTS } from './entry-points.mjs';
 import { filesUnder, fromRoot, writeAtomically } from './files.mjs';
 import { compileModule } from './module.mjs';
+import { compileReader } from './reader.mjs';
 
 /** Type errors are left to `npm run lint`. */
 function writeDeclarations() {
@@ -29,6 +30,7 @@ function writeDeclarations() {
 export async function buildPackage({ compile = 'stale', draft = false } = {}) {
   await installDependencies();
   if (compile !== 'never') await compileModule({ always: compile === 'always' });
+  if (compile !== 'never') await compileReader();
   // This imports packages that may have been installed only just now.
   await (await import('./bundle.mjs')).bundleEntryPoints({ minify: !draft });
   if (!draft) writeDeclarations();

@@ -14,9 +14,12 @@ describe('numbers that JSON has rounded', () => {
     ],
     ['dimensions', () => ({ into: intakeRecorder({ keyed: true, dimensions: ['n'] }) }), /^key: n: The key/],
     ['the scope of an id', () => ({ key: 'n', id: 'v' }), /^The key/],
-  ])('are invalid as %s', (_, options, message) => {
+  ])('are invalid as %s, unless the feed has their text', (_, options, message) => {
+    const fromText = watch(options());
+    fromText.ingest(FRAME);
+    expect(fromText.counters).toMatchObject({ events: 3, invalid: 0 });
     const { ingest, counters, errors } = watch(options());
-    ingest(FRAME);
+    ingest(JSON.parse(FRAME));
     expect(counters).toMatchObject({ events: 1, invalid: 2, skipped: 0 });
     expect(errors[0].message).toMatch(message);
   });
@@ -42,6 +45,21 @@ test.each(['0x1f', '0b1', '0o7', ' 0x1f', '\u00a00x1f', '+Infinity', '1_000', '-
   const { ingest, errors } = watch({ into: new SlidingWindow({ size: 1, stats: ['sum'] }) });
   ingest({ v });
   expect(errors.map(({ code }) => code)).toEqual(['WINDROW_INVALID_VALUE']);
+});
+
+test.each(['1e999', '-1e999', '"1e999"', `1${'0'.repeat(400)}`, '1e99999999999'])('%s is invalid', (number) => {
+  const window = new SlidingWindow({ size: 9, stats: ['sumXY'] });
+  const { ingest, errors } = watch({ y: 'y', into: window });
+  const frame = `[{"v":${number},"y":1},{"v":1,"y":${number}},{"v":2,"y":3}]`;
+  [frame, JSON.parse(frame)].forEach(ingest);
+  expect([window.get('sumXY'), errors.map(({ code }) => code)]).toEqual([12, Array(4).fill('WINDROW_INVALID_VALUE')]);
+});
+
+test('nesting is read up to its limit, and refused beyond it', () => {
+  const nested = (levels) => `{"x":${'['.repeat(levels - 1)}${']'.repeat(levels - 1)},"v":${levels}}`;
+  const { ingest, values, errors } = watch();
+  [nested(512), nested(513), '['.repeat(2 ** 24), `${nested(1e5)}\n${nested(2)}`].forEach(ingest);
+  expect([values, errors.map(({ code }) => code)]).toEqual([[512, 2], Array(3).fill('WINDROW_LIMIT')]);
 });
 
 describe('bad lines', () => {

@@ -15,30 +15,28 @@ export function exceeds(data: string | Uint8Array, limit: number): boolean {
   return typeof data === 'string' && data.length * 3 > limit && new Blob([data]).size > limit;
 }
 
-const decoders: Record<string, InstanceType<typeof TextDecoder> | undefined> = {};
-
-function encodingOf(bytes: Uint8Array): string {
+/** The encoding that a byte-order mark names, if that is UTF-16. */
+export function utf16Of(bytes: Uint8Array): string | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : undefined;
 }
 
-/** UTF-8 for Jest's jsdom environment, which has no TextDecoder. */
-function decodeWithoutDecoder(bytes: Uint8Array): string {
-  return decodeURIComponent(Array.from(bytes, (byte) => `%${byte.toString(16).padStart(2, '0')}`).join(''));
+export interface Utf8 {
+  /** Gives the number of bytes. There must be room for them. */
+  write(text: string): number;
+  read(from: number, to: number): string;
 }
 
-/** UTF-8, or UTF-16 with a byte-order mark. Anything else gives `undefined`: guessing could merge two keys. */
-export function decodeText(bytes: Uint8Array): string | undefined {
-  const encoding = encodingOf(bytes);
-  try {
-    if (typeof TextDecoder === 'undefined') return decodeWithoutDecoder(bytes);
-    return (decoders[encoding] ??= new TextDecoder(encoding, { fatal: true })).decode(bytes);
-  } catch {
-    return undefined;
+/** Text in and out of a buffer, from `start` on. Jest's jsdom environment has `Buffer`, but no `TextEncoder`. */
+export function utf8In(buffer: ArrayBuffer, start: number): Utf8 {
+  if (typeof TextEncoder === 'undefined') {
+    const bytes = globalThis.Buffer.from(buffer, start);
+    return { write: (text) => bytes.write(text), read: (from, to) => bytes.toString('utf8', from, to) };
   }
-}
-
-/** As `decodeText`, with U+FFFD for what cannot be read. */
-export function decodeDamagedText(bytes: Uint8Array): string {
-  return typeof TextDecoder === 'undefined' ? '\ufffd' : new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
+  const bytes = new Uint8Array(buffer, start);
+  return {
+    write: (text) => encoder.encodeInto(text, bytes).written,
+    read: (from, to) => decoder.decode(new Uint8Array(buffer, start + from, to - from)),
+  };
 }

@@ -1,7 +1,7 @@
 import { rangeError, show } from '../errors.js';
 import { checkOptions } from '../input/options.js';
 import { Attempt, connectionError, type AttemptListener, type Ending, type OpenSocket } from './attempt.js';
-import { guard, optionalFunction } from './callbacks.js';
+import { guard, type OnFailure, optionalFunction } from './callbacks.js';
 import { Pipeline, PIPELINE_OPTIONS } from './pipeline.js';
 import { LONGEST_TIMER, parseSocketOptions, SOCKET_OPTIONS, toWire, type SocketOptions } from './socket-options.js';
 import type { ConnectionDetails, ConnectOptions, Feed, FeedStatus, Message } from './types.js';
@@ -22,7 +22,7 @@ type Failure = Partial<Pick<Error, 'message'>> & ConnectionDetails & { code?: un
 class Connection implements AttemptListener {
   status: FeedStatus = 'connecting';
   readonly pipeline: Pipeline;
-  readonly callbackFailed: Pipeline['callbackFailed'];
+  readonly callbackFailed: OnFailure;
 
   private readonly settings: SocketOptions;
   private readonly openSocket: OpenSocket;
@@ -37,15 +37,15 @@ class Connection implements AttemptListener {
   constructor(address: unknown, input: unknown, platform: Platform) {
     const options = checkOptions(input, [...PIPELINE_OPTIONS, ...SOCKET_OPTIONS], 'connect');
     this.settings = parseSocketOptions(address, options);
-    this.pipeline = new Pipeline(options);
-    this.callbackFailed = this.pipeline.callbackFailed;
+    const onMessage = optionalFunction<(frame: unknown, send: Feed['send']) => unknown>(options, 'onMessage');
+    const onFrame = onMessage && ((frame: unknown) => guard(() => onMessage(frame, this.send), this.callbackFailed));
+    this.pipeline = new Pipeline(options, onFrame);
+    this.callbackFailed = this.pipeline.reporter.callbackFailed;
     this.onStatus = optionalFunction(options, 'onStatus');
     this.onRawFrame = optionalFunction(options, 'onRawFrame');
-    const onMessage = optionalFunction<(frame: unknown, send: Feed['send']) => unknown>(options, 'onMessage');
-    if (onMessage) this.pipeline.onFrame = (frame) => guard(() => onMessage(frame, this.send), this.callbackFailed);
 
     this.openSocket = platform({ headers: this.settings.headers, maxFrameBytes: this.pipeline.maxFrameBytes });
-    this.pipeline.preferLiveClocks();
+    this.pipeline.dispatch.preferLiveClocks();
     // Deferred so that the callback can use the feed that connect() returns.
     void Promise.resolve().then(() => this.status === 'connecting' && this.announce());
     this.dial();
@@ -61,13 +61,14 @@ class Connection implements AttemptListener {
     this.status = 'closed';
     clearTimeout(this.backoffTimer);
     void this.attempt?.stop().then((isDelivered) => {
-      if (!isDelivered) this.pipeline.report(connectionError('The server may not have read all that was sent.'));
+      if (!isDelivered)
+        this.pipeline.reporter.report(connectionError('The server may not have read all that was sent.'));
     });
     this.announce();
   };
 
   opened(): void {
-    const { counters } = this.pipeline;
+    const { counters } = this.pipeline.reporter;
     if (this.hasOpened) counters.reconnects++;
     this.hasOpened = true;
     this.eventsAtOpen = counters.events;
@@ -96,7 +97,7 @@ class Connection implements AttemptListener {
     // Set before the callbacks run, so that one of them can close the feed.
     this.backoffTimer = setTimeout(() => this.dial(), wait);
     this.setStatus('reconnecting');
-    if (error) this.pipeline.report(error);
+    if (error) this.pipeline.reporter.report(error);
   }
 
   private dial(): void {
@@ -122,7 +123,7 @@ class Connection implements AttemptListener {
 
   private explainClose(closeCode: number, closeReason: string): Error | undefined {
     // Services turn a bad token away with a normal close, and only the reason says so.
-    const isRefusal = closeReason !== '' && this.pipeline.counters.events === this.eventsAtOpen;
+    const isRefusal = closeReason !== '' && this.pipeline.reporter.counters.events === this.eventsAtOpen;
     if (closeCode === GOING_AWAY || (ORDERLY.includes(closeCode) && !isRefusal)) return undefined;
     const detail = closeReason ? `: ${closeReason}` : '';
     return connectionError(`The connection closed with code ${closeCode}${detail}.`, { closeCode, closeReason });
@@ -132,8 +133,8 @@ class Connection implements AttemptListener {
     const { message, code, status, retryAfter } = (cause ?? {}) as Failure;
     // With these codes, ws gave up on a frame.
     if (typeof code === 'string' && code.startsWith('WS_ERR_')) {
-      this.pipeline.counters.frames++;
-      this.pipeline.counters.invalid++;
+      this.pipeline.reporter.counters.frames++;
+      this.pipeline.reporter.counters.invalid++;
       if (code.endsWith('_LENGTH')) return this.pipeline.tooLarge();
       if (code.endsWith('_PARTS')) return rangeError('WINDROW_LIMIT', 'A frame came in too many fragments to read.');
     }
@@ -160,13 +161,11 @@ class Connection implements AttemptListener {
 
 export function openFeed(address: unknown, options: unknown, platform: Platform): Feed {
   const connection = new Connection(address, options, platform);
-  return {
-    counters: connection.pipeline.counters,
-    countersByTarget: connection.pipeline.countersByTarget,
+  return connection.pipeline.withProgress({
     get status() {
       return connection.status;
     },
     send: connection.send,
     close: connection.close,
-  };
+  });
 }

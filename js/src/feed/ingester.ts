@@ -7,8 +7,5 @@ export function ingester<Row = Record<string, unknown>, Frame = Record<string, u
   options: IngesterOptions<Row, Frame>,
 ): Ingester {
   const pipeline = new Pipeline(checkOptions(options, PIPELINE_OPTIONS, 'ingester'));
-  return Object.assign((frame: unknown) => pipeline.ingest(frame), {
-    counters: pipeline.counters,
-    countersByTarget: pipeline.countersByTarget,
-  });
+  return pipeline.withProgress((frame: unknown) => pipeline.ingest(frame));
 }

@@ -1,8 +1,9 @@
-import { rangeError, show, typeError } from '../errors.js';
+import { isWindrowError, rangeError, show, typeError } from '../errors.js';
+import { parsePath, type Path, valueAt } from '../formula/path.js';
 import { parseKey, type Key } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
 import type { AtOnce } from './callbacks.js';
-import { fieldReader, inField, type Reader } from './field.js';
+import { type Field, parseField, type Pick, type Row } from './row.js';
 
 /** Neighbouring numbers past 2^53 are rounded to one, so as keys, items or ids they would pass for each other. */
 export function checkExact<T>(input: T, what: 'key' | 'item' | 'id'): T {
@@ -10,7 +11,7 @@ export function checkExact<T>(input: T, what: 'key' | 'item' | 'id'): T {
   throw rangeError(
     what === 'item' ? 'WINDROW_INVALID_VALUE' : 'WINDROW_INVALID_KEY',
     `The ${what} ${show(input)} is too large for a number to hold exactly. ` +
-      'Use a field that is text, or set parse to a reader that keeps long numbers as text.',
+      'Give the feed JSON text and a path, which keeps its digits, or use a field that is text.',
   );
 }
 
@@ -22,13 +23,13 @@ export function isFieldMap(key: unknown): key is Options {
 /** Checks a `key` option, and gives it back with its functions made to answer at once. */
 export function parseKeyOption(key: unknown, name: string, atOnce: AtOnce): unknown {
   if (!isFieldMap(key)) {
-    fieldReader(key, name);
+    parseField(key, name);
     return key;
   }
   const dimensions = Object.keys(key);
-  if (dimensions.length === 0) fieldReader(key, name);
+  if (dimensions.length === 0) parseField(key, name);
   const fields = atOnce(key, dimensions);
-  for (const dimension of dimensions) fieldReader(fields[dimension] ?? null, `${name}.${dimension}`);
+  for (const dimension of dimensions) parseField(fields[dimension] ?? null, `${name}.${dimension}`);
   return Object.fromEntries(dimensions.map((dimension) => [dimension, fields[dimension]]));
 }
 
@@ -50,60 +51,64 @@ export function checkKeyFits(key: unknown, isOwn: boolean, dimensions: readonly 
   if (absent !== undefined) throw refusal(`has the dimension ${show(absent)}, which key lacks. Give ${example}.`);
 }
 
-/** Gives the value of each dimension, from a map of fields, from the object at a field, or from the record itself. */
-function dimensionsReader(key: unknown, dimensions: readonly string[]): (record: unknown) => unknown[] {
-  const readers = dimensions.map((name) => fieldReader(isFieldMap(key) ? key[name] : name, name) as Reader);
-  const holderOf = isFieldMap(key) ? undefined : fieldReader(key, 'key');
-  return (record) => {
-    const holder = holderOf ? holderOf(record) : record;
-    if (!holderOf || typeof holder === 'object' || holder === undefined) return readers.map((read) => read(holder));
-    throw typeError(
-      'WINDROW_INVALID_KEY',
-      `A key must be an object with ${dimensions.join(', ')}; got ${show(holder)}.`,
-    );
-  };
+/** Says in the error which field caused it. */
+export function inField(error: unknown, field: string): unknown {
+  if (isWindrowError(error)) error.message = `${field}: ${error.message}`;
+  return error;
 }
 
 const exactKey = (input: unknown): Key => parseKey(checkExact(input, 'key'));
 
-export type KeyReader = (record: unknown) => Key | Record<string, Key> | undefined;
+/** Reads a key: one field, or else each dimension from a map of fields, the object at a field, or the record itself. */
+export class KeyReader {
+  /** None if a function gives the object that has the dimensions. */
+  readonly fields: Field[] = [];
+  private readonly holder: { field: Field; paths: Path[] } | undefined;
 
-/** If a key `mayBeAbsent`, a record with no part of one gives `undefined`. */
-export function keyReader(key: unknown, dimensions: readonly string[] | undefined, mayBeAbsent: boolean): KeyReader {
-  if (!dimensions) {
-    const read = fieldReader(key, 'key') as Reader;
-    return (record) => {
-      const found = read(record);
-      return found === undefined && mayBeAbsent ? undefined : exactKey(found);
-    };
+  constructor(
+    private readonly row: Row,
+    key: unknown,
+    private readonly dimensions: readonly string[] | undefined,
+  ) {
+    const source = isFieldMap(key) ? undefined : parseField(key, 'key');
+    if (!dimensions) {
+      this.fields = [row.field(source as Path | Pick, 'key')];
+    } else if (typeof source === 'function') {
+      this.holder = { field: row.field(source, 'key'), paths: dimensions.map((name) => parsePath(name, name)) };
+    } else {
+      const partOf = (name: string) => parseField(isFieldMap(key) ? key[name] : name, name) as Path | Pick;
+      this.fields = dimensions.map((name) => row.field(partOf(name), 'key', source));
+    }
   }
-  const read = dimensionsReader(key, dimensions);
-  return (record) => {
-    const found = read(record);
-    if (mayBeAbsent && found.every((part) => part === undefined)) return undefined;
-    const result: Record<string, Key> = {};
-    for (let i = 0; i < found.length; i++) {
+
+  /** If a key `mayBeAbsent`, a record with no part of one gives `undefined`. */
+  read(mayBeAbsent: boolean): Key | Record<string, Key> | undefined {
+    if (this.dimensions !== undefined) return this.readDimensions(this.dimensions, mayBeAbsent);
+    const found = this.row.get(this.fields[0]);
+    return found === undefined && mayBeAbsent ? undefined : exactKey(found);
+  }
+
+  /** As the record has them. */
+  parts(): unknown[] {
+    const { row, holder } = this;
+    if (!holder) return this.fields.map((field) => row.get(field));
+    const found = row.get(holder.field);
+    if (typeof found === 'object' || found === undefined) return holder.paths.map((path) => valueAt(found, path));
+    const message = `A key must be an object with ${this.dimensions?.join(', ')}; got ${show(found)}.`;
+    throw typeError('WINDROW_INVALID_KEY', message);
+  }
+
+  private readDimensions(dimensions: readonly string[], mayBeAbsent: boolean): Record<string, Key> | undefined {
+    const parts = this.parts();
+    if (mayBeAbsent && parts.every((part) => part === undefined)) return undefined;
+    const key: Record<string, Key> = {};
+    for (let i = 0; i < parts.length; i++) {
       try {
-        result[dimensions[i]] = exactKey(found[i]);
+        key[dimensions[i]] = exactKey(parts[i]);
       } catch (error) {
         throw inField(error, dimensions[i]);
       }
     }
-    return result;
-  };
-}
-
-/** Reads something that is the same for two records only if their keys are. */
-export function scopeReader(key: unknown, targetDimensions: readonly string[] | undefined): Reader | undefined {
-  const dimensions = isFieldMap(key) ? Object.keys(key) : targetDimensions;
-  if (dimensions) {
-    const read = dimensionsReader(key, dimensions);
-    return (record) => JSON.stringify(read(record).map((part) => checkExact(part, 'key')));
+    return key;
   }
-  const read = fieldReader(key, 'key');
-  if (!read) return undefined;
-  return (record) => {
-    const found = checkExact(read(record), 'key');
-    return typeof found === 'object' ? undefined : found;
-  };
 }

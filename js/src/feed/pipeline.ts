@@ -1,14 +1,13 @@
-import { rangeError, show, typeError, type WindrowError } from '../errors.js';
+import { rangeError, typeError, type WindrowError } from '../errors.js';
 import { parseInteger, type Options } from '../input/options.js';
 import { asBytes, exceeds, tagOf } from './bytes.js';
-import { answeringAtOnce, asError, guard, log, optionalFunction, watchPromise } from './callbacks.js';
-import { Delivery } from './delivery.js';
-import { fieldReader, pathSteps, type Reader } from './field.js';
-import { readJson, type DocumentSink } from './json.js';
-import { planRoutes } from './plan.js';
-import { parseId, RecentIds } from './recent-ids.js';
-import type { Filter, Route } from './route.js';
-import type { IngesterOptions, SkipReason, TargetCounters } from './types.js';
+import { answeringAtOnce, optionalFunction } from './callbacks.js';
+import { Dispatch } from './dispatch.js';
+import { type FrameSink, JsonReader } from './reader.js';
+import { Reporter } from './reporter.js';
+import { find, parseField, type Pick, type Row, spellingsOf, UNPARSED } from './row.js';
+import type { Progress } from './types.js';
+import type { Watch } from './unmatched.js';
 
 export const PIPELINE_OPTIONS = [
   'into',
@@ -21,277 +20,178 @@ export const PIPELINE_OPTIONS = [
   'filter',
   'id',
   'maxIds',
+  'position',
+  'state',
   'maxFrameBytes',
   'parse',
   'onError',
   'onSkip',
 ];
 
-/** Records in a batch. A larger frame goes in several. */
-const BATCH = 4096;
-/** If none of this many events has an id, the path is taken to be wrong. */
-const EVENTS_TO_FIND_AN_ID = 100;
-
 function isObject(input: unknown): boolean {
   return typeof input === 'object' && input !== null && !Array.isArray(input);
 }
 
-/** Frames in, events out: parses, picks out the records, drops repeats, and counts what became of each. */
-export class Pipeline implements DocumentSink {
-  readonly counters = { frames: 0, events: 0, skipped: 0, invalid: 0, reconnects: 0 };
+/** Frames in, records out. JSON text is read straight into the row, and objects are copied there. */
+export class Pipeline implements FrameSink {
+  readonly reporter: Reporter;
+  readonly dispatch: Dispatch;
   readonly maxFrameBytes: number;
-  /** Sees each parsed frame first. */
-  onFrame: ((frame: unknown) => void) | undefined;
 
-  private readonly routes: Route[];
-  private readonly delivery: Delivery;
-  private readonly records: Reader | undefined;
+  private readonly row: Row;
+  private readonly reader: JsonReader | undefined = undefined;
+  private readonly parse: ((data: string | Uint8Array) => unknown) | undefined;
+  private readonly records: Pick | undefined;
   private readonly isListOfFrames: (array: unknown[]) => boolean;
-  private readonly filter: Filter | undefined;
-  private readonly id: Reader | undefined;
-  private readonly idScope: Reader | undefined;
-  private readonly ids: RecentIds;
-  private readonly parse: IngesterOptions['parse'];
-  private readonly onError: ((error: Error, source?: unknown) => unknown) | undefined;
-  private readonly onSkip: ((reason: SkipReason, source: unknown, target?: unknown) => unknown) | undefined;
-  private readonly idPath: unknown;
-  private hasSeenId = false;
-  private eventsWithoutId = 0;
-
-  /** The records in the batches, by number, and those of them already counted as invalid or as skipped. */
-  private readonly batched: unknown[] = [];
-  private batchedCount = 0;
-  private readonly blamed = new Set<number>();
-  private readonly valueless = new Set<number>();
-
-  private busy = false;
+  private readonly watch: Watch;
   private readonly waiting: unknown[] = [];
-  private thrown: { error: unknown } | undefined;
 
-  constructor(input: Options) {
-    const atOnce = answeringAtOnce(this.callbackFailed);
-    const options = atOnce(input, ['records', 'id', 'parse']);
-    const { records, maxIds = 100_000, maxFrameBytes = 16 * 2 ** 20 } = options;
-    const plan = planRoutes(options, atOnce, this.callbackFailed);
-    this.routes = plan.routes;
-    this.filter = plan.filter;
-    this.idScope = plan.idScope;
-    this.delivery = new Delivery(this.routes, this.batched, this.dropped, this.throwLater);
-    this.records = fieldReader(records, 'records');
-    // Some feeds send positional frames, like [channel, [trades]].
-    const positional = typeof records === 'string' && /^\d+$/.test(pathSteps(records)[0]);
-    this.isListOfFrames = typeof records === 'function' ? (array) => array.every(isObject) : () => !positional;
-    this.id = fieldReader(options.id, 'id');
-    this.idPath = options.id;
-    this.ids = new RecentIds(parseInteger(maxIds, 'maxIds', 1, 10_000_000));
+  /** `onFrame` sees each parsed frame first. */
+  constructor(
+    input: Options,
+    private readonly onFrame?: (frame: unknown) => void,
+  ) {
+    const reporter = (this.reporter = new Reporter(input));
+    const atOnce = answeringAtOnce(reporter.callbackFailed);
+    const { records: given, parse, maxFrameBytes = 16 * 2 ** 20 } = atOnce(input, ['records', 'parse']);
+    this.dispatch = new Dispatch(input, atOnce, reporter);
+    const row = (this.row = this.dispatch.row);
     this.maxFrameBytes = parseInteger(maxFrameBytes, 'maxFrameBytes', 1, 2 ** 28);
-    this.parse = optionalFunction(options, 'parse');
-    this.onError = optionalFunction(options, 'onError');
-    this.onSkip = optionalFunction(options, 'onSkip');
+    this.parse = optionalFunction({ parse }, 'parse');
+
+    const records = parseField(given, 'records');
+    const path = typeof records === 'object' ? records : undefined;
+    const spellings = path ? spellingsOf(path) : [[]];
+    // Some feeds send positional frames, like [channel, [trades]].
+    const splitsArrays = path !== undefined && !/^\d+$/.test(path.steps[0]);
+    this.records = path ? (frame) => find(frame, spellings) : (records as Pick | undefined);
+    this.isListOfFrames = typeof records === 'function' ? (array) => array.every(isObject) : () => splitsArrays;
+    const watched = path && { what: 'records', path: path.text, isFound: () => this.holdsRecords() };
+    this.watch = this.dispatch.unmatched.watchFor(watched ? [watched] : [], 'frames');
+
+    if (this.parse) return;
+    const wantsDocuments = row.needsObjects || onFrame !== undefined || typeof records === 'function';
+    const columns = typeof records === 'function' ? [] : row.columns;
+    this.reader = reporter.text = new JsonReader(
+      { records: spellings, splitsArrays, wantsDocuments, columns },
+      row,
+      this,
+    );
   }
 
-  preferLiveClocks(): void {
-    for (const route of this.routes) for (const { intake } of route.outlets) intake.preferLiveClock();
+  /** Adds what every feed tells of itself. */
+  withProgress<T extends object>(feed: T): T & Progress {
+    const { countersByTarget, state, unmatched } = this.dispatch;
+    Object.assign(feed, { counters: this.reporter.counters, countersByTarget, state, unmatched: unmatched.list });
+    const position = { get: () => this.dispatch.position, enumerable: true };
+    return Object.defineProperty(feed, 'position', position) as T & Progress;
   }
-
-  readonly countersByTarget = (): TargetCounters[] => {
-    const all: TargetCounters[] = [];
-    for (const route of this.routes) for (const outlet of route.outlets) all[outlet.index] = route.countersOf(outlet);
-    return all;
-  };
-
-  /** Tells `onError` of something that no caller is waiting for. */
-  report(error: Error): void {
-    guard(() => this.onError?.call(undefined, error), log);
-  }
-
-  /** A callback that fails on an odd frame must not take the socket or the process down. */
-  readonly callbackFailed = (error: unknown): void => {
-    if (this.onError) this.report(asError(error));
-    else log(error);
-  };
 
   /** Throws only what `onStep`, `onError` or `onSkip` threw, once the whole frame is in. */
   ingest(data: unknown): void {
+    const { reporter, waiting } = this;
     // A callback may ingest in its turn, while the batches are in use.
-    if (this.busy) return void this.waiting.push(data);
-    this.busy = true;
+    if (reporter.isBusy) return void waiting.push(data);
+    reporter.isBusy = true;
     try {
       this.read(data);
-      while (this.waiting.length > 0) this.read(this.waiting.shift());
+      while (waiting.length > 0) this.read(waiting.shift());
     } finally {
-      this.busy = false;
+      reporter.isBusy = false;
     }
-    const { thrown } = this;
-    this.thrown = undefined;
-    if (thrown) throw thrown.error;
+    reporter.throwNow();
   }
 
   tooLarge(): WindrowError {
     return rangeError('WINDROW_LIMIT', `A frame is over ${this.maxFrameBytes} bytes. Raise maxFrameBytes to read it.`);
   }
 
+  record(isNull: boolean): void {
+    const { row } = this;
+    row.number++;
+    if (this.watch.isActive) this.watch.look();
+    if (isNull) this.reporter.skip('no-value', row);
+    else this.dispatch.take();
+  }
+
+  noRecords(): void {
+    this.noRecordsIn(UNPARSED);
+  }
+
   document(parsed: unknown): void {
-    if (!this.records || !Array.isArray(parsed) || parsed.length === 0 || !this.isListOfFrames(parsed)) {
-      return this.frame(parsed);
-    }
+    if (!Array.isArray(parsed) || parsed.length === 0 || !this.isListOfFrames(parsed)) return this.frame(parsed);
     for (const frame of parsed) this.frame(frame);
   }
 
-  unreadable(error: unknown, source: unknown): void {
-    this.counters.invalid++;
-    this.tell(error, source);
+  broken(explain: () => { error: WindrowError; source: unknown }): void {
+    const { error, source } = this.reporter.hearsErrors ? explain() : { error: undefined, source: undefined };
+    this.reporter.invalid(error, source);
   }
 
-  private tell(error: unknown, source: unknown): void {
-    try {
-      watchPromise(this.onError?.call(undefined, asError(error), source), log);
-    } catch (thrown) {
-      this.throwLater(thrown);
-    }
+  endOfFrame(): void {
+    this.dispatch.flush();
   }
 
   private read(input: unknown): void {
-    this.counters.frames++;
+    const { reporter, row } = this;
+    reporter.counters.frames++;
+    row.number = 0;
     const data = typeof input === 'string' ? input : asBytes(input);
     if (data === undefined) this.readParsed(input);
-    else if (exceeds(data, this.maxFrameBytes)) this.unreadable(this.tooLarge(), data);
-    else if (this.parse) this.readWith(this.parse, data);
-    else readJson(data, this);
-    if (this.batchedCount > 0) this.flush();
+    else if (exceeds(data, this.maxFrameBytes)) reporter.invalid(this.tooLarge(), data);
+    else if (this.reader !== undefined) this.reader.read(data);
+    else this.readWithParse(data);
   }
 
-  private readWith(parse: (data: string | Uint8Array) => unknown, data: string | Uint8Array): void {
+  private readWithParse(data: string | Uint8Array): void {
     let parsed: unknown;
     try {
-      parsed = parse(data);
+      parsed = this.parse?.call(undefined, data);
     } catch (error) {
-      return this.unreadable(error, data);
+      return this.reporter.invalid(error, data);
     }
     this.readParsed(parsed);
   }
 
   private readParsed(parsed: unknown): void {
     const tag = tagOf(parsed);
-    if (tag !== 'Promise' && tag !== 'Blob') return this.document(parsed);
-    const message = `A frame must be text, bytes or a parsed object; got a ${tag}. Await its contents first.`;
-    this.unreadable(typeError('WINDROW_INVALID_FRAME', message), parsed);
+    if (tag === 'Promise' || tag === 'Blob') {
+      const message = `A frame must be text, bytes or a parsed object; got a ${tag}. Await its contents first.`;
+      return this.reporter.invalid(typeError('WINDROW_INVALID_FRAME', message), parsed);
+    }
+    this.row.cell = -1;
+    this.document(parsed);
+    this.endOfFrame();
   }
 
   private frame(frame: unknown): void {
-    if (frame === undefined || frame === null) return this.skip('no-records', frame);
+    if (frame === undefined || frame === null) return this.noRecordsIn(frame);
     this.onFrame?.(frame);
-    const { records } = this;
+    const { records, row } = this;
     let found: unknown;
     try {
       found = records ? records(frame) : frame;
     } catch (error) {
-      return this.unreadable(error, frame);
+      return this.reporter.invalid(error, frame);
     }
-    if (found === undefined || found === null) return this.skip('no-records', frame);
-    if (!Array.isArray(found)) return this.record(found, frame);
-    if (found.length === 0) return this.skip('no-records', frame);
-    for (let i = 0; i < found.length; i++) this.record(found[i], frame);
-  }
-
-  private record(record: unknown, frame: unknown): void {
-    if (record === undefined || record === null) return this.skip('no-value', record);
-    const { routes, filter } = this;
-    let isStaged = false;
-    let hasValue = false;
-    let reason: SkipReason = 'filtered';
-    let failure: { error: unknown } | undefined;
-    try {
-      if (filter && !filter(record, frame)) return this.skip(reason, record);
-    } catch (error) {
-      return this.unreadable(error, record);
-    }
-    for (let i = 0; i < routes.length; i++) {
-      try {
-        const passedOver = routes[i].stage(record, frame);
-        isStaged ||= routes[i].staged;
-        if (passedOver === undefined) hasValue = true;
-        else if (passedOver === 'no-value') reason = passedOver;
-      } catch (error) {
-        failure ??= { error };
-      }
-    }
-    const id = isStaged ? this.checkId(record) : 'new';
-    if (id === 'refused') return;
-    if (failure) this.unreadable(failure.error, record);
-    else if (!hasValue) this.skip(reason, record);
-    if (!isStaged) return;
-
-    const origin = this.batchedCount++;
-    this.batched[origin] = record;
-    if (failure) this.blamed.add(origin);
-    if (!hasValue) this.valueless.add(origin);
-    for (let i = 0; i < routes.length; i++) if (routes[i].staged) routes[i].commit(origin, id === 'absent');
-    if (this.batchedCount === BATCH) this.flush();
-  }
-
-  /** A record that is refused has been counted and reported. */
-  private checkId(record: unknown): 'new' | 'absent' | 'refused' {
-    const { id, idScope } = this;
-    if (!id) return 'new';
-    try {
-      const found = parseId(id(record));
-      if (found === undefined) return this.lacksId(record);
-      this.hasSeenId = true;
-      if (this.ids.add(idScope?.(record), found)) return 'new';
-    } catch (error) {
-      for (const route of this.routes) route.discard('invalid');
-      this.unreadable(error, record);
-      return 'refused';
-    }
-    for (const route of this.routes) route.discard('duplicate');
-    this.skip('duplicate', record);
-    return 'refused';
-  }
-
-  private lacksId(record: unknown): 'absent' {
-    if (!this.hasSeenId && ++this.eventsWithoutId === EVENTS_TO_FIND_AN_ID) {
-      const where = typeof this.idPath === 'string' ? ` at ${show(this.idPath)}` : '';
-      const message = `None of the first ${EVENTS_TO_FIND_AN_ID} events has an id${where}, so a replay would count twice.`;
-      this.tell(typeError('WINDROW_INVALID_OPTION', message), record);
-    }
-    return 'absent';
-  }
-
-  private flush(): void {
-    this.counters.events += this.batchedCount - this.valueless.size;
-    this.batchedCount = 0;
-    const refusals = this.delivery.run();
-    if (refusals) {
-      for (const { origin, error, lost } of refusals) {
-        if (lost && !this.valueless.has(origin)) this.counters.events--;
-        if (!this.blamed.has(origin)) this.unreadable(error, this.batched[origin]);
-      }
-    }
-    if (this.blamed.size > 0) this.blamed.clear();
-    if (this.valueless.size > 0) this.valueless.clear();
-  }
-
-  private skip(reason: SkipReason, source: unknown): void {
-    this.counters.skipped++;
-    try {
-      watchPromise(this.onSkip?.call(undefined, reason, source), this.callbackFailed);
-    } catch (thrown) {
-      this.throwLater(thrown);
+    const list = Array.isArray(found) ? (found as unknown[]) : [found];
+    if (found === undefined || found === null || list.length === 0) return this.noRecordsIn(frame);
+    row.frame = frame;
+    for (let i = 0; i < list.length; i++) {
+      const record = (row.record = list[i]);
+      row.isObject = typeof record === 'object';
+      this.record(record === undefined || record === null);
     }
   }
 
-  /** A target may drop an event during a read, where what `onSkip` throws has no frame's caller to go to. */
-  private readonly dropped = (reason: SkipReason, record: unknown, target: unknown): void => {
-    const { onSkip } = this;
-    if (!onSkip) return;
-    guard(
-      () => onSkip(reason, record, target),
-      (error) => (this.busy ? this.throwLater(error) : this.callbackFailed(error)),
-    );
-  };
+  private noRecordsIn(frame: unknown): void {
+    this.row.record = frame;
+    if (this.watch.isActive) this.watch.look();
+    this.reporter.skip('no-records', this.row);
+  }
 
-  private readonly throwLater = (error: unknown): void => {
-    this.thrown ??= { error };
-  };
+  /** An empty list shows that the path is right too. */
+  private holdsRecords(): boolean {
+    return this.row.number > 0 || this.records?.(this.reporter.sourceOf(this.row)) !== undefined;
+  }
 }

@@ -1,13 +1,15 @@
 import { show, typeError } from '../errors.js';
 import { checkOptions, parseChoice, type Options } from '../input/options.js';
 import { TIME_UNITS } from '../input/time.js';
-import { parseDecimal, parseItem } from '../input/value.js';
 import { INTAKE, type Intake } from '../intake.js';
-import { optionalFunction, type AtOnce, type OnFailure } from './callbacks.js';
-import { fieldReader, type Reader } from './field.js';
-import { checkExact, checkKeyFits, parseKeyOption, scopeReader } from './keys.js';
+import { optionalFunction, type AtOnce } from './callbacks.js';
+import { checkKeyFits, isFieldMap, KeyReader, parseKeyOption } from './keys.js';
+import type { Scope } from './recent-ids.js';
+import type { Reporter } from './reporter.js';
 import { Route, type Filter, type Reading } from './route.js';
+import { parseField, type Row } from './row.js';
 import { customIntake, isTarget, Outlet, type Pushable } from './target.js';
+import type { Unmatched } from './unmatched.js';
 
 const MAPPING = ['key', 'value', 'y', 'filter'];
 
@@ -15,8 +17,8 @@ type Mapping = Pick<Reading, 'key' | 'value' | 'y' | 'filter'>;
 
 function parseMapping(input: Options, prefix: string, atOnce: AtOnce): Mapping {
   const { key, value, y, filter } = atOnce(input, MAPPING);
-  fieldReader(value, `${prefix}value`);
-  fieldReader(y, `${prefix}y`);
+  parseField(value, `${prefix}value`);
+  parseField(y, `${prefix}y`);
   const name = `${prefix}filter`;
   return {
     key: parseKeyOption(key, `${prefix}key`, atOnce),
@@ -38,13 +40,10 @@ function parseEntry(input: unknown, name: string, atOnce: AtOnce): Partial<Mappi
   );
 }
 
-const untouched = (value: unknown): unknown => value ?? null;
-const exactItem = (value: unknown): unknown => parseItem(checkExact(value, 'item'));
-
-function parserFor(intake: Intake | undefined): Reading['parse'] {
-  if (!intake) return untouched;
-  if (!intake.items) return parseDecimal;
-  return intake.onlyCounts ? parseItem : exactItem;
+function takenBy(intake: Intake | undefined): Reading['takes'] {
+  if (!intake) return 'anything';
+  if (!intake.items) return 'numbers';
+  return intake.onlyCounts ? 'counted items' : 'items';
 }
 
 function sameReading(a: Reading, b: Reading): boolean {
@@ -72,11 +71,26 @@ export interface Plan {
   /** The feed's own, which comes before any target's. */
   filter: Filter | undefined;
   /** Ids are compared only where this is the same. */
-  idScope: Reader | undefined;
+  idScope: (root: Scope) => Scope;
+}
+
+/** What the routes of one feed share. */
+export interface Shared {
+  row: Row;
+  reporter: Reporter;
+  unmatched: Unmatched;
+}
+
+function scopeOf(row: Row, key: unknown, targetDimensions: readonly string[] | undefined): Plan['idScope'] {
+  const dimensions = isFieldMap(key) ? Object.keys(key) : targetDimensions;
+  if (key === undefined && !dimensions) return (root) => root;
+  const reader = new KeyReader(row, key, dimensions);
+  if (!dimensions) return (root) => root.within(row.get(reader.fields[0]));
+  return (root) => reader.parts().reduce((scope: Scope, part) => scope.within(part), root);
 }
 
 /** Works out how records reach `options.into`. */
-export function planRoutes(options: Options, atOnce: AtOnce, onRejected: OnFailure): Plan {
+export function planRoutes(options: Options, atOnce: AtOnce, { row, reporter, unmatched }: Shared): Plan {
   const shared = parseMapping(options, '', atOnce);
   const { time } = atOnce(options, ['time']);
   const timeUnit = options.timeUnit === undefined ? undefined : parseChoice(options.timeUnit, 'timeUnit', TIME_UNITS);
@@ -90,7 +104,7 @@ export function planRoutes(options: Options, atOnce: AtOnce, onRejected: OnFailu
     const entry = parseEntry(input, name, atOnce);
     const { target, key = shared.key, value = shared.value, y = shared.y, filter } = entry;
     const own = target[INTAKE];
-    const intake = own ?? customIntake(target, onRejected);
+    const intake = own ?? customIntake(target, reporter.callbackFailed);
     const { keyed, dimensions, pairs, zone } = intake;
     if (keyed) checkKeyFits(key, entry.key !== undefined, dimensions, name);
     if (pairs && y === undefined) {
@@ -103,18 +117,21 @@ export function planRoutes(options: Options, atOnce: AtOnce, onRejected: OnFailu
       y: pairs ? y : undefined,
       time,
       filter,
-      parse: parserFor(own),
+      takes: takenBy(own),
       timeUnit: timeUnit ?? intake.timeUnit,
       zone,
       passesMissing: intake.holdsValues ?? false,
     };
     let route = routes.find((other) => sameReading(other.reading, reading));
-    if (!route) routes.push((route = new Route(reading, timeUnit)));
+    if (!route) routes.push((route = new Route(reading, timeUnit, row, unmatched)));
     route.outlets.push(new Outlet(index, target, intake));
   });
   checkKeysAgree(routes);
 
   const keyed = routes.filter(({ outlets }) => outlets[0].intake.keyed).map(({ reading }) => reading);
   const scoping = shared.key === undefined ? keyed[0] : keyed.find(({ key }) => key === shared.key);
-  return { routes, filter: shared.filter, idScope: scopeReader(shared.key ?? scoping?.key, scoping?.dimensions) };
+  if (shared.filter || routes.some(({ reading }) => reading.filter)) row.needsObjects = true;
+  const idScope =
+    options.id === undefined ? (root: Scope) => root : scopeOf(row, shared.key ?? scoping?.key, scoping?.dimensions);
+  return { routes, filter: shared.filter, idScope };
 }

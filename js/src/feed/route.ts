@@ -1,12 +1,14 @@
+import { rangeError } from '../errors.js';
 import type { WallClock } from '../input/date-text.js';
+import type { AnyKey } from '../input/key.js';
 import type { TimeUnit } from '../input/time.js';
-import { parseDecimal } from '../input/value.js';
+import { parseDecimal, parseItem } from '../input/value.js';
 import type { IntakeBatch } from '../intake.js';
-import { fieldReader, inField, type Reader } from './field.js';
-import { keyReader, type KeyReader } from './keys.js';
-import { TimeScanner } from './scan.js';
+import { checkExact, inField, KeyReader } from './keys.js';
+import { type Field, parseField, type Row, type Use } from './row.js';
 import type { Outlet } from './target.js';
 import type { TargetCounters } from './types.js';
+import type { Unmatched, Watch } from './unmatched.js';
 
 export type Filter = (record: unknown, frame: unknown) => unknown;
 
@@ -16,10 +18,20 @@ type FieldName = 'key' | 'value' | 'y' | 'time';
 export interface Reading extends Record<FieldName, unknown> {
   dimensions: readonly string[] | undefined;
   filter: Filter | undefined;
-  parse: (value: unknown) => unknown;
+  /** Items that are only counted need not be told apart. A custom target takes anything. */
+  takes: 'numbers' | 'items' | 'counted items' | 'anything';
   timeUnit: TimeUnit;
   zone: WallClock | undefined;
   passesMissing: boolean;
+}
+
+const USE_OF_VALUE = { numbers: 'number', items: 'key', 'counted items': 'plain', anything: 'plain' } as const;
+
+/** One sender must not be able to spoil a feed's sums with `1e999`. */
+function parseFinite(input: unknown): number | null {
+  const number = typeof input === 'number' ? input : parseDecimal(input);
+  if (number === null || Number.isFinite(number)) return number;
+  throw rangeError('WINDROW_INVALID_VALUE', `A value must be finite; got ${number}.`);
 }
 
 /** Reads records into a batch, for one or more targets. */
@@ -28,15 +40,21 @@ export class Route {
   readonly batch: IntakeBatch;
   /** For each event in the batch, the number of the record that it came from. */
   readonly origins: number[] = [];
-  /** Whether the latest record waits just past the end of the batch. */
+  /** Whether the latest record waits to be added to the batch. */
   staged = false;
 
   private readonly key: KeyReader | undefined;
-  private readonly value: Reader | undefined;
-  private readonly y: Reader | undefined;
-  private readonly time: Reader | undefined;
-  private readonly times: TimeScanner;
+  private readonly value: Field | undefined;
+  private readonly y: Field | undefined;
+  private readonly time: Field | undefined;
+  private readonly watch: Watch;
   private field: FieldName = 'value';
+
+  private stagedKey: AnyKey = '';
+  private stagedValue: unknown = null;
+  private stagedY: number | null = null;
+  private stagedTime = NaN;
+  private spelledTime: unknown = undefined;
 
   private offered = 0;
   private withoutId = 0;
@@ -46,26 +64,38 @@ export class Route {
   constructor(
     readonly reading: Reading,
     timeUnit: TimeUnit | undefined,
+    private readonly row: Row,
+    unmatched: Unmatched,
   ) {
-    const { key, dimensions, value } = reading;
+    const { key, dimensions, takes } = reading;
+    const fieldOf = (name: FieldName, use: Use): Field | undefined => {
+      const source = parseField(reading[name], name);
+      return source && row.field(source, use);
+    };
     this.batch = { length: 0, keys: [], values: [], ys: [], times: [], timeUnit, firstTime: undefined };
-    // Where records are only counted, the lack of a key or time is all that marks an acknowledgment.
-    this.key = key === undefined && !dimensions ? undefined : keyReader(key, dimensions, value === undefined);
-    this.value = fieldReader(value, 'value');
-    this.y = fieldReader(reading.y, 'y');
-    this.time = fieldReader(reading.time, 'time');
-    this.times = new TimeScanner(reading.timeUnit, reading.zone);
+    this.key = key === undefined && !dimensions ? undefined : new KeyReader(row, key, dimensions);
+    this.value = fieldOf('value', USE_OF_VALUE[takes]);
+    this.y = fieldOf('y', 'number');
+    this.time = fieldOf('time', 'time');
+    this.watch = unmatched.watch(row, [
+      ...(this.key?.fields ?? []).map((field) => ['a key', field] as const),
+      ['a value', this.value],
+      ['a y', this.y],
+      ['a time', this.time],
+    ]);
   }
 
-  /** Reads a record without adding it yet. Gives the reason if it has no value for this route, and throws if bad. */
-  stage(record: unknown, frame: unknown): 'filtered' | 'no-value' | undefined {
+  /** Reads the row without adding it yet. Gives the reason if it has no value for this route, and throws if bad. */
+  stage(): 'filtered' | 'no-value' | undefined {
     this.staged = false;
+    const { row } = this;
     const { filter } = this.reading;
     let isReading = false;
     try {
-      if (filter && !filter(record, frame)) return this.pass('filtered');
+      if (filter !== undefined && !filter(row.record, row.frame)) return this.pass('filtered');
+      if (this.watch.isActive) this.watch.look();
       isReading = true;
-      this.staged = this.read(record);
+      this.staged = this.read();
     } catch (error) {
       this.invalid++;
       throw isReading ? this.blame(error) : error;
@@ -73,11 +103,30 @@ export class Route {
     return this.hasValue ? undefined : this.pass('no-value');
   }
 
-  /** Adds the staged record to the batch. */
-  commit(origin: number, lacksId: boolean): void {
-    if (this.hasValue) this.offered++;
+  /** Adds the staged record to the batch, if there is one, and gives the number of targets that will be offered it. */
+  commit(origin: number, lacksId: boolean): number {
+    if (!this.staged) return 0;
+    const { batch } = this;
+    const at = batch.length++;
+    if (this.stagedValue !== null) this.offered++;
     if (lacksId) this.withoutId++;
-    this.origins[this.batch.length++] = origin;
+    this.origins[at] = origin;
+    // Only the intake of a custom target, which passes values on untouched, is given other types.
+    batch.values[at] = this.stagedValue as number | string | null;
+    batch.times[at] = this.time === undefined ? undefined : this.stagedTime;
+    if (this.key !== undefined) batch.keys[at] = this.stagedKey;
+    if (this.y !== undefined) batch.ys[at] = this.stagedY;
+    if (at === 0) batch.firstTime = typeof this.spelledTime === 'symbol' ? undefined : this.spelledTime;
+    return this.outlets.length;
+  }
+
+  /** Whether what is staged, if anything, is in the batch already, from that record. */
+  isRepeatOf(origin: number): boolean {
+    const { length, keys, values, times } = this.batch;
+    const at = this.origins.slice(0, length).indexOf(origin);
+    if (!this.staged || at < 0) return !this.staged;
+    const isSameKey = this.key === undefined || keys[at] === this.stagedKey;
+    return isSameKey && values[at] === this.stagedValue && (this.time === undefined || times[at] === this.stagedTime);
   }
 
   /** Counts the staged record as left out, on account of its id. */
@@ -93,7 +142,7 @@ export class Route {
   }
 
   private get hasValue(): boolean {
-    return this.staged && this.batch.values[this.batch.length] !== null;
+    return this.staged && this.stagedValue !== null;
   }
 
   private pass<Reason extends keyof Route['skipped']>(reason: Reason): Reason {
@@ -101,36 +150,38 @@ export class Route {
     return reason;
   }
 
-  private read(record: unknown): boolean {
-    const { batch, key, value, y, time, reading } = this;
-    const at = batch.length;
+  private read(): boolean {
+    const { row, key, value, y, time, reading } = this;
     this.field = 'value';
-    const given = value ? value(record) : typeof record === 'object' ? 1 : undefined;
-    const parsed = reading.parse(given);
-    if (parsed === null && (given === undefined || !reading.passesMissing)) return false;
-    // Only the intake of a custom target, which passes values on untouched, is given other types.
-    batch.values[at] = parsed as number | string | null;
+    const given = value !== undefined ? row.get(value) : row.isObject ? 1 : undefined;
+    this.stagedValue = this.parseValue(given);
+    if (this.stagedValue === null && (given === undefined || !reading.passesMissing)) return false;
 
-    if (key) {
+    // Where records are only counted, the lack of a key or time is all that marks an acknowledgment.
+    if (key !== undefined) {
       this.field = 'key';
-      const found = key(record);
+      const found = key.read(value === undefined);
       if (found === undefined) return false;
-      batch.keys[at] = found;
+      this.stagedKey = found;
     }
-    if (time) {
+    if (time !== undefined) {
       this.field = 'time';
-      const found = time(record);
-      if (found === undefined && !value) return false;
-      batch.times[at] = this.times.scan(found);
-      if (at === 0) batch.firstTime = found;
-    } else {
-      batch.times[at] = undefined;
+      const found = (this.spelledTime = row.get(time));
+      if (found === undefined && value === undefined) return false;
+      this.stagedTime = row.timeOf(found, time, reading.timeUnit, reading.zone);
     }
-    if (y) {
+    if (y !== undefined) {
       this.field = 'y';
-      batch.ys[at] = parseDecimal(y(record));
+      this.stagedY = parseFinite(row.get(y));
     }
     return true;
+  }
+
+  private parseValue(given: unknown): unknown {
+    const { takes } = this.reading;
+    if (takes === 'numbers') return parseFinite(given);
+    if (takes === 'anything') return given ?? null;
+    return parseItem(takes === 'items' ? checkExact(given, 'item') : given);
   }
 
   private blame(error: unknown): unknown {

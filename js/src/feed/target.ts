@@ -1,5 +1,8 @@
+import type { DropReason } from '../input/batch.js';
 import { INTAKE, type Intake } from '../intake.js';
 import { watchPromise, type OnFailure } from './callbacks.js';
+import type { Reporter } from './reporter.js';
+import type { Origin } from './row.js';
 
 export interface Pushable {
   push(value: unknown, time?: number): unknown;
@@ -21,7 +24,8 @@ export function customIntake(target: Pushable, onRejected: OnFailure): Intake {
     push({ length, values, times }, onRefused) {
       for (let i = 0; i < length; i++) {
         try {
-          watchPromise(target.push(values[i], times[i]), onRejected);
+          const time = times[i];
+          watchPromise(time === undefined ? target.push(values[i]) : target.push(values[i], time), onRejected);
         } catch (error) {
           onRefused(i, error);
         }
@@ -40,4 +44,12 @@ export class Outlet {
     readonly target: Pushable,
     readonly intake: Intake,
   ) {}
+
+  watchDrop(reporter: Reporter, origin: Origin): (reason: DropReason) => void {
+    const tell = reporter.watchDrop(origin, this.target);
+    return (reason) => {
+      this.dropped[reason]++;
+      tell(reason);
+    };
+  }
 }

@@ -3,7 +3,7 @@ import type { TimeUnit } from '../input/time.js';
 
 type JsonObject = Record<string, unknown>;
 
-/** A dotted path such as `'data.price'` or `'bids.0.1'`, or a function that picks the field out. */
+/** A path such as `'data.price'` or `"hosts['shop.example'].sent"`, or a function that picks the field out. */
 export type Field<Source = JsonObject> = string | ((source: Source) => unknown);
 
 /** Any window or history, or another object with a `push(value, time)` of its own. */
@@ -44,6 +44,29 @@ export interface ConnectionDetails {
   retryAfter?: number;
 }
 
+/** What an error about a frame may also have. */
+export interface ReadingDetails {
+  /** Of a frame of JSON text, from 1: where the bad record starts, or where the text goes wrong. */
+  line?: number;
+  /** The bad record's number in its frame, from 1. */
+  record?: number;
+  /** The path that has found nothing. */
+  path?: string;
+}
+
+/** The ids that are remembered for one key, in two generations. */
+export interface SavedIds {
+  key: (string | number | boolean | null)[];
+  previous: (string | number)[];
+  current: (string | number)[];
+}
+
+/** Plain data, to be stored with the snapshots of the feed's targets. */
+export interface FeedState {
+  ids: SavedIds[];
+  position?: unknown;
+}
+
 export interface IngesterOptions<Row = JsonObject, Frame = JsonObject> extends Mapping<Row, Frame> {
   into: Target | MappedTarget<Row, Frame> | readonly (Target | MappedTarget<Row, Frame>)[];
   /** Where a frame keeps its record or array of records. By default the frame is the record. */
@@ -56,12 +79,16 @@ export interface IngesterOptions<Row = JsonObject, Frame = JsonObject> extends M
   id?: Field<Row>;
   /** How many of the latest ids are sure to be remembered (100,000). */
   maxIds?: number;
+  /** The field that says how far the feed has come, such as a cursor. Its latest value is the feed's `position`. */
+  position?: Field<Row>;
+  /** Carries on from what `state()` gave. */
+  state?: FeedState;
   /** A larger frame is invalid, and is not parsed (16 MiB). */
   maxFrameBytes?: number;
   /** Replaces the JSON reader. It gets text as text and bytes as bytes. */
   parse?(data: string | Uint8Array): unknown;
   /** `source` is the record or frame that could not be read, if there is one. */
-  onError?: (error: Error & { code?: string } & ConnectionDetails, source?: unknown) => void;
+  onError?: (error: Error & { code?: string } & ConnectionDetails & ReadingDetails, source?: unknown) => void;
   /** It also hears of each event that a target drops, and then `target` says which. */
   onSkip?: (reason: SkipReason, source: unknown, target?: Target) => void;
 }
@@ -87,12 +114,22 @@ export interface TargetCounters {
   readonly skipped: Readonly<Record<Exclude<SkipReason, 'no-records'>, number>>;
 }
 
-/** Takes one frame: text, bytes or a parsed object. Its events are in the targets when the call returns. */
-export interface Ingester {
-  (frame: unknown): void;
+/** What a feed and an ingester both tell of themselves. */
+export interface Progress {
   readonly counters: Counters;
   /** The counts so far, for each entry of `into`. */
   countersByTarget(): TargetCounters[];
+  /** The paths that have found nothing so far, and the fields that the first records had instead. */
+  unmatched(): { paths: string[]; fields: string[] };
+  /** What the option `position` found in the last record that had it. */
+  readonly position: unknown;
+  /** The remembered ids and the position. Take it with the targets' snapshots, between frames. */
+  state(): FeedState;
+}
+
+/** Takes one frame: text, bytes or a parsed object. Its events are in the targets when the call returns. */
+export interface Ingester extends Progress {
+  (frame: unknown): void;
 }
 
 /** Text and bytes are sent as they are, and anything else as JSON. */
@@ -127,10 +164,7 @@ export interface ConnectOptions<Row = JsonObject, Frame = JsonObject> extends In
   onStatus?: (status: FeedStatus) => void;
 }
 
-export interface Feed {
-  readonly counters: Counters;
-  /** The counts so far, for each entry of `into`. */
-  countersByTarget(): TargetCounters[];
+export interface Feed extends Progress {
   readonly status: FeedStatus;
   /** False, with nothing sent or queued, unless the socket is open. */
   send(message: Message): boolean;

@@ -1,0 +1,2 @@
+/** The module of cpp/reader. `npm run build` writes reader.js. */
+export function compile(): WebAssembly.Module;
