@@ -40,7 +40,7 @@ const forLastKey = ([stats, holds]) => [stats, (event) => event.key === lastKey(
 const lastArrivals = (size) => (_, i) => i >= BATCH - size;
 
 const MOMENTS = ['count', 'sum', 'mean', 'min', 'max', 'std'];
-const FRAME = { partition: '1s', retain: '2h' };
+const FRAME = { partition: '1s', retain: '2h', nan: 'propagate' };
 
 /** `read` gives the statistics, and a test for which events of the batch they are of. */
 const SUBJECTS = [
