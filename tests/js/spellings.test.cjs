@@ -46,6 +46,16 @@ describe('a time', () => {
     expect(timesOf([text])).toEqual([Date.UTC(2024, 2, 1)]);
   });
 
+  test('in plain ISO 8601 reads as it does with an offset', () => {
+    const { int } = seeded(2);
+    const fraction = () => `.${int(1e8, 1e9 - 1)}`.slice(0, int(0, 10)).replace(/\.$/, '');
+    const texts = Array.from({ length: 500 }, (_, i) => new Date(-6e13 + i * 4e11 + int(0, 1e9)).toISOString()).map(
+      (text) => text.slice(0, 19) + fraction(),
+    );
+    const expected = timesOf(texts.map((text) => `${text}+00:00`));
+    for (const end of ['', 'Z']) expect(timesOf(texts.map((text) => text + end))).toEqual(expected);
+  });
+
   test('in the first century is not moved to the twentieth', () => {
     expect(timesOf(['0024-03-01'])).toEqual([new Date(0).setUTCFullYear(24, 2, 1)]);
   });
@@ -70,6 +80,7 @@ describe('a time', () => {
     '2024-03-01T10:29:60Z',
     '2024-03-01T10:59:61Z',
     'Feb 30, 2024',
+    '2023-02-29T10:00:00Z',
     'Mar 1, 24',
     'Mar 1 10:00:00',
   ])('%p is refused', (text) => expect(() => timesOf([text])).toBeRefused('INVALID_TIME', text));

@@ -60,28 +60,30 @@ function yearOf(digits: string): number {
   return digits.length > 2 ? year : year + (year < 69 ? 2000 : 1900);
 }
 
-function startOfDay(parts: readonly string[], groups: readonly number[]): number {
-  const year = yearOf(parts[groups[0]]);
-  const monthText = parts[groups[1]];
-  const day = Number(parts[groups[2]] || 1);
-  const month = Number(monthText) || MONTHS.findIndex((name) => name.startsWith(monthText.toLowerCase())) + 1;
+function midnightOf(year: number, month: number, day: number): number {
   const time = Date.UTC(year + 400, month - 1, day);
   const exists = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || time < Date.UTC(year + 400, month));
   return exists ? time - FOUR_CENTURIES : NaN;
 }
 
-function fractionInMilliseconds(digits: string): number {
-  const kept = digits.length > 15 ? digits.slice(0, 15) : digits;
+function startOfDay(parts: readonly string[], groups: readonly number[]): number {
+  const monthText = parts[groups[1]];
+  const month = Number(monthText) || MONTHS.findIndex((name) => name.startsWith(monthText.toLowerCase())) + 1;
+  return midnightOf(yearOf(parts[groups[0]]), month, Number(parts[groups[2]] || 1));
+}
+
+function fractionInMilliseconds(text: string, from: number, to: number): number {
+  const end = Math.min(to, from + 15);
   let scale = 1;
-  for (let i = 0; i < kept.length; i++) scale *= 10;
-  return (Number(kept) * 1000) / scale;
+  for (let i = from; i < end; i++) scale *= 10;
+  return (digitsIn(text, from, end) * 1000) / scale;
 }
 
 function instantOf(midnight: number, parts: readonly (string | undefined)[], zone: WallClock | undefined): number {
   let hour = Number(parts[4] ?? 0);
   const minute = Number(parts[5] ?? 0);
   const second = Number(parts[6] ?? 0);
-  const fraction = parts[7] ? fractionInMilliseconds(parts[7]) : 0;
+  const fraction = parts[7] ? fractionInMilliseconds(parts[7], 0, parts[7].length) : 0;
   if (parts[8]) hour = hour < 1 || hour > 12 ? NaN : (hour % 12) + (parts[8].toLowerCase() === 'p' ? 12 : 0);
   const offsetHour = Number(parts[11] ?? 0);
   const offsetMinute = Number(parts[12] ?? 0);
@@ -94,8 +96,27 @@ function instantOf(midnight: number, parts: readonly (string | undefined)[], zon
   return second === 60 && minute !== 59 && time % 3_600_000 !== 0 ? NaN : time + fraction;
 }
 
+/** What most files and feeds have. Each part has a fixed place, and reading it there is several times quicker. */
+const PLAIN = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?Z?$/;
+
+function digitsIn(text: string, from: number, to: number): number {
+  let number = 0;
+  for (let i = from; i < to; i++) number = number * 10 + (text.charCodeAt(i) - 0x30);
+  return number;
+}
+
+function plainInstant(text: string, zone: WallClock | undefined): number {
+  const midnight = midnightOf(digitsIn(text, 0, 4), digitsIn(text, 5, 7), digitsIn(text, 8, 10));
+  const written =
+    midnight + ((digitsIn(text, 11, 13) * 60 + digitsIn(text, 14, 16)) * 60 + digitsIn(text, 17, 19)) * 1000;
+  const isUtc = text[text.length - 1] === 'Z';
+  const time = zone && !isUtc && !Number.isNaN(written) ? zone.toInstant(written) : written;
+  return time + fractionInMilliseconds(text, 20, text.length - Number(isUtc));
+}
+
 /** Milliseconds since the epoch; `undefined` if the spelling is not known, and NaN if no such moment exists. */
 export function parseDateText(text: string, zone?: WallClock, dateOrder?: DateOrder): number | undefined {
+  if (PLAIN.test(text)) return plainInstant(text, zone);
   for (const form of FORMS) {
     const order = form.order === 'given' ? dateOrder : form.order;
     const parts = order && form.pattern.exec(text);
