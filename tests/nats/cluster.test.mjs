@@ -20,7 +20,12 @@ test('in a cluster of three, the death of a leader or of the host of a consumer 
     await Promise.all([worker?.kill(), nats.close()]);
     await Promise.all(servers.map((server) => server.stop()));
   });
-  const out = await publisher(nats, { name, shards: 3, timeout: '60s', ...ORDERS });
+  // They race to create it.
+  const [out, ...rivals] = await Promise.all(
+    [0, 1, 2, 3].map(() => publisher(nats, { name, shards: 3, timeout: '60s', ...ORDERS })),
+  );
+  await Promise.all(rivals.map((rival) => rival.close()));
+  assert.equal((await manager.streams.info(stream)).config.num_replicas, 3);
   const shards = await remote(nats, { name, timeout: '60s' });
   const startWorker = () => (worker = forkWorker(addresses, { name, checkpoint: '200ms' })).ready;
   await startWorker();

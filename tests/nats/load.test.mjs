@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { publisher, serve } from 'windrow/nats';
-import { START, withServer } from './support/checks.mjs';
+import { publisher, remote, serve } from 'windrow/nats';
+import { START, until, withServer } from './support/checks.mjs';
 import { connectThrough } from './support/proxy.mjs';
 import { connectTo } from './support/server.mjs';
 
@@ -38,4 +38,23 @@ test('full shards are replayed, and their checkpoints read, within what the serv
     await worker.close();
   }
   assert.equal(nats.isClosed(), false);
+});
+
+test('shards send an asker only a few MB before it asks for more', async (t) => {
+  const { name, out } = await site.open(t, { shards: 12, window: { size: 1, stats: ['sum'] } });
+  for (let i = 0; i < 2000; i++) out.push(`${i}`.padEnd(4000, '.'), 1);
+  await out.flush();
+  let [replies, bytes] = [0, 0];
+  function rewrite(text) {
+    const found = text.match(/Windrow-Length: \d{6}/g)?.length ?? 0;
+    if (found > 0 && replies === 0) link.isCut = true;
+    [replies, bytes] = [replies + found, bytes + text.length];
+    return text;
+  }
+  const link = await connectThrough(t, site.server, { rewrite });
+  const groups = (await remote(link.nats, { name, timeout: '30s' })).groups();
+  await until(() => replies >= 11);
+  assert.ok(bytes < 4.5e6, `${bytes} bytes`);
+  link.isCut = false;
+  assert.equal((await groups).length, 2000);
 });

@@ -16,6 +16,8 @@ import { pack, unpack } from './wire.js';
 
 /** A request is sent again after this long, in ms, in case its worker has died with it. */
 const RESEND_AFTER = 500;
+/** For the first pieces of all shards' replies to one question. The rest come within the connection's budget. */
+const FIRST_BYTES = 2 ** 22;
 /** How long a shard may have no worker before a call gives up: news of a subscription takes a moment to cross a cluster. */
 const ABSENT_FOR = 300;
 
@@ -118,11 +120,14 @@ export class Caller {
 
   private async ask<T>(shard: number, chosen: string | undefined, step: Step, deadline: number): Promise<Answered<T>> {
     const id = nuid.next();
-    const first = await this.request(shard, chosen, { ...step, id }, deadline);
+    const { inbound, payloadRoom } = this.site;
+    const room = step.step === 'part' ? Math.ceil(FIRST_BYTES / this.shards) : undefined;
+    const first = await this.request(shard, chosen, { ...step, id, room }, deadline);
     const [worker, length] = [first.headers?.get(WORKER_HEADER) ?? '', first.headers?.get(LENGTH_HEADER)];
     const pieces = [first.data];
     for (let offset = first.data.length; offset < Number(length);) {
-      const { data, headers } = await this.request(shard, worker, { step: 'more', id, offset }, deadline);
+      const more = (): Promise<Msg> => this.request(shard, worker, { step: 'more', id, offset }, deadline);
+      const { data, headers } = await inbound.inTurn(Math.min(Number(length) - offset, payloadRoom), more);
       if (data.length === 0 || headers?.get(LENGTH_HEADER) !== length) throw new Setback([shard]);
       pieces.push(data);
       offset += data.length;
@@ -144,10 +149,13 @@ export class Caller {
       );
     }
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let isOver = false;
     try {
       return await new Promise<Msg>((resolve, reject) => {
         const send = (): void => {
-          timer = setTimeout(send, RESEND_AFTER);
+          if (isOver) return;
+          // Once a ping is back, the reply is not merely on a slow link.
+          timer = setTimeout(() => void nats.flush().then(send, send), RESEND_AFTER);
           const timeout = Math.max(Math.ceil(deadline - performance.now()), 1);
           nats.request(this.site.askSubject(shard, worker), bytes, { timeout }).then(resolve, reject);
         };
@@ -159,6 +167,7 @@ export class Caller {
       }
       throw new Setback([shard], worker === undefined && isNamed(cause, 'NoResponders'));
     } finally {
+      isOver = true;
       clearTimeout(timer);
     }
   }

@@ -19,8 +19,8 @@ export type Step =
   /** For the rest of a reply that is too long for one message. */
   | { step: 'more'; offset: number };
 
-/** One may be sent again under its `id`, and is then not worked out again. */
-export type Request = Step & { id: string };
+/** One may be sent again under its `id`, and is then not worked out again. `room` limits the piece that it gets. */
+export type Request = Step & { id: string; room?: number };
 
 /** What a shard says when it holds still. */
 export interface Standing {

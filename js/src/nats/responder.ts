@@ -60,7 +60,7 @@ export class Responder {
     const reply = await kept.reply;
 
     const from = request.step === 'more' ? request.offset : 0;
-    const to = from + this.site.payloadRoom;
+    const to = from + Math.min(request.room ?? Infinity, this.site.payloadRoom);
     const isDone = to >= reply.length && (from > 0 || performance.now() - kept.asked < QUICK);
     clearTimeout(kept.timer);
     if (isDone || this.replica.isStopped) this.forget(id);
