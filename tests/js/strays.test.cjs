@@ -150,6 +150,28 @@ describe.each(KINDS)('%s', (_, Class, options) => {
     expect([sum, now, dropped.late, late.length]).toEqual([clean.sum, clean.target.now, 31, 31]);
   });
 
+  test('in a sparse stream drops a far stray, and throws once for one that is like its gaps', () => {
+    const events = range(300, (i) => [i + 1, PAST + i * HOUR]);
+    events.splice(200, 0, [-1, PAST + 900 * DAY]);
+    const subject = create();
+    for (const event of events) subject.push(event);
+    expect(subject.outcome).toEqual(cleanOutcome(events));
+
+    const last = PAST + 299 * HOUR;
+    expect(() => {
+      for (const event of [[-2, last + 3 * HOUR], ...range(100, (i) => [1, last + i])]) subject.push(event);
+    }).toBeRefused('INVALID_TIME', new Date(last + 3 * HOUR).toISOString());
+    subject.push([7, last]);
+    expect(subject.sum).toBe(7);
+  });
+
+  test('does not follow senders that are each a little further ahead', () => {
+    const subject = create();
+    const right = (from) => range(40, (i) => [from + i, WALL - 100 + i]);
+    subject.pushMany([...right(1), ...range(13, (i) => [-i - 1, WALL + (i + 1) * 50 * SECOND]), ...right(41)]);
+    expect(subject.outcome).toMatchObject({ now: WALL + 50 * SECOND, dropped: { ahead: 12 } });
+  });
+
   test.each(CLOCKS)('loses nothing to fast senders that are under half, under %j', (clock) => {
     for (let seed = 0; seed < 10; seed++) {
       const [random, subject, isFast] = [seeded(seed), create(clock), []];
@@ -298,6 +320,14 @@ test('with lengths that are numbers, the first time says whether times are dates
   expect(() => dates.push(1, TYPO)).toBeRefused('INVALID_TIME', '2052');
   expect(() => create().push(1, new Date(TYPO))).toBeRefused('INVALID_TIME', '2052');
   expect(() => create().pushMany([1, 1], ['2052-03-01', '2025-03-01'])).toBeRefused('INVALID_TIME', 'times[0]');
+});
+
+test('a custom window refuses an argument that it would ignore', () => {
+  const window = new CustomWindow(SUM, { duration: '1m' });
+  for (const [name, ...args] of [['push', 1, PAST], ['pop', 0], ['advance', PAST], ['read']]) {
+    expect(() => window[name](...args, '1m')).toBeRefused('INVALID_ARGUMENT', `${name}(`);
+  }
+  expect(window.now).toBe(-Infinity);
 });
 
 test('the present is no stray to a history', () => {

@@ -34,6 +34,19 @@ export interface Lag {
   until: number;
 }
 
+/** Lets `tryAccept` take the gaps of a sparse stream, and keeps the latest for the gate to find. */
+export class UsualGaps {
+  /** The longest that it takes. */
+  longest = 0;
+  /** The latest, and the clock's count with it. It takes no more once `lapse` events have come since. */
+  from = NaN;
+  to = NaN;
+  count = 0;
+  isNew = false;
+
+  constructor(readonly lapse: number) {}
+}
+
 const NEVER = -Infinity;
 
 /** The one owner of `now`. It also gives a time to events that have none. */
@@ -44,6 +57,7 @@ export class Clock {
   /** `tryAccept` takes times from `now` up to the horizon, a stride at most, and earlier ones from the floor. */
   horizon = NEVER;
   stride = Infinity;
+  usualGaps: UsualGaps | undefined = undefined;
   floor = Infinity;
   /** How many events have come. The gate counts its votes by this, so that it need not see each. */
   count = 0;
@@ -114,12 +128,25 @@ export class Clock {
     else if (this.isLive === true) into[at] = Math.max(this.reading, this.now);
     else return this.tryIndex(into, at);
     const given = into[at];
-    if (!(given < this.horizon) || given - this.now > this.stride) return false;
+    if (!(given < this.horizon) || (given - this.now > this.stride && !this.tryGap(into, at))) return false;
     if (given >= this.now) this.now = given;
     else if (!(given >= this.floor)) return false;
     // Equal times are common, and `>` would make the processor guess wrong at each.
     if (given >= this.newest) this.newest = given;
     this.count++;
+    return true;
+  }
+
+  private tryGap(times: Float64Array, at: number): boolean {
+    const { usualGaps: gaps, now, count } = this;
+    const time = times[at];
+    if (gaps === undefined || time - now > gaps.longest || count - gaps.count > gaps.lapse) return false;
+    gaps.from = now;
+    gaps.to = time;
+    gaps.count = count;
+    gaps.isNew = true;
+    // The gate must see any event that this makes too late.
+    this.floor = Math.max(this.floor, time - this.stride);
     return true;
   }
 

@@ -145,9 +145,15 @@ export class Gate<E extends Timed> {
   open(floor: number, horizon: number): void {
     const { clock } = this;
     const judges = this.guards === 'all';
+    if (clock.source) {
+      clock.horizon = -Infinity;
+      clock.floor = floor;
+      return;
+    }
     clock.horizon = Math.min(horizon, this.horizon());
     clock.stride = judges ? this.jumpVote.stride : Infinity;
     clock.floor = Math.max(floor, this.floor());
+    if (judges) this.jumpVote.shareUsualGaps();
   }
 
   private horizon(): number {
@@ -158,6 +164,13 @@ export class Gate<E extends Timed> {
     if (this.isVoting || (this.areDates === undefined && !clock.isLive)) return -Infinity;
     if (guards === 'day') return wallVote.wall + DAY;
     return wallVote.state.first ? -Infinity : Math.min(wallVote.limit, wallVote.wall + DAY);
+  }
+
+  /** It holds only until the function is next read. */
+  private horizonOfSource(): number {
+    const { clock } = this;
+    if (this.isVoting || clock.newest === -Infinity) return -Infinity;
+    return this.guards === 'none' ? Infinity : clock.reading + this.wallVote.maxAhead;
   }
 
   private floor(): number {
@@ -207,11 +220,12 @@ export class Gate<E extends Timed> {
     if (this.isVoting) return false;
     if (unitFactor(this.clock, time)) return false;
     if (guards === 'none') return true;
+    if (this.clock.source) return !this.isTooFar(time);
     this.readWall(time);
     if (this.isTooFar(time)) return false;
     if (guards === 'day' || Number.isNaN(time)) return true;
     if (time > this.wallVote.limit || jumpVote.isOverLimit(time) || jumpVote.blame(time)) return false;
-    return !jumpVote.isGap(time) || this.settlesEachCall || jumpVote.isLikeLastGap(time);
+    return !jumpVote.isGap(time) || this.settlesEachCall || jumpVote.isUsualGap(time);
   }
 
   /** For a routine event, whose time is its stamp if it had none. */
@@ -223,7 +237,7 @@ export class Gate<E extends Timed> {
       return clock.acceptStamped(time);
     }
     if (this.guards !== 'none') this.areDates ??= this.wouldBeDates(time);
-    if (this.guards === 'all') {
+    if (this.guards === 'all' && !clock.source) {
       if (jumpVote.isGap(time)) jumpVote.watch(time);
       this.wallVote.note(event, this.keepsFirst);
     }
@@ -242,6 +256,7 @@ export class Gate<E extends Timed> {
     const before = this.jumpVote.state.believed.length > 0 ? this.checkpoint() : undefined;
     if (this.guards !== 'none') this.readWall(given.find((time) => !Number.isNaN(time)) ?? NaN);
     for (let row = 0; row < length; row++) {
+      if (this.jumpVote.state.isGap) this.settleIfCarried(given, row, ruling);
       const end = this.passRoutineRows(given, row, times?.ordered === true);
       if (end > row) ruling.addRows(row, end);
       if ((row = end) === length) break;
@@ -254,7 +269,8 @@ export class Gate<E extends Timed> {
       const error = this.judge(call, row, given[row], ruling);
       if (error && before) return this.startAgain(before, error);
     }
-    if (call.settles || this.settlesEachCall) this.jumpVote.settle(ruling, this.taker(ruling));
+    const settles = call.settles === true || this.settlesEachCall;
+    if (settles || length === 1) this.jumpVote.settle(ruling, this.taker(ruling), !settles);
     clock.horizon = -Infinity;
     return this.conclude(ruling);
   }
@@ -301,11 +317,18 @@ export class Gate<E extends Timed> {
     };
   }
 
+  /** In a sparse stream one gap's voters are the next gaps, so without this the waiting would never end. */
+  private settleIfCarried(times: Float64Array, row: number, ruling: Ruling<E>): void {
+    const { jumpVote } = this;
+    const newest = jumpVote.state.waiting.reduce((most, { time }) => Math.max(most, time), -Infinity);
+    if (jumpVote.isCarriedBy(newest, times, row, this.wallVote.limit)) jumpVote.settle(ruling, this.taker(ruling));
+  }
+
   /** Accepts the rows from `from` on that need only a comparison, and gives where they end. */
   private passRoutineRows(times: Float64Array, from: number, isOrdered: boolean): number {
     const { clock } = this;
-    const [horizon, floor] = [this.horizon(), this.floor()];
-    const stride = this.guards === 'all' ? this.jumpVote.stride : Infinity;
+    const [horizon, floor] = [clock.source ? this.horizonOfSource() : this.horizon(), this.floor()];
+    const stride = this.guards === 'all' && !clock.source ? this.jumpVote.stride : Infinity;
     let { now } = clock;
     let newest = -Infinity;
     let row = from;
@@ -318,7 +341,8 @@ export class Gate<E extends Timed> {
     }
     for (; row < times.length; row++) {
       const time = times[row];
-      if (!(time < horizon && time >= floor && time - now <= stride)) break;
+      if (!(time < horizon && time >= floor)) break;
+      if (time - now > stride && (hasLimit || !this.jumpVote.isCarriedBy(time, times, row + 1, horizon))) break;
       if (time > newest) newest = time;
       if (time > now) now = time;
     }

@@ -1,4 +1,4 @@
-import type { Clock } from './clock.js';
+import { type Clock, UsualGaps } from './clock.js';
 import type { Ruling, Timed } from './ruling.js';
 import { type GateOwner, type GateSettings, MAJORITY, VOTERS } from './settings.js';
 import { DAY } from './time-checks.js';
@@ -9,8 +9,8 @@ export const ESTABLISHED = 100;
 /** This many events in a row carry a jump past `maxAhead`. At a read, a lead of this many votes drops a gap's event. */
 const FEW = 3;
 const JUMPS_WATCHED = 4;
-/** Soon after one gap, another of up to this many times its length is no surprise. */
-const SIMILAR = 8;
+/** Gaps are usual while they come within this many events of each other, and up to this many times the latest. */
+const [OFTEN, SIMILAR] = [1024, 8];
 
 export type Jump = readonly [from: number, to: number];
 
@@ -18,18 +18,21 @@ export interface JumpState<E> {
   waiting: readonly E[];
   /** Whether the first of those would empty the object. The rest are then all that came after it, in order. */
   isGap: boolean;
-  /** Gaps that were believed before the vote was over. */
+  /** The latest gaps. Their vote goes on until `doubt` has decided it. */
   believed: readonly Jump[];
   /** The votes against those, less the votes for them, when the clock's count was `countedTo`. */
   doubt: number;
   countedTo: number;
 }
 
+/** A gap whose vote is over stays as one of no length: it shows that gaps recur, and nothing can be against it. */
+const withoutVote = ([, to]: Jump): Jump => [to, to];
+
 export const NEW_JUMP_STATE: JumpState<never> = { waiting: [], isGap: false, believed: [], doubt: 0, countedTo: 0 };
 
 /** Holds back events that are far ahead of `now`, until the stream follows them or carries on where it was. */
 export class JumpVote<E extends Timed> {
-  state: JumpState<E> = NEW_JUMP_STATE;
+  private known: JumpState<E> = NEW_JUMP_STATE;
 
   constructor(
     private readonly clock: Clock,
@@ -37,6 +40,22 @@ export class JumpVote<E extends Timed> {
     private readonly owner: GateOwner,
     private readonly wallVote: WallVote<E>,
   ) {}
+
+  /** It first takes in any gap that the clock has taken by itself. */
+  get state(): JumpState<E> {
+    const gaps = this.clock.usualGaps;
+    if (gaps?.isNew) {
+      gaps.isNew = false;
+      const believed = [...this.known.believed.slice(-1).map(withoutVote), [gaps.from, gaps.to] as const];
+      this.known = { waiting: [], isGap: false, believed, doubt: 0, countedTo: gaps.count };
+    }
+    return this.known;
+  }
+
+  set state(state: JumpState<E>) {
+    if (this.clock.usualGaps) this.clock.usualGaps.isNew = false;
+    this.known = state;
+  }
 
   /** No step from `now` of up to this length is a jump. */
   get stride(): number {
@@ -46,8 +65,8 @@ export class JumpVote<E extends Timed> {
 
   /** No time from this up votes against a gap that was believed. */
   get floor(): number {
-    const last = this.watched.at(-1);
-    return last ? last[1] - this.settings.span : -Infinity;
+    const { watched } = this;
+    return watched.length > 0 ? watched[watched.length - 1][1] - this.settings.span : -Infinity;
   }
 
   /** Every event that was not counted as against is for. */
@@ -79,38 +98,72 @@ export class JumpVote<E extends Timed> {
   }
 
   /** In a sparse stream gaps are the rule, and waiting at each would only be slow. */
-  isLikeLastGap(time: number): boolean {
-    const last = this.watched.at(-1);
-    return last !== undefined && this.doubt <= 0 && time - this.clock.now <= SIMILAR * (last[1] - last[0]);
+  isUsualGap(time: number): boolean {
+    return time - this.clock.now <= this.longestUsualGap;
+  }
+
+  private get longestUsualGap(): number {
+    const { believed } = this.state;
+    if (believed.length < 2 || this.doubt > 0 || this.doubt < -OFTEN) return 0;
+    return SIMILAR * believed.reduce((longest, jump) => Math.max(longest, jump[1] - jump[0]), 0);
+  }
+
+  /** Lets the clock take usual gaps by itself, where their length is all that there is to judge. */
+  shareUsualGaps(): void {
+    const { clock } = this;
+    const longest =
+      clock.isLive || this.owner.keptFrom || this.settings.maxAhead !== undefined ? 0 : this.longestUsualGap;
+    if (longest === 0 && !clock.usualGaps) return;
+    const gaps = (clock.usualGaps ??= new UsualGaps(OFTEN));
+    gaps.longest = longest;
+    gaps.count = this.state.countedTo;
+  }
+
+  /** Whether the rows from `row` on, all below `limit`, would carry a gap that ends at `time`. */
+  isCarriedBy(time: number, times: Float64Array, row: number, limit: number): boolean {
+    const middle = time - this.settings.span / 2;
+    const end = Math.min(times.length, row + VOTERS - 2);
+    for (let votes = 1; row < end && times[row] < limit; row++) {
+      if (times[row] >= middle && ++votes === MAJORITY) return true;
+    }
+    return false;
   }
 
   offer(event: E, ruling: Ruling<E>, take: (event: E) => void): void {
     const { state } = this;
     if (state.isGap) {
-      this.state = { ...state, waiting: [...state.waiting, event] };
+      this.wait([...state.waiting, event], true);
       const against = this.votesAgainst();
       if (against >= MAJORITY) this.close(false, ruling, take);
-      else if (this.state.waiting.length - against >= MAJORITY) this.close(true, ruling, take);
+      else if (this.state.waiting.length - against >= MAJORITY) {
+        this.watch(state.waiting[0].time, -VOTERS);
+        this.close(true, ruling, take);
+      }
     } else if (this.isOverLimit(event.time)) {
       const waiting = [...state.waiting, event];
-      this.state = { ...state, waiting: waiting.length < FEW ? waiting : [] };
+      this.wait(waiting.length < FEW ? waiting : [], false);
       if (waiting.length >= FEW) for (const each of waiting) take(each);
     } else {
       this.dropWaiting(ruling);
-      if (this.isGap(event.time)) this.state = { ...this.state, waiting: [event], isGap: true };
+      if (this.isGap(event.time)) this.wait([event], true);
       else take(event);
     }
+  }
+
+  private wait(waiting: readonly E[], isGap: boolean): void {
+    const { believed, doubt, countedTo } = this.state;
+    this.state = { waiting, isGap, believed, doubt, countedTo };
   }
 
   dropWaiting(ruling: Ruling<E>): void {
     if (this.state.waiting.length === 0) return;
     ruling.dropped.push(...this.state.waiting);
-    this.state = { ...this.state, waiting: [], isGap: false };
+    this.wait([], false);
   }
 
-  /** Ends the vote on each gap early: in its favour, unless the events so far are clearly against it. */
-  settle(ruling: Ruling<E>, take: (event: E) => void): void {
-    while (this.state.isGap) {
+  /** Ends the vote on each gap early, or on the usual ones: in its favour, unless the events so far are clearly against it. */
+  settle(ruling: Ruling<E>, take: (event: E) => void, onlyUsual = false): void {
+    while (this.state.isGap && (!onlyUsual || this.isUsualGap(this.state.waiting[0].time))) {
       const { waiting } = this.state;
       const against = this.votesAgainst();
       const isBelieved = against - (waiting.length - 1 - against) < FEW;
@@ -128,19 +181,21 @@ export class JumpVote<E extends Timed> {
 
   private close(isBelieved: boolean, ruling: Ruling<E>, take: (event: E) => void): void {
     const [first, ...rest] = this.state.waiting;
-    this.state = { ...this.state, waiting: [], isGap: false };
+    this.wait([], false);
     if (isBelieved) take(first);
     else ruling.dropped.push(first);
     for (const event of rest) this.offer(event, ruling, take);
   }
 
   /** Lets the vote go on after a gap has been believed. Call it before `now` moves there. */
-  watch(time: number): void {
+  watch(time: number, doubt = 0): void {
     const { watched, clock } = this;
     if (watched.length > 0 && this.doubt > 0) return;
-    const believed = [...watched.slice(1 - JUMPS_WATCHED), [clock.now, time] as const];
-    const { waiting, isGap } = this.state;
-    this.state = { waiting, isGap, believed, doubt: 0, countedTo: clock.count };
+    const { waiting, isGap, believed: earlier } = this.state;
+    const believed = watched.slice(1 - JUMPS_WATCHED);
+    if (watched.length === 0 && this.doubt >= -OFTEN) believed.push(...earlier.slice(-1).map(withoutVote));
+    believed.push([clock.now, time]);
+    this.state = { waiting, isGap, believed, doubt, countedTo: clock.count };
   }
 
   /** The believed gap that has made this time too late, if there is one. */

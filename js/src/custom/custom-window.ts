@@ -2,12 +2,13 @@ import { Clock } from '../clock/clock.js';
 import { Gate } from '../clock/gate.js';
 import type { Ruling } from '../clock/ruling.js';
 import { rangeError, show, typeError } from '../errors.js';
-import { checkResolution, type Duration, parseDuration } from '../input/duration.js';
-import { checkFunction, checkOptions, parseChoice, parseCount, parseInteger } from '../input/options.js';
+import { checkResolution, type Duration } from '../input/duration.js';
+import { checkFunction, parseCount, refuseExtra } from '../input/options.js';
 import { checkFirstTime } from '../input/time-unit.js';
-import { parseTime, type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';
+import { parseTime, type Time, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { defaultMaxAhead } from '../options/config.js';
+import { parseOptions } from '../options/parse.js';
 import { DabaLite } from './daba-lite.js';
 import type { Sequence } from './sequence.js';
 import { Timeline } from './timeline.js';
@@ -55,7 +56,7 @@ interface CustomEvent<Value, Aggregate> {
   hasFailed?: boolean;
 }
 
-const OPTIONS = ['size', 'duration', 'algorithm', 'timeUnit', 'maxAhead', 'onDrop'];
+const ACCEPTED = /* @__PURE__ */ new Float64Array(1);
 
 function bindCallbacks<V, A, R>(aggregation: Aggregation<V, A, R>): Aggregation<V, A, R> {
   if (Object(aggregation) !== aggregation) {
@@ -94,27 +95,30 @@ export class CustomWindow<Value, Aggregate, Result> {
   readonly #spanIsText: boolean;
   readonly #onDrop: CustomWindowOptions<Value>['onDrop'];
 
-  constructor(aggregation: Aggregation<Value, Aggregate, Result>, options: CustomWindowOptions<NoInfer<Value>> = {}) {
+  constructor(
+    aggregation: Aggregation<Value, Aggregate, Result>,
+    options: CustomWindowOptions<NoInfer<Value>> = {},
+    ...extra: []
+  ) {
+    refuseExtra(extra, 'new CustomWindow(aggregation, options)');
     this.#aggregation = bindCallbacks(aggregation);
-    const { size, duration, algorithm, timeUnit, maxAhead, onDrop } = checkOptions(options, OPTIONS, 'CustomWindow');
+    const given = parseOptions(options, { name: 'CustomWindow', kind: 'custom', fixed: { stats: [] } }).options;
+    const { size, duration, algorithm, maxAhead } = given;
     this.#clock = new Clock({ clock: undefined, followsTime: duration !== undefined, timeLimit: LIMITS.time });
-    this.#timeUnit = timeUnit === undefined ? undefined : parseChoice(timeUnit, 'timeUnit', TIME_UNITS);
-    this.#spanIsText = typeof duration === 'string';
-    this.#onDrop = onDrop === undefined ? undefined : checkFunction(onDrop as CustomWindowOptions['onDrop'], 'onDrop');
-    this.#size = size === undefined ? Infinity : parseInteger(size, 'size', 1, LIMITS.events);
-    this.#duration = duration === undefined ? Infinity : parseDuration(duration, 'duration');
+    this.#timeUnit = options.timeUnit === undefined ? undefined : given.timeUnit;
+    this.#spanIsText = typeof options.duration === 'string';
+    this.#onDrop = options.onDrop;
+    this.#size = size ?? Infinity;
+    this.#duration = duration ?? Infinity;
     this.#gate = new Gate(this.#clock, {
       followsTime: duration !== undefined,
-      maxAhead:
-        maxAhead === undefined || maxAhead === Infinity
-          ? maxAhead
-          : parseDuration(maxAhead, 'maxAhead', { allowZero: true }),
+      maxAhead,
       defaultMaxAhead: defaultMaxAhead(this.#duration),
       span: this.#duration,
       neverLateWithin: size === undefined ? 0.99 * this.#duration : 0,
       spanIsText: this.#spanIsText,
     });
-    const Queue = parseChoice(algorithm, 'algorithm', ['two-stacks', 'daba']) === 'daba' ? DabaLite : TwoStacks;
+    const Queue = algorithm === 'daba' ? DabaLite : TwoStacks;
     const monoid = { identity: this.#aggregation.empty(), combine: this.#aggregation.combine };
     const queue = new Queue(monoid);
     this.#timeline = duration === undefined ? undefined : new Timeline(monoid, queue);
@@ -143,7 +147,8 @@ export class CustomWindow<Value, Aggregate, Result> {
    * Adds a value. Under a `duration`, a late event takes its place by time, and an event with no time takes the wall
    * clock's, after which `now` moves with the wall clock.
    */
-  push(value: Value, time?: Time): void {
+  push(value: Value, time?: Time, ...extra: []): void {
+    if (extra.length > 0) refuseExtra(extra, 'push(value, time)');
     const given = time === undefined ? undefined : this.#parseTime(time);
     const lacksTime = given === undefined && arguments.length > 1;
     const error = this.#transact(() => {
@@ -154,7 +159,8 @@ export class CustomWindow<Value, Aggregate, Result> {
   }
 
   /** Evicts the oldest `count` events. */
-  pop(count = 1): void {
+  pop(count = 1, ...extra: []): void {
+    refuseExtra(extra, 'pop(count)');
     parseCount(count, 'The count to pop');
     this.#transact(() => {
       const held = this.#events.length;
@@ -165,7 +171,8 @@ export class CustomWindow<Value, Aggregate, Result> {
   }
 
   /** Moves `now` forward. An earlier time does nothing. */
-  advance(time: Time): void {
+  advance(time: Time, ...extra: []): void {
+    refuseExtra(extra, 'advance(time)');
     const now = this.#parseTime(time);
     this.#transact(() => {
       if (!this.#timeline || now <= this.#clock.now) return;
@@ -176,7 +183,8 @@ export class CustomWindow<Value, Aggregate, Result> {
   }
 
   /** The result for the events held, oldest first. */
-  read(): Result {
+  read(...extra: []): Result {
+    if (extra.length > 0) refuseExtra(extra, 'read()', 'A CustomWindow is read whole.');
     return this.#transact(() => this.#aggregation.finalize(this.#events.aggregate()));
   }
 
@@ -242,10 +250,15 @@ export class CustomWindow<Value, Aggregate, Result> {
   #admit(event: CustomEvent<Value, Aggregate>): Error | undefined {
     const [clock, gate] = [this.#clock, this.#gate];
     if (!this.#timeline) return void this.#insert(event, 0);
+    if (!Number.isNaN(event.time) && clock.tryAccept(event.time, 'ms', ACCEPTED, 0))
+      return void this.#insert(event, clock.now);
     if (gate.isRoutine(event.time)) {
       const wasStamped = Number.isNaN(event.time);
       if (wasStamped) event.time = clock.stamp();
+      // The gate may keep it for a replay.
+      if (!this.#isTooOld(event.time, clock.now)) event.unit = { aggregate: this.#aggregation.unit(event.value) };
       gate.accept(event, wasStamped);
+      gate.open(-Infinity, Infinity);
       return void this.#insert(event, clock.now);
     }
     event.unit = { aggregate: this.#aggregation.unit(event.value) };
@@ -276,8 +289,7 @@ export class CustomWindow<Value, Aggregate, Result> {
     const { value, time } = event;
     this.#expire(now);
     if (this.#isTooOld(time, now)) return void this.#drops.push({ reason: 'late', value, time });
-    event.unit ??= { aggregate: this.#aggregation.unit(value) };
-    this.#events.push(event.unit.aggregate, time);
+    this.#events.push(event.unit ? event.unit.aggregate : this.#aggregation.unit(value), time);
     if (this.#events.length > this.#size) this.#events.evict(1);
   }
 

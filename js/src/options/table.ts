@@ -254,7 +254,7 @@ export const OPTIONS = {
     store: (clock) => (typeof clock === 'string' ? clock : undefined),
     mayDiffer: true,
   }),
-  maxAhead: option({ takenBy: STREAMS, parse: lengthOrInfinity({ allowZero: true }), mayDiffer: true }),
+  maxAhead: option({ takenBy: [...STREAMS, 'custom'], parse: lengthOrInfinity({ allowZero: true }), mayDiffer: true }),
   maxKeys: option({
     takenBy: ['keyed'],
     parse: integer(1, LIMITS.keys),
