@@ -184,7 +184,7 @@ export class CustomWindow<Value, Aggregate, Result> {
 
   /** The result for the events held, oldest first. */
   read(...extra: []): Result {
-    if (extra.length > 0) refuseExtra(extra, 'read()', 'A CustomWindow is read whole.');
+    if (extra.length > 0 && !this.#busy) refuseExtra(extra, 'read()', 'A CustomWindow is read whole.');
     return this.#transact(() => this.#aggregation.finalize(this.#events.aggregate()));
   }
 
