@@ -24,4 +24,7 @@ export const ENTRY_POINTS = [
   { name: 'prometheus', source: 'prometheus/index' },
   // Only a worker needs the object store.
   { name: 'nats', source: 'nats/index', nodeSource: 'nats/node' },
+  { name: 'store', source: 'store/index', nodeSource: 'store/node' },
+  { name: 'worker', source: 'worker/index', nodeSource: 'worker/node' },
+  { name: 'react', source: 'react/index' },
 ];

@@ -19,7 +19,7 @@ const CPP = layersOf(
 const TYPESCRIPT = layersOf(
   'js/src',
   `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < formula < stats < options < clock < snapshot < stream
-   < window, history, rolling, custom, cube < shard < restore.ts, index.ts < feed, prometheus, nats`,
+   < window, history, rolling, custom, cube < shard < restore.ts, index.ts < feed, prometheus, nats, store, worker, react`,
 );
 
 /**

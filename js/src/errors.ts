@@ -21,6 +21,8 @@ export type ErrorCode =
   | 'WINDROW_SHARD_MISSING'
   | 'WINDROW_STREAM_GAP'
   | 'WINDROW_LISTENER'
+  | 'WINDROW_STORAGE'
+  | 'WINDROW_WORKER'
   | 'WINDROW_UNSUPPORTED';
 
 export type WindrowError = Error & { code: ErrorCode };

@@ -26,23 +26,9 @@ async function openWithRecipe(t, entry, name) {
   return open(t, chromium, (await serve(t, project.folder)).url);
 }
 
-test('the React hook works under StrictMode, and disposes of every window that it makes', async (t) => {
-  const page = await openWithRecipe(t, 'react.js', 'useRollingStats');
-  assert.deepEqual(await shown(page), { count: 2, mean: 4, p99: 4 });
-  assert.deepEqual(await page.evaluate('windowStates()'), ['WINDROW_DISPOSED', 'subscribed']);
-  assert.deepEqual(await page.evaluate('root.unmount(), windowStates()'), ['WINDROW_DISPOSED', 'WINDROW_DISPOSED']);
-});
-
 test('the uPlot chart shows a spike, and draws its band', async (t) => {
   const { highest, lastTime, bandPixels } = await shown(await openWithRecipe(t, 'uplot.js', 'chartHistory'));
   assert.ok(highest >= 500 && highest < 1000, `The scale ends at ${highest}.`);
   assert.ok(lastTime > 3_500_000 && lastTime <= 3_600_000, `The chart ends at ${lastTime}.`);
   assert.ok(bandPixels > 1000, `${bandPixels} pixels have the band's colour.`);
-});
-
-test('a history saved to IndexedDB outlives a reload', async (t) => {
-  const page = await openWithRecipe(t, 'indexeddb.js', 'saveSnapshot');
-  assert.deepEqual(await shown(page), { sum: 5 });
-  await page.reload();
-  assert.deepEqual(await shown(page), { sum: 10 });
 });

@@ -1,0 +1,6 @@
+// The entry point for Node.js, Deno and Bun, where a name is a file's.
+import { inFile } from './file.js';
+import { forgetIn, keepIn } from './keeper.js';
+
+export const keep = (name: unknown, options: unknown): Promise<unknown> => keepIn(inFile, name, options);
+export const forget = (name: unknown): Promise<void> => forgetIn(inFile, name);
