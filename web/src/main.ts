@@ -81,5 +81,8 @@ byId('back-to-shop').addEventListener('click', watchShop);
 byId('reset').addEventListener('click', () => {
   if (confirm('Delete the history that this browser has saved for this feed?')) send({ type: 'reset' });
 });
+// Safari freezes a page that Back may return to, and its worker would keep the socket and the lock.
+addEventListener('pagehide', ({ persisted }) => persisted && worker.terminate());
+addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 document.addEventListener('visibilitychange', () => document.hidden && send({ type: 'save' }));
 watchShop();
