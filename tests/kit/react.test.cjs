@@ -35,7 +35,7 @@ function shop() {
     renders.push(error?.code ?? rows.map(({ product, units }) => `${product} ${units}`).join());
     return renders.at(-1);
   }
-  const element = document.createElement('p');
+  const element = globalThis.document.createElement('p');
   const root = createRoot(element);
   const show = (props) => act(() => root.render(createElement(StrictMode, null, createElement(Sales, props))));
   return { Sales, cubes, renders, element, show, unmount: () => act(() => root.unmount()) };
