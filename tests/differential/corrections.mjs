@@ -7,6 +7,8 @@
  */
 export const NEAR_WALL = { before: 700, after: 200, leastMaxAhead: 1000 };
 export const FAR_PAST_WALL = 3_600_000;
+/** The event clock doubts a time past the wall clock too. */
+export const FAR_BEFORE_WALL = 86_400_000;
 
 /** Under the live clock, events with times gave the release's CustomWindow another `now` than its other classes. */
 export const mustBeUntimed = ({ className, timing }) => className === 'CustomWindow' && timing === 'nearWall';

@@ -1,8 +1,9 @@
-import { FAR_PAST_WALL, NEAR_WALL } from './corrections.mjs';
+import { FAR_BEFORE_WALL, FAR_PAST_WALL, NEAR_WALL } from './corrections.mjs';
 
 const KEYS = ['a', 7, '7', '', '__proto__', -0.5, 'ünï', 0];
 
 /** Under a live clock, measured from the wall clock. */
+const WALL_AHEAD = { event: FAR_BEFORE_WALL, farPastWall: -FAR_PAST_WALL };
 const EARLIEST = { nearWall: -NEAR_WALL.before, farPastWall: FAR_PAST_WALL / 2 };
 
 const IN_UNIT = {
@@ -25,7 +26,7 @@ export class Events {
 
   /** What the wall clock and a clock function show. */
   get wall() {
-    return this.newest - (this.traits.timing === 'farPastWall' ? FAR_PAST_WALL : 0);
+    return this.newest + (WALL_AHEAD[this.traits.timing] ?? 0);
   }
 
   /** Lets a little time pass, and now and then a lot. */

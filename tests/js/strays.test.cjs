@@ -196,9 +196,9 @@ describe.each(KINDS)('%s', (_, Class, options) => {
     }
   });
 
-  test('still drops a fast sender once it follows the others', () => {
+  test.each([0, 30])('still drops a fast sender once it follows the others, from event %i', (at) => {
     const subject = create();
-    const events = range(200, (i) => (i % 50 === 30 ? [-i, WALL + 3 * HOUR] : [i + 1, WALL + 5 * MINUTE + i]));
+    const events = range(200, (i) => (i % 50 === at ? [-i - 1, WALL + 3 * HOUR] : [i + 1, WALL + 5 * MINUTE + i]));
     subject.deliver(seeded(1), events);
     expect(subject.outcome).toEqual(cleanOutcome(events));
   });
@@ -328,6 +328,18 @@ test('a custom window refuses an argument that it would ignore', () => {
     expect(() => window[name](...args, '1m')).toBeRefused('INVALID_ARGUMENT', `${name}(`);
   }
   expect(window.now).toBe(-Infinity);
+});
+
+test('senders that are all ahead, and out of order, have each step reported once', () => {
+  const ends = [];
+  const window = new SlidingWindow({
+    duration: '1s',
+    step: '1s',
+    stats,
+    onStep: ({ to }) => ends.push(to - WALL - HOUR),
+  });
+  for (const second of [0, 5, 2, ...range(20, (i) => 6 + i)]) window.push(1, WALL + HOUR + second * SECOND);
+  expect(ends).toEqual([1, ...range(20, (i) => 6 + i)].map((second) => second * SECOND));
 });
 
 test('the present is no stray to a history', () => {

@@ -63,8 +63,8 @@ export function loadGate<E extends Timed, S>(
       votes: stored.votes ?? [],
       waiting: early.map(load),
       patience: stored.patience ?? 1,
-      first: early.length > 0 ? undefined : first?.map(load),
-      isProvisional: early.length === 0 && Boolean(first?.length && (stored.isProvisional ?? trial)),
+      first: first?.map(load),
+      isProvisional: Boolean(first?.length && (stored.isProvisional ?? trial)),
     },
     jump: {
       ...NEW_JUMP_STATE,

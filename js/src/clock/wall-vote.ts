@@ -92,8 +92,8 @@ export class WallVote<E extends Timed> {
     }
     const { count } = this.clock;
     const votes = [...this.state.votes.filter(([at]) => at > count - VOTERS), [count, time - this.wall] as const];
-    if (this.state.first && !this.fitsFirst(time)) this.takeBack(ruling, pass);
-    const { first } = this.state;
+    if (!this.state.isProvisional && !this.fitsFirst(time)) this.forgetFirst();
+    const first = this.fitsFirst(time) ? this.state.first : undefined;
     this.state = { ...this.state, votes, ...(first && { first: [...first, event], isProvisional: true }) };
     if (first) take(event);
     else this.sort([event], pass);
@@ -108,6 +108,7 @@ export class WallVote<E extends Timed> {
     this.state = { ...this.state, ...(patience > 1 ? { patience: patience - 1 } : { waiting: [] }) };
   }
 
+  /** Whether it can go in among the first events without being dropped. */
   private fitsFirst(time: number): boolean {
     const { now } = this.clock;
     const { maxAhead = Infinity, neverLateWithin } = this.settings;
@@ -116,9 +117,8 @@ export class WallVote<E extends Timed> {
 
   /** Replays the first events, of which those past the limit now wait until they are outnumbered. */
   private takeBack(ruling: Ruling<E>, pass: (event: E) => void): void {
-    const { first = [], isProvisional } = this.state;
+    const { first = [] } = this.state;
     this.forgetFirst();
-    if (!isProvisional) return;
     ruling.restart();
     this.clock.rewind(this.clock.reading);
     this.sort(first, pass);
@@ -142,7 +142,9 @@ export class WallVote<E extends Timed> {
     const lead = Math.max(this.state.lead, outruns ? DAY : Math.min(...offsets));
     const { waiting } = this.state;
     this.state = { ...this.state, lead, votes: [], waiting: [], patience: 1 };
-    if (!isRising && this.clock.now > this.limit) this.takeBack(ruling, pass);
+    // Even among senders that are all ahead, the first may have been a stray.
+    const behind = waiting.filter(({ time }) => time < this.clock.now).length;
+    if (this.state.isProvisional && behind >= MAJORITY / 2) this.takeBack(ruling, pass);
     this.forgetFirst();
     this.sort(waiting, pass);
   }
