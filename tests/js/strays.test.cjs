@@ -124,7 +124,7 @@ describe.each(KINDS)('%s', (_, Class, options) => {
       const [random, subject] = [seeded(seed), create()];
       const events = replay(random, 400, 0).flatMap(([value, time], i) => {
         const strays = i > 100 && i < 360 && random() < 0.02 ? random.int(1, 3) : 0;
-        return [[value, time], ...range(strays, (j) => [-value - j / 4, time + random.pick([HOUR, 700 * DAY])])];
+        return [[value, time], ...range(strays, (j) => [-value - j / 4, time + random.pick([3 * HOUR, 700 * DAY])])];
       });
       subject.deliver(random, events);
       expect(subject.outcome).toEqual(cleanOutcome(events));

@@ -28,6 +28,8 @@ export const NEW_WALL_STATE: WallState<never> = {
   isProvisional: false,
 };
 
+const median = (numbers: number[]): number => numbers.sort((a, b) => a - b)[numbers.length >> 1];
+
 /** Holds back events that are past the wall clock, until most senders turn out to be so too, or not. */
 export class WallVote<E extends Timed> {
   state: WallState<E> = NEW_WALL_STATE;
@@ -136,9 +138,9 @@ export class WallVote<E extends Timed> {
   private follow(ruling: Ruling<E>, pass: (event: E) => void): void {
     const offsets = this.state.votes.map(([, offset]) => offset);
     const isRising = offsets.every((offset, i) => i === 0 || offset >= offsets[i - 1]);
-    const gain = offsets[MAJORITY / 2] - offsets[0];
+    const gain = median(offsets.slice(MAJORITY / 2)) - median(offsets.slice(0, MAJORITY / 2));
     // A stream that keeps gaining on the wall clock, as a simulation does, would need one vote after another.
-    const outruns = isRising && gain > (this.state.lead > this.maxAhead ? 0 : this.maxAhead);
+    const outruns = gain > (isRising && this.state.lead > this.maxAhead ? 0 : this.maxAhead);
     const lead = Math.max(this.state.lead, outruns ? DAY : Math.min(...offsets));
     const { waiting } = this.state;
     this.state = { ...this.state, lead, votes: [], waiting: [], patience: 1 };
