@@ -1,10 +1,10 @@
 // Calls that may be made for each event or read are plain exports, which cost less than embind's. A `cursor` is the end
 // of what JavaScript has written to the stream's inbox.
-#include <emscripten/em_macros.h>
-
+#include <emscripten/emscripten.h>
 #include <algorithm>
 
 #include "bindings/boundary.hpp"
+#include "engine/stream/stream.hpp"
 
 namespace windrow::bindings {
 
@@ -25,38 +25,40 @@ extern "C" {
 /// `last` is how much of the window to read, or 0 for all.
 EMSCRIPTEN_KEEPALIVE void readResults(Stream* stream, std::size_t cursor, Slot slot, double now, int only,
                                       double last) {
-  auto requests = stream->plan().wanted();
+  std::span requests(stream->plan().requests);
   if (only >= 0) requests = requests.subspan(only, 1);
-  double* out = &exchange.results[std::max(only, 0)];
   guarded([&] {
-    stream->drain(doubleAt(cursor), now);
+    while (!stream->drain(doubleAt(cursor), now)) continue;
     engine::EventWindow* window = last == 0 ? stream->eventWindow(slot) : nullptr;
     if (window != nullptr && window->catchUp(requests) && tryReadResults(stream, cursor, slot, now, only)) return;
-    stream->window(slot).read({requests, stream->shared().now, last}, out);
+    stream->window(slot).read({requests, stream->shared().now, last}, &exchange.results[std::max(only, 0)]);
   });
 }
 
-EMSCRIPTEN_KEEPALIVE void drainInbox(Stream* stream, std::size_t cursor, double now) {
-  guarded([=] { stream->drain(doubleAt(cursor), now); });
+/// This and the next give false if they stopped early, and must be called again.
+EMSCRIPTEN_KEEPALIVE bool drainInbox(Stream* stream, std::size_t cursor, double now) {
+  return guarded([=] { return stream->drain(doubleAt(cursor), now); });
 }
 
-/// Whether keys were forgotten or events dropped, which JavaScript has yet to hear of.
-EMSCRIPTEN_KEEPALIVE bool hasNews(Stream* stream) { return stream->slots().hasForgotten() || !stream->drops.empty(); }
-
-/// Gives the slot plus one, or 0 if there are no more.
-EMSCRIPTEN_KEEPALIVE Slot takeForgotten(Stream* stream) {
-  return stream->slots().takeForgotten().value_or(kNoSlot) + 1;
+EMSCRIPTEN_KEEPALIVE bool takeExchange(Stream* stream, std::size_t count) {
+  double* cells = exchange.cells.data();
+  const engine::Arrivals arrivals{cells, count,
+                                  cells + (stream->plan().takesTimes ? stream->settings().fields * count : 0),
+                                  stream->settings().keyed ? exchange.slots.data() : nullptr, count};
+  const bool isDone = guarded([&] { return stream->take(arrivals); });
+  exchange.set(Status::kTaken, stream->taken());
+  return isDone;
 }
 
-/// Gives how many events, and leaves in the results where they go.
+/// Gives how many events, and leaves in the status where they go.
 EMSCRIPTEN_KEEPALIVE std::size_t grantEvents(Stream* stream, Slot slot, bool ordered) {
   const std::size_t events = guarded([=] { return stream->grant(slot, ordered); });
   const engine::Inbox& inbox = stream->inbox();
-  std::size_t i = 0;
-  for (const std::size_t number : {addressOf(inbox.next()), inbox.timeOffset(), inbox.yOffset(),
-                                   addressOf(inbox.slots()), stream->slots().count()}) {
-    exchange.results[i++] = number;
-  }
+  exchange.set(Status::kCursor, indexOf(inbox.next()));
+  exchange.set(Status::kStride, inbox.capacity());
+  exchange.set(Status::kTimeOffset, inbox.timeOffset());
+  exchange.set(Status::kSlots, addressOf(inbox.slots()) / sizeof(Slot));
+  exchange.set(Status::kSlotCount, stream->slots().count());
   return events;
 }
 
@@ -64,32 +66,16 @@ EMSCRIPTEN_KEEPALIVE double roomFor(Stream* stream, Slot slot, std::size_t event
   return guarded([=] { return stream->roomFor(slot, events, ordered); });
 }
 
-EMSCRIPTEN_KEEPALIVE double ampleRoomFor(Stream* stream, std::size_t events, bool ordered) {
-  return guarded([=] { return stream->ampleRoomFor(events, ordered); });
-}
-
-EMSCRIPTEN_KEEPALIVE void proveRoom(Stream* stream, double bytes, std::size_t slots) {
-  guarded([=] { stream->prove(bytes, slots); });
-}
-
-EMSCRIPTEN_KEEPALIVE void takeExchange(Stream* stream, std::size_t count) {
-  guarded([=] {
-    stream->take({exchange.values.data(), exchange.times.data(),
-                  (stream->plan().has(engine::kTakesPairs) ? exchange.ys : exchange.values).data(),
-                  exchange.slots.data(), count});
-  });
-}
-
 EMSCRIPTEN_KEEPALIVE double horizonOf(Stream* stream) { return stream->horizon(); }
 
-/// Gives the slot plus one, or 0 if no step is due.
-EMSCRIPTEN_KEEPALIVE Slot closeStep(Stream* stream, double time) {
-  return guarded([=]() -> Slot {
-    const auto step = stream->closeStep(time, exchange.results.data());
-    if (!step) return 0;
-    exchange.step = step->span;
-    return step->slot + 1;
-  });
+/// These two take a row from the exchange's cells. This leaves the outputs after it.
+EMSCRIPTEN_KEEPALIVE void runProgram(const engine::Program* program) {
+  program->runRow(exchange.cells.data(), exchange.cells.data() + program->inputs());
+}
+
+/// The row is followed by a flag for each input.
+EMSCRIPTEN_KEEPALIVE int refusedInput(const engine::Program* program) {
+  return program->refusedInput(exchange.cells.data(), exchange.cells.data() + program->inputs());
 }
 }
 

@@ -1,44 +1,58 @@
+#include <emscripten/bind.h>
+
 #include "bindings/boundary.hpp"
-#include "bindings/expose.hpp"
+#include "bindings/messages.hpp"
 #include "engine/kernels/block_runner.hpp"
 #include "engine/rolling/roller.hpp"
 #include "engine/statistics/catalog.hpp"
 
 namespace windrow::bindings {
+
 namespace {
 
 using engine::BlockRunner;
 using engine::Roller;
-using engine::Settings;
 
-std::uintptr_t makeBlockRunner(const Settings& settings, std::size_t arrayLength, std::size_t spareLength) {
-  return guarded([&] { return addressOf(new BlockRunner(settings, engine::catalog(), arrayLength, spareLength)); });
+BlockRunner* makeBlockRunner(const SettingsMessage& settings, std::size_t arrayLength, std::size_t spareLength) {
+  return new BlockRunner(settings.read(), engine::catalog(), arrayLength, spareLength);
 }
 
-std::uintptr_t makeRoller(const Settings& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes) {
-  return guarded([&] { return addressOf(new Roller(settings, engine::catalog(), rowCount, groupCount, hasTimes)); });
+Roller* makeRoller(const SettingsMessage& settings, std::size_t rowCount, std::size_t groupCount, bool hasTimes) {
+  return new Roller(settings.read(), engine::catalog(), rowCount, groupCount, hasTimes);
 }
+
+void runBlock(BlockRunner& runner, std::size_t request) { runner.run(request); }
+std::size_t start(Roller& roller) { return roller.start(); }
+void roll(Roller& roller, std::size_t rows) { roller.roll(rows); }
 
 }  // namespace
 
+// An array is given by its address.
 EMSCRIPTEN_BINDINGS(rolling) {
-  // clang-format off
-  expose<&makeBlockRunner>("makeBlockRunner");
-  expose<&destroy<BlockRunner>>("deleteBlockRunner");
-  expose<+[](BlockRunner& p) { return p.capacity(); }>("blockCapacity");
-  expose<+[](BlockRunner& p) { return addressOf(p.values()); }>("blockValues");
-  expose<+[](BlockRunner& p) { return addressOf(p.results()); }>("blockResults");
-  expose<+[](BlockRunner& p) { return addressOf(p.spare()); }>("blockSpare");
-  expose<+[](BlockRunner& p, std::size_t count, bool isStart) { p.start(count, isStart); }>("startBlock");
-  expose<+[](BlockRunner& p, std::size_t request) { guarded([&] { p.run(request); }); }>("runBlock");
+  const emscripten::return_value_policy::take_ownership owned;
+  emscripten::function("makeBlockRunner(settings, arrayLength, spareLength)", kGuarded<makeBlockRunner>, owned);
+  emscripten::function("makeRoller(settings, rowCount, groupCount, hasTimes)", kGuarded<makeRoller>, owned);
 
-  expose<&makeRoller>("makeRoller");
-  expose<&destroy<Roller>>("deleteRoller");
-  expose<+[](Roller& r) { return r.rowsAtOnce(); }>("rowsAtOnce");
-  expose<+[](Roller& r, std::size_t column) { return addressOf(r.input(column)); }>("rollerInput");
-  expose<+[](Roller& r) { r.start(); }>("startRoller");
-  expose<+[](Roller& r, std::size_t rows) { guarded([&] { r.roll(rows); }); }>("roll");
-  expose<+[](Roller& r, std::size_t request) { return addressOf(r.results(request)); }>("rollerResults");
+  // clang-format off
+  emscripten::class_<BlockRunner>("BlockRunner")
+      .function("capacity", &BlockRunner::capacity)
+      .function("values", +[](BlockRunner& r) { return addressOf(r.values()); })
+      .function("results", +[](BlockRunner& r) { return addressOf(r.results()); })
+      .function("spare", +[](BlockRunner& r) { return addressOf(r.spare()); })
+      .function("start(count, isStart)", &BlockRunner::start)
+      .function("run(request)", kGuarded<runBlock>);
+
+  emscripten::class_<Roller>("Roller")
+      .function("values", +[](Roller& r) { return addressOf(r.values()); })
+      .function("times", +[](Roller& r) { return addressOf(r.times()); })
+      .function("ys", +[](Roller& r) { return addressOf(r.ys()); })
+      .function("lows", +[](Roller& r) { return addressOf(r.lows()); })
+      .function("groupEnds", +[](Roller& r) { return addressOf(r.groupEnds()); })
+      .function("start", kGuarded<start>)
+      .function("resultRows", +[](Roller& r) { return addressOf(r.resultRows()); })
+      .function("rowsAtOnce", &Roller::rowsAtOnce)
+      .function("roll(rows)", kGuarded<roll>)
+      .function("results(request)", +[](Roller& r, std::size_t request) { return addressOf(r.results(request)); });
   // clang-format on
 }
 

@@ -1,102 +1,187 @@
-// Making a stream, the rarer changes to it, and its copies.
+// A stream as JavaScript holds it, but for the calls of events.cpp.
+#include <emscripten/bind.h>
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "bindings/boundary.hpp"
-#include "bindings/expose.hpp"
+#include "bindings/messages.hpp"
+#include "engine/query/history_view.hpp"
 #include "engine/statistics/catalog.hpp"
-#include "engine/stream/window_answers.hpp"
+#include "engine/stream/stream.hpp"
 
 namespace windrow::bindings {
+
 namespace {
 
-using engine::Reader;
+using engine::ByteWriter;
+using engine::HistoryView;
+using engine::Program;
 using engine::Slot;
 using engine::Stream;
-using engine::Writer;
 
-std::uintptr_t makeBuffer(std::size_t bytes) {
-  return guarded([=] { return addressOf(new Buffer{std::vector<std::byte>(bytes)}); });
+std::span<const std::byte> bytesIn(const std::vector<std::uint8_t>& bytes) { return std::as_bytes(std::span(bytes)); }
+
+Stream* makeStream(const SettingsMessage& settings) { return new Stream(settings.read(), engine::catalog(), news); }
+
+double ampleRoomFor(Stream& stream, std::size_t events, bool ordered) { return stream.ampleRoomFor(events, ordered); }
+void prove(Stream& stream, double bytes, std::size_t slots) { stream.prove(bytes, slots); }
+bool advance(Stream& stream, double time) { return stream.advance(time); }
+void clear(Stream& stream) { stream.clear(); }
+void rewind(Stream& stream) { stream.rewind(); }
+
+bool replaceLast(Stream& stream, Slot slot, double value, bool isMissing) {
+  // A caller's NaN could have the very bits of a missing value.
+  return stream.replaceLast(slot, isMissing ? engine::missing() : std::isnan(value) ? kNaN : value);
 }
 
-std::uintptr_t makeStream(const engine::Settings& settings) {
-  return guarded([&] { return addressOf(new Stream(settings, engine::catalog())); });
+void setTransitions(Stream& stream, Numbers pairs) {
+  const std::vector<double> numbers = copyOf<double>(pairs);
+  std::vector<TimeZone::Transition> transitions(numbers.size() / 2);
+  for (std::size_t i = 0; i < transitions.size(); ++i) transitions[i] = {numbers[2 * i], numbers[2 * i + 1]};
+  stream.shared().zone.transitions.swap(transitions);
 }
 
-/// The value is the first of the exchange.
-bool replaceLast(Stream& stream, Slot slot) {
-  return guarded([&] {
-    engine::markMissing(exchange.values.data(), 1, stream.settings().skipsNaN);
-    return stream.replaceLast(slot, exchange.values[0]);
+// Each `send…` writes bytes.
+
+bool sendAnswer(Stream& stream, const QuestionMessage& question, Numbers slots) {
+  bool isExact = false;
+  sending([&](ByteWriter& out) { isExact = stream.ask(question.read(), copyOf<Slot>(slots), out); });
+  return isExact;
+}
+
+void sendPieces(Stream& stream, const QuestionMessage& question, Numbers slots, bool areWhole) {
+  sending([&](ByteWriter& out) { stream.writePieces(question.read(), copyOf<Slot>(slots), areWhole, out); });
+}
+
+bool sendAnswerOfPieces(Stream& stream, const QuestionMessage& question, Numbers pieces) {
+  bool isExact = false;
+  sending([&](ByteWriter& out) {
+    isExact = stream.askPieces(question.read(), bytesIn(copyOf<std::uint8_t>(pieces)), out);
+  });
+  return isExact;
+}
+
+/// Its from and to.
+void sendRange(Stream& stream, const QuestionMessage& question) {
+  const auto [from, to] = HistoryView(stream.shared(), question.now).rangeOf(question);
+  sending([range = std::array{from, to}](ByteWriter& out) { out.f64s(range); });
+}
+
+/// The from, to and level of the drawer nearest to a time, and before when events may be lost.
+void sendDrawer(Stream& stream, double now, double time) {
+  const HistoryView view(stream.shared(), now);
+  const auto drawer = view.drawerAt(time);
+  sending([&](ByteWriter& out) {
+    out.f64s(std::array<double, 4>{view.timeOf(drawer.from), view.timeOf(drawer.to), static_cast<double>(drawer.level),
+                                   view.timeline().lostBefore()});
   });
 }
 
-/// Sends slot, time, and then value and y, each after 1 if it is missing or else 0.
-void sendDrops(Stream& stream) {
-  sending([&](Writer& writer) {
-    for (const auto& [slot, event] : stream.drops) {
-      writer.f64(slot);
-      writer.f64(event.time);
-      for (const double x : {event.value, event.y}) {
-        writer.f64(engine::isMissing(x) ? 1 : 0);
-        writer.f64(x);
-      }
-    }
-    stream.drops = std::vector<Stream::Drop>();
+void sendForgottenBy(Stream& stream, double time) {
+  sending([&](ByteWriter& out) { stream.writeForgottenBy(time, out); });
+}
+
+void sendLongestIdle(Stream& stream, double time, std::size_t most) {
+  sending([&](ByteWriter& out) {
+    for (const Slot slot : stream.slots().longestIdle(time, most)) out.f64(slot);
   });
+}
+
+void sendItems(Stream& stream) {
+  sending([&](ByteWriter& out) { stream.writeItems(out); });
+}
+
+void sendSlots(Stream& stream) {
+  sending([&](ByteWriter& out) { stream.slots().forEachLive([&](Slot slot) { out.f64(slot); }); });
+}
+
+void sendInherited(Stream& stream) {
+  sending([&](ByteWriter& out) { stream.shared().timeline.writeInherited(out); });
+}
+
+void sendState(Stream& stream) {
+  sending([&](ByteWriter& out) { stream.save(out); });
 }
 
 double stateSize(Stream& stream) {
-  return guarded([&] {
-    double size = 0;
-    Writer counter([](std::span<const std::byte> bytes, void* total) { *static_cast<double*>(total) += bytes.size(); },
-                   &size);
-    stream.save(counter);
-    counter.flush();
-    return size;
-  });
+  double size = 0;
+  ByteWriter counter(
+      [](std::span<const std::byte> bytes, void* total) { *static_cast<double*>(total) += bytes.size(); }, &size);
+  stream.save(counter);
+  counter.flush();
+  return size;
 }
 
-void load(Stream& stream, const Buffer& state, std::size_t seriesCount) {
-  guarded([&] {
-    Reader reader(state.bytes);
-    stream.load(reader, seriesCount);
-  });
+void load(Stream& stream, Numbers state, int version, std::size_t seriesCount) {
+  const auto bytes = copyOf<std::uint8_t>(state);
+  engine::ByteReader reader(bytesIn(bytes), version);
+  stream.load(reader, seriesCount);
 }
 
-double roomToMerge(Stream& stream, Stream& other, const Buffer& slots) {
-  return guarded([&] { return stream.roomToMerge(other, slots.as<Slot>()); });
+/// Makes sure of the memory, and unless it is a `trial`, moves on to `now` and merges. No step may be due by then.
+void merge(Stream& stream, Stream& other, Numbers slotList, Numbers codeList, double now, bool trial) {
+  const auto slots = copyOf<Slot>(slotList);
+  const auto codes = copyOf<double>(codeList);
+  stream.prove(stream.roomToMerge(other, slots), slots.empty() ? 1 : *std::ranges::max_element(slots) + 1);
+  if (trial) return;
+  stream.advance(now);
+  stream.merge(other, slots, codes);
 }
 
-void merge(Stream& stream, Stream& other, const Buffer& slots, const Buffer& recode) {
-  guarded([&] { stream.merge(other, slots.as<Slot>(), recode.as<double>()); });
+Program* makeProgram(Numbers code) {
+  return new Program(engine::parseProgram(copyOf<double>(code), engine::kMaxColumns));
 }
 
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(streams) {
-  // clang-format off
-  expose<&makeBuffer>("makeBuffer");
-  expose<&destroy<Buffer>>("deleteBuffer");
-  expose<+[](Buffer& buffer) { return addressOf(buffer.bytes.data()); }>("bufferBytes");
+  const emscripten::return_value_policy::take_ownership owned;
+  emscripten::function("makeStream(settings)", kGuarded<makeStream>, owned);
+  emscripten::function("makeProgram(code)", kGuarded<makeProgram>, owned);
 
-  expose<&makeStream>("makeStream");
-  expose<&destroy<Stream>>("deleteStream");
-  expose<+[](Stream& s) { s.listsDrops = true; }>("listDrops");
-  expose<+[](Stream& s, bool isSo) { s.tiesGoByArrival = isSo; }>("setTiesGoByArrival");
-  expose<+[](Stream& s) { return s.shared().now; }>("now");
-  expose<+[](Stream& s) { return s.shared().late; }>("late");
-  expose<+[](Stream& s, std::size_t count) { return s.pop(count); }>("pop");
-  expose<&replaceLast>("replaceLast");
-  expose<+[](Stream& s, Slot slot) { s.remove(slot); }>("remove");
-  expose<+[](Stream& s, bool keepsSlots) { guarded([&] { keepsSlots ? s.rewind() : s.clear(); }); }>("clear");
-  expose<+[](Stream& s, double time, bool hasValue) { return s.slots().emptyAfter(time, hasValue); }>("emptyAfter");
-  expose<+[](Stream& s, double time) { sending([&](Writer& w) { s.writeEmptyBy(time, w); }); }>("sendEmptyBy");
-  expose<&sendDrops>("sendDrops");
-  expose<+[](Stream& s) { sending([&](Writer& w) { writeHeldValues(s, w); }); }>("sendHeldValues");
-  expose<+[](Stream& s) { sending([&](Writer& w) { s.slots().forEachLive([&](Slot it) { w.f64(it); }); }); }>("sendSlots");
-  expose<&stateSize>("stateSize");
-  expose<+[](Stream& s) { sending([&](Writer& w) { s.save(w); }); }>("sendState");
-  expose<&load>("load");
-  expose<&roomToMerge>("roomToMerge");
-  expose<&merge>("merge");
+  // clang-format off
+  emscripten::class_<Program>("Program")
+      .function("address", +[](Program& program) { return addressOf(&program); });
+
+  emscripten::class_<Stream>("Stream")
+      .function("address", +[](Stream& s) { return addressOf(&s); })
+      .function("eventsAtOnce", +[](Stream& s) { return engine::eventsAtOnce(s.plan()); })
+      .function("takesTimes", +[](Stream& s) { return s.plan().takesTimes; })
+      .function("neverLateWithin", &Stream::neverLateWithin)
+      .function("now", +[](Stream& s) { return s.shared().now; })
+      .function("late", +[](Stream& s) { return s.shared().late; })
+      .function("setLate(late)", +[](Stream& s, double late) { s.shared().late = late; })
+      .function("lateReadings", +[](Stream& s) { return s.shared().lateReadings; })
+      .function("earliest", +[](Stream& s) { return s.shared().earliest; })
+      .function("lowerEarliest(time)", &Stream::lowerEarliest)
+      .function("setPaused(isPaused)", +[](Stream& s, bool isSo) { s.isPaused = isSo; })
+      .function("setTiesGoByArrival(isSo)", +[](Stream& s, bool isSo) { s.shared().tiesGoByArrival = isSo; })
+      .function("setTransitions(pairs)", kGuarded<setTransitions>)
+      .function("setInherited(index, time)", +[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); })
+      .function("leavesAt(time)", +[](Stream& s, double time) { return s.slots()[UINT32_MAX].leavesAt(time); })
+      .function("ampleRoomFor(events, ordered)", kGuarded<ampleRoomFor>)
+      .function("prove(bytes, slots)", kGuarded<prove>)
+      .function("advance(time)", kGuarded<advance>)
+      .function("pop(count)", &Stream::pop)
+      .function("replaceLast(slot, value, isMissing)", kGuarded<replaceLast>)
+      .function("remove(slot)", &Stream::remove)
+      .function("clear", kGuarded<clear>)
+      .function("rewind", kGuarded<rewind>)
+      .function("merge(other, slots, codes, now, trial)", kGuarded<merge>)
+      .function("load(state, version, seriesCount)", kGuarded<load>)
+      .function("stateSize", kGuarded<stateSize>)
+      .function("sendState", kGuarded<sendState>)
+      .function("sendSlots", kGuarded<sendSlots>)
+      .function("sendItems", kGuarded<sendItems>)
+      .function("sendInherited", kGuarded<sendInherited>)
+      .function("sendForgottenBy(time)", kGuarded<sendForgottenBy>)
+      .function("sendLongestIdle(time, most)", kGuarded<sendLongestIdle>)
+      .function("sendAnswer(question, slots)", kGuarded<sendAnswer>)
+      .function("sendPieces(question, slots, areWhole)", kGuarded<sendPieces>)
+      .function("sendAnswerOfPieces(question, pieces)", kGuarded<sendAnswerOfPieces>)
+      .function("sendRange(question)", kGuarded<sendRange>)
+      .function("sendDrawer(now, time)", kGuarded<sendDrawer>);
   // clang-format on
 }
 

@@ -14,12 +14,12 @@ const layersOf = (folder, order) =>
 
 const CPP = layersOf(
   'cpp/engine',
-  '../include/windrow < base < state < kernels < statistics < series < stream, rolling < ../bindings, ../reader',
+  '../include/windrow < base < schema < state < kernels < statistics < series < query < ingest < stream, rolling < ../bindings, ../reader',
 );
 const TYPESCRIPT = layersOf(
   'js/src',
-  `errors.ts, limits.ts < generated, engine < input, intake.ts, description.ts < formula < stats < options < clock < snapshot < stream
-   < window, history, rolling, custom, cube < shard < restore.ts, index.ts < feed, prometheus, nats, store, worker, react`,
+  `errors.ts, limits.ts < generated, bridge < input, intake.ts, description.ts < formula < keys < stats < options < clock < snapshot
+   < stream < query < window, history, rolling, custom < cube < shard < restore.ts, index.ts < feed, prometheus, nats, store, worker, react`,
 );
 
 /**

@@ -23,6 +23,7 @@ export type ErrorCode =
   | 'WINDROW_LISTENER'
   | 'WINDROW_STORAGE'
   | 'WINDROW_WORKER'
+  | 'WINDROW_INTERNAL'
   | 'WINDROW_UNSUPPORTED';
 
 export type WindrowError = Error & { code: ErrorCode };

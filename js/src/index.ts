@@ -1,5 +1,6 @@
+export { Cube } from './cube/cube.js';
 export { CustomWindow } from './custom/custom-window.js';
-export { memoryUsage } from './engine/module.js';
+export { memoryUsage } from './bridge/module.js';
 export { KeyedHistory } from './history/keyed-history.js';
 export { KeyedWindow } from './window/keyed-window.js';
 export { rolling } from './rolling/rolling.js';
@@ -8,7 +9,17 @@ export { restore } from './restore.js';
 export { TiltedHistory } from './history/tilted-history.js';
 
 export type { Aggregation, CustomWindowOptions } from './custom/custom-window.js';
-export type { MemoryUsage } from './engine/module.js';
+export type { MemoryUsage } from './bridge/module.js';
+export type {
+  CubeDrop,
+  CubeKey,
+  CubeOptions,
+  CubeQuestion,
+  CubeRow,
+  CubeStep,
+  CubeWhere,
+  Measures,
+} from './cube/types.js';
 export type { ErrorCode, WindrowError } from './errors.js';
 export type { Answer, Drawer, HistoryGroup, Series } from './history/answers.js';
 export type { HistoryRange } from './history/range.js';
@@ -35,6 +46,7 @@ export type { RollingOptions } from './rolling/rolling.js';
 export type { RestoreOptions } from './restore.js';
 export type { Frequent, MergeableStat, NumericStat, Results, Stat } from './stats/types.js';
 export type { Dropped } from './stream/aggregator.js';
-export type { Ranked, Where } from './stream/selection.js';
+export type { Where } from './query/selection.js';
+export type { Ranked } from './query/top.js';
 export type { WindowGroup } from './window/keyed-window.js';
 export type { ReadOptions } from './window/questions.js';

@@ -9,8 +9,7 @@ import { checkFunction, checkOptions, type Options, refuseExtra } from './input/
 import { withOtherKeep } from './history/keep.js';
 import { KeyedHistory } from './history/keyed-history.js';
 import { KeyedWindow } from './window/keyed-window.js';
-import { internals } from './shard/internals.js';
-import { INTERNALS } from './shard/symbol.js';
+import { Cube } from './cube/cube.js';
 import { SlidingWindow } from './window/sliding-window.js';
 import type { Stat } from './stats/types.js';
 import type { Aggregator } from './stream/aggregator.js';
@@ -40,7 +39,7 @@ function bytesOf(input: unknown): Uint8Array {
 
 function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregator {
   const classes = new Map<string, new (options: never) => Aggregator>(
-    Object.entries({ SlidingWindow, KeyedWindow, TiltedHistory, KeyedHistory }),
+    Object.entries({ SlidingWindow, KeyedWindow, TiltedHistory, KeyedHistory, Cube }),
   );
   const Class = classes.get(header.class);
   if (!Class) throw damaged(`there is no class ${show(header.class)}.`);
@@ -49,6 +48,9 @@ function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregat
       'WINDROW_INVALID_OPTION',
       `onStep needs a window with a step or a gap, and this ${header.class} has none.`,
     );
+  }
+  if (clock && (clock === 'key') !== (header.options.clock === 'key')) {
+    throw rangeError('WINDROW_INVALID_OPTION', "clock cannot change to or from 'key', which decides what was kept.");
   }
   try {
     return new Class({
@@ -65,10 +67,10 @@ function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregat
 }
 
 /**
- * The window or history that a snapshot was taken of. Name its type, as in `restore<TiltedHistory>(bytes)`, or narrow
+ * The window, history or cube that a snapshot was taken of. Name its type, as in `restore<TiltedHistory>(bytes)`, or narrow
  * the result with `instanceof`.
  */
-export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | TiltedHistory | KeyedHistory>(
+export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | TiltedHistory | KeyedHistory | Cube>(
   bytes: Uint8Array | ArrayBuffer,
   options: RestoreOptions<T extends { keys(): (infer K)[] } ? K : Key> = {},
   ...extra: []
@@ -77,16 +79,15 @@ export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | Til
   const given = checkOptions(options, ['clock', 'onStep', 'onDrop', 'retain', 'tiers'], 'restore');
   if (given.clock !== undefined) parseClock(given.clock);
   for (const name of ['onStep', 'onDrop']) if (given[name] !== undefined) checkFunction(given[name], name);
-  const { header: unchecked, state } = unseal(bytesOf(bytes));
+  const { version, header: unchecked, state } = unseal(bytesOf(bytes));
   const header = checkHeader(unchecked);
   const restored = construct(header, given);
   try {
-    loadSnapshot(restored.stream, header, state);
+    loadSnapshot(restored.stream, header, state, version);
+    restored.loadOwnState(header.own);
     return withOtherKeep(restored, given) as T;
   } catch (error) {
     restored.dispose();
     throw error;
   }
 }
-
-Object.defineProperty(restore, INTERNALS, { value: internals });

@@ -15,18 +15,23 @@ namespace windrow::engine {
 static_assert(std::endian::native == std::endian::little, "Snapshots are little-endian.");
 
 /// Hands its output on in small pieces, so that a long list or snapshot takes none of the engine's memory.
-class Writer {
+class ByteWriter {
  public:
   using Sink = void (*)(std::span<const std::byte> bytes, void* context);
 
-  explicit Writer(Sink sink, void* context = nullptr) : sink_(sink), context_(context) {}
+  explicit ByteWriter(Sink sink, void* context = nullptr) : sink_(sink), context_(context) {}
 
   void f64(double x) { write(x); }
+  void f64s(std::span<const double> numbers) {
+    for (const double x : numbers) f64(x);
+  }
   void u32(std::size_t x) { write(static_cast<std::uint32_t>(x)); }
 
   std::size_t size() const { return flushed_ + used_; }
+  bool isFlushed() const { return used_ == 0; }
 
   [[gnu::noinline]] void flush() {
+    if (used_ == 0) return;
     sink_({buffer_.data(), used_}, context_);
     flushed_ += used_;
     used_ = 0;
@@ -48,9 +53,16 @@ class Writer {
 };
 
 /// Reads bytes that may be anything. Every failure is a `BadSnapshot`.
-class Reader {
+class ByteReader {
  public:
-  explicit Reader(std::span<const std::byte> bytes) : bytes_(bytes) {}
+  static constexpr int kNewestVersion = 3;
+
+  explicit ByteReader(std::span<const std::byte> bytes, int format = kNewestVersion) : version(format), bytes_(bytes) {}
+
+  /// Of the snapshot format.
+  const int version;
+  /// Whether the bytes are a shard's part of an answer.
+  bool isPartial = false;
 
   [[gnu::noinline]] static void expect(bool holds) {
     if (!holds) throw BadSnapshot{};

@@ -53,7 +53,7 @@ void errorOfBlocks(BlockRunner& blocks, const Request& request) {
 void quantileOfBlocks(BlockRunner& blocks, const Request& request) {
   auto& [sorted, filter] = blocks.sorting();
   if (blocks.lastKernel() != &quantile) sorted.sort(blocks.rows());
-  filter.run(blocks.rows(), sorted, request.quantile, static_cast<Interpolation>(request.settings->interpolation));
+  filter.run(blocks.rows(), sorted, request.parameter, static_cast<Interpolation>(request.settings->interpolation));
 }
 
 bool scanSums(RangeRunner& ranges) {

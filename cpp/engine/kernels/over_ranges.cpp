@@ -13,7 +13,7 @@ namespace {
 
 }  // namespace
 
-[[gnu::noinline]] void RangeStacks::run(const Events& rows, const rolling::Ranges& ranges, double* out) {
+[[gnu::noinline]] void RangeStacks::run(const Samples& rows, const rolling::Ranges& ranges, double* out) {
   for (std::size_t i = 0; i < ranges.count;) {
     const std::size_t head = ranges.heads[i];
     if (head > middle_ || front_.empty()) flip(rows, head, ranges.tails[i]);
@@ -26,7 +26,7 @@ namespace {
   }
 }
 
-void RangeStacks::flip(const Events& rows, std::size_t head, std::size_t tail) {
+void RangeStacks::flip(const Samples& rows, std::size_t head, std::size_t tail) {
   middle_ = backEnd_ = tail;
   loops_->reset(back_.data());
   const std::size_t fullBlocks = (tail - head) / kBlock;
@@ -39,7 +39,7 @@ void RangeStacks::flip(const Events& rows, std::size_t head, std::size_t tail) {
   fillFront(rows, fullBlocks, head);
 }
 
-void RangeStacks::fillFront(const Events& rows, std::size_t block, std::size_t from) {
+void RangeStacks::fillFront(const Samples& rows, std::size_t block, std::size_t from) {
   frontBegin_ = from;
   frontEnd_ = middle_ - block * kBlock;
   std::copy_n(&blockEnds_[block * doubles()], doubles(), &front_[(frontEnd_ - from) * doubles()]);

@@ -15,18 +15,18 @@ struct RangeLoops {
   std::size_t doubles;
   void (*reset)(double* aggregate);
   /// Sets out[i] to the rows [from + i, to), followed by what out[to - from] holds.
-  void (*suffixes)(const Events& rows, std::size_t from, std::size_t to, double* out);
+  void (*suffixes)(const Samples& rows, std::size_t from, std::size_t to, double* out);
   /// Sets out[i] to front[heads[i] - frontBegin], followed by `back` once that has grown from `backEnd` to tails[i].
-  void (*windows)(const Events& rows, rolling::Ranges ranges, const double* front, std::size_t frontBegin, double* back,
-                  std::size_t backEnd, double* out);
+  void (*windows)(const Samples& rows, rolling::Ranges ranges, const double* front, std::size_t frontBegin,
+                  double* back, std::size_t backEnd, double* out);
 };
 
 template <Aggregation A, class Aggregate = typename A::Aggregate, class Value = typename A::Value>
 inline constexpr RangeLoops overRanges{
     sizeof(Aggregate) / sizeof(double),
     [](double* aggregate) { *reinterpret_cast<Aggregate*>(aggregate) = A{}.empty(); },
-    [](const Events& events, std::size_t from, std::size_t to, double* out) {
-      const Events rows = events;
+    [](const Samples& events, std::size_t from, std::size_t to, double* out) {
+      const Samples rows = events;
       auto* at = reinterpret_cast<Aggregate*>(out) + (to - from);
       Aggregate suffix = *at;
       while (to-- != from) {
@@ -34,9 +34,9 @@ inline constexpr RangeLoops overRanges{
         *--at = suffix;
       }
     },
-    [](const Events& events, rolling::Ranges ranges, const double* front, std::size_t frontBegin, double* back,
+    [](const Samples& events, rolling::Ranges ranges, const double* front, std::size_t frontBegin, double* back,
        std::size_t backEnd, double* out) {
-      const Events rows = events;
+      const Samples rows = events;
       Aggregate prefix = *reinterpret_cast<Aggregate*>(back);
       for (std::size_t i = 0; i < ranges.count; ++i) {
         for (; backEnd != ranges.tails[i]; ++backEnd) {
@@ -58,13 +58,13 @@ class RangeStacks {
 
   std::size_t doubles() const { return loops_->doubles; }
   /// Writes the aggregate of each window. They follow those of the last call, though not always at once.
-  void run(const Events& rows, const rolling::Ranges& ranges, double* out);
+  void run(const Samples& rows, const rolling::Ranges& ranges, double* out);
 
  private:
   static constexpr std::size_t kBlock = 1024;
 
-  void flip(const Events& rows, std::size_t head, std::size_t tail);
-  void fillFront(const Events& rows, std::size_t block, std::size_t from);
+  void flip(const Samples& rows, std::size_t head, std::size_t tail);
+  void fillFront(const Samples& rows, std::size_t block, std::size_t from);
 
   const RangeLoops* loops_;
   std::vector<double> front_;

@@ -9,20 +9,21 @@
 namespace windrow::engine {
 namespace {
 
-bool takesPairs(const Request& request) { return (request.statistic->traits & kTakesPairs) != 0; }
+bool takesPairs(const Request& request) { return request.has(kTakesPairs); }
 
 class Decaying final : public RowMethod {
  public:
   Decaying(const Plan& plan, const Table& table)
       : table_(table),
         settings_(plan.settings),
-        wanted_(plan.wanted()),
+        wanted_(plan.requests),
         rule_(decayRuleOf(settings_)),
         group_(rule_),
         needsMoments_(!std::ranges::all_of(wanted_, takesPairs)) {}
 
   void roll(std::size_t from, std::size_t to, BatchResults results) override {
-    const bool isMeanAlone = wanted_.size() == 1 && wanted_[0].statistic->ofDecay == decayed::mean && !rule_.isByTime();
+    const bool isMeanAlone =
+        wanted_.size() == 1 && wanted_[0].statistic->ofDecay == decayed::mean && !rule_.isByTime() && rule_.seed == 0;
     table_.forEachRun(from, to, [&](const Table::Run& run) {
       if (run.from == run.groupBegin) group_ = Group(rule_);
       if (isMeanAlone)
@@ -52,7 +53,7 @@ class Decaying final : public RowMethod {
     }
   }
 
-  void add(const Event& event) {
+  void add(const Sample& event) {
     if (needsMoments_) {
       // A rate falls through a missing value too.
       group_.moments.fadeTo(rule_, event.time);

@@ -14,10 +14,18 @@ class Roller {
  public:
   Roller(const Settings& settings, Catalog catalog, std::size_t rowCount, std::size_t groupCount, bool hasTimes);
 
-  /// By number: the values, the times, the ys, the ends of the groups, and the bits of a missing value to copy.
-  const void* input(std::size_t column) const;
-  /// Call it once the inputs are in.
-  void start();
+  // Where the caller writes the rows. Each is null if it is not read.
+  double* values() const { return values_.get(); }
+  double* times() const { return times_.get(); }
+  double* ys() const { return ys_.get(); }
+  /// What a double could not hold of a counter's readings.
+  double* lows() const { return lows_.get(); }
+  std::uint32_t* groupEnds() const { return groupEnds_.get(); }
+
+  /// Call it once those are in. It gives how many rows get results: a counter's late readings are taken out.
+  std::size_t start();
+  /// If any were: for each row, the one whose results it has.
+  const std::uint32_t* resultRows() const { return resultRows_.get(); }
 
   std::size_t rowsAtOnce() const { return rowsAtOnce_; }
   void roll(std::size_t rows);
@@ -26,6 +34,7 @@ class Roller {
  private:
   /// Kernels write two results at a time.
   BatchResults columns() const { return {results_.get(), rowsAtOnce_ + 1}; }
+  void removeLateReadings();
   void turnReadingsIntoRises();
 
   Plan plan_;
@@ -33,6 +42,9 @@ class Roller {
   std::unique_ptr<double[]> values_;
   std::unique_ptr<double[]> times_;
   std::unique_ptr<double[]> ys_;
+  std::unique_ptr<double[]> lows_;
+  std::unique_ptr<double[]> since_;
+  std::unique_ptr<std::uint32_t[]> resultRows_;
   std::unique_ptr<std::uint32_t[]> groupEnds_;
   std::unique_ptr<double[]> results_;
   Table table_;

@@ -17,7 +17,9 @@ std::unique_ptr<T[]> uninitialized(std::size_t count) {
 
 /// All the rows of a call of `rolling`: grouped by key, and in time order within a group.
 struct Table {
-  Events rows;
+  Samples rows;
+  /// For a counter whose rises are spread: the time of each row's reading before.
+  const double* since;
   /// Where each group ends. None is empty.
   const std::uint32_t* groupEnds;
   std::size_t groupCount;

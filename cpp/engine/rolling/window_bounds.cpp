@@ -4,14 +4,10 @@
 #include <bit>
 #include <limits>
 
+#include "engine/base/span.hpp"
+
 namespace windrow::engine {
 namespace {
-
-/// The greatest double that is less than a finite one.
-double justBefore(double time) {
-  if (time == 0) return -std::numeric_limits<double>::denorm_min();
-  return std::bit_cast<double>(std::bit_cast<std::int64_t>(time) + (time > 0 ? -1 : 1));
-}
 
 /// The first row in [from, to) that is later than `limit`, or else `to`.
 [[gnu::always_inline]] inline std::uint32_t firstLater(const double* times, double limit, std::uint32_t from,

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/base/settings.hpp"
 #include "engine/rolling/table.hpp"
+#include "engine/schema/settings.hpp"
 #include "windrow/rolling/range_scan.hpp"
 
 namespace windrow::engine {

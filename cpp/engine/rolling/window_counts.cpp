@@ -5,7 +5,7 @@
 
 namespace windrow::engine {
 
-void WindowCounts::count(const Events& rows, const rolling::Ranges& ranges) {
+void WindowCounts::count(const Samples& rows, const rolling::Ranges& ranges) {
   const std::uint32_t* heads = ranges.heads;
   const std::uint32_t* tails = ranges.tails;
   const std::size_t count = ranges.count;
@@ -26,7 +26,7 @@ void WindowCounts::count(const Events& rows, const rolling::Ranges& ranges) {
 }
 
 /// Edges move by uneven steps, so it first counts along a stretch of rows, and then looks them up.
-[[gnu::noinline]] void WindowCounts::countBefore(const Events& rows, const std::uint32_t* edges, std::size_t count,
+[[gnu::noinline]] void WindowCounts::countBefore(const Samples& rows, const std::uint32_t* edges, std::size_t count,
                                                  Cursor& cursor, std::uint32_t* out) const {
   constexpr std::uint32_t kStretch = 512;
   std::array<std::uint32_t, kStretch + 1> before;
@@ -46,7 +46,7 @@ void WindowCounts::count(const Events& rows, const rolling::Ranges& ranges) {
   cursor = {row, counted};
 }
 
-rolling::Ranges WindowCounts::closeUp(const Events& rows, const rolling::Ranges& ranges, double* present) {
+rolling::Ranges WindowCounts::closeUp(const Samples& rows, const rolling::Ranges& ranges, double* present) {
   for (const double x : std::span(rows.values + ranges.heads[0], rows.values + ranges.tails[ranges.count - 1])) {
     *present = x;
     present += isMissing(x) ? 0 : 1;

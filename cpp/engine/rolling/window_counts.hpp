@@ -19,7 +19,7 @@ class WindowCounts {
         counts_(uninitialized<double>(batchSize + 1)) {}
 
   /// Batches must come in order, with none left out.
-  void count(const Events& rows, const rolling::Ranges& ranges);
+  void count(const Samples& rows, const rolling::Ranges& ranges);
 
   /// With a 0 after the last.
   const double* counts() const { return counts_.get(); }
@@ -28,7 +28,7 @@ class WindowCounts {
   /// Copies the values that the batch spans to `present`, without the missing ones, and gives the ranges among those.
   /// It has room for one more than all of them. Call it once at most for a batch, and only if the rows are not
   /// complete.
-  rolling::Ranges closeUp(const Events& rows, const rolling::Ranges& ranges, double* present);
+  rolling::Ranges closeUp(const Samples& rows, const rolling::Ranges& ranges, double* present);
 
  private:
   /// How many count among the rows before some row.
@@ -37,7 +37,7 @@ class WindowCounts {
     std::uint32_t counted = 0;
   };
 
-  void countBefore(const Events& rows, const std::uint32_t* edges, std::size_t count, Cursor& cursor,
+  void countBefore(const Samples& rows, const std::uint32_t* edges, std::size_t count, Cursor& cursor,
                    std::uint32_t* out) const;
 
   bool ofPairs_;

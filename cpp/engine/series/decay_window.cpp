@@ -6,6 +6,7 @@
 #include <cmath>
 
 namespace windrow::engine {
+
 namespace {
 
 /// By then a weight is lost in the rounding of any new one.
@@ -15,48 +16,61 @@ template <class State>
 using Doubles = std::array<double, sizeof(State) / sizeof(double)>;
 
 template <class State>
-void saveState(const State* state, Writer& writer) {
-  if (state == nullptr) return;
-  for (const double x : std::bit_cast<Doubles<State>>(*state)) writer.f64(x);
+void saveStates(const std::vector<State>& states, ByteWriter& writer) {
+  for (const State& state : states) writer.f64s(std::bit_cast<Doubles<State>>(state));
 }
 
 template <class State>
-void loadState(State* state, Reader& reader) {
-  if (state == nullptr) return;
-  Doubles<State> doubles;
-  for (double& x : doubles) x = reader.f64();
-  *state = std::bit_cast<State>(doubles);
+void loadStates(std::vector<State>& states, ByteReader& reader) {
+  for (State& state : states) {
+    Doubles<State> doubles;
+    for (double& x : doubles) x = reader.f64();
+    state = std::bit_cast<State>(doubles);
+  }
 }
+
+std::size_t countOfValues(const Plan& plan) {
+  return static_cast<std::size_t>(std::ranges::count(plan.decayed, Inputs::kNone, &Inputs::y));
+}
+
+/// With no x, every event counts.
+double valueOf(const Events& one, Inputs inputs) { return inputs.x >= 0 ? *one.column(inputs.x) : 1; }
+Pair pairOf(const Events& one, Inputs inputs) { return {*one.column(inputs.x), *one.column(inputs.y)}; }
+
+/// A snapshot has at least two columns, with the time after the first.
+std::size_t storedColumns(const Plan& plan) { return std::max<std::size_t>(plan.columns, 2); }
 
 }  // namespace
 
-DecayWindow::DecayWindow(Shared& shared) : shared_(shared) {
-  const auto isOfValues = [](const Request& request) { return (request.statistic->traits & kTakesPairs) == 0; };
-  // A rate may be asked of any window that decays by time.
-  if (settings().halfLife > 0 || std::ranges::any_of(shared.plan.wanted(), isOfValues)) {
-    moments_ = std::make_unique<DecayedMoments>();
-  }
-  if (shared.plan.has(kTakesPairs)) pairs_ = std::make_unique<DecayedPairs>();
+DecayWindow::DecayWindow(Shared& shared)
+    : Window(shared),
+      moments_(countOfValues(shared.plan)),
+      pairs_(shared.plan.decayed.size() - moments_.size()),
+      newest_(storedColumns(shared.plan)) {}
+
+double DecayWindow::bytesFor(const Plan& plan) {
+  return static_cast<double>(plan.decayed.size() * sizeof(DecayedPairs) + plan.columns * sizeof(double) + 96);
 }
 
-void DecayWindow::apply(const Event& event, DecayedMoments* moments, DecayedPairs* pairs) const {
+void DecayWindow::apply(const Events& one) {
   const DecayRule rule = decayRuleOf(settings());
-  if (moments != nullptr) decay(rule, *moments, event.value, event.time);
-  if (pairs != nullptr) decay(rule, *pairs, {event.value, event.y}, event.time);
+  const Inputs* inputs = plan().decayed.data();
+  for (DecayedMoments& moments : moments_) decay(rule, moments, valueOf(one, *inputs++), one.times[0]);
+  for (DecayedPairs& pairs : pairs_) decay(rule, pairs, pairOf(one, *inputs++), one.times[0]);
 }
 
-bool DecayWindow::add(const Event& given) {
-  // The fields that are not read may be anything, and must not reach a snapshot.
-  const Event event{given.value, settings().halfLife > 0 ? given.time : 0, pairs_ ? given.y : 0};
+bool DecayWindow::add(const Events& one) {
+  const bool isByTime = settings().halfLife > 0;
   expire();
   // It would be forgotten at once.
-  if (empty() && settings().keyed && emptyAfter(event.time) <= shared_.now) return false;
-  if (empty()) {
-    newest_ = event;
-  } else if (settings().halfLife > 0 && event.time < newest_.time) {
-    apply(event, moments_.get(), pairs_.get());
+  if (!hasEvents() && settings().keyed && leavesAt(one.times[0]) <= now()) return false;
+  if (hasEvents() && isByTime && one.times[0] < newest_.time()) {
+    apply(one);
   } else {
-    apply(std::exchange(newest_, event), moments_.get(), pairs_.get());
+    if (hasEvents()) apply(newest_.view());
+    newest_.assign(plan().columns, one);
+    // A time that is not read may be anything, and must not reach a snapshot.
+    if (!isByTime) newest_.time() = 0;
   }
   events_ += 1;
   return true;
@@ -64,49 +78,60 @@ bool DecayWindow::add(const Event& given) {
 
 bool DecayWindow::replaceLast(double value) {
   expire();
-  newest_.value = value;
-  return !empty();
+  newest_.cell(0) = value;
+  return hasEvents();
 }
 
-double DecayWindow::emptyAfter(double newest) const {
-  return settings().halfLife > 0 ? newest + kHalfLivesKept * settings().halfLife : kInfinity;
+double DecayWindow::leavesAt(double time) const {
+  return settings().halfLife > 0 ? time + kHalfLivesKept * settings().halfLife : kInfinity;
 }
 
 void DecayWindow::expire() {
-  if (!settings().keyed || empty() || emptyAt() > shared_.now) return;
-  if (moments_) *moments_ = {};
-  if (pairs_) *pairs_ = {};
+  if (!settings().keyed || !hasEvents() || emptiesAt() > now()) return;
+  std::ranges::fill(moments_, DecayedMoments{});
+  std::ranges::fill(pairs_, DecayedPairs{});
   events_ = 0;
 }
 
-double DecayWindow::read(const Question& question, double* out) {
-  Decayed all;
-  const bool hasEvents = !empty() && (!settings().keyed || emptyAt() > question.now);
-  if (hasEvents) {
-    if (moments_) all.moments = *moments_;
-    if (pairs_) all.pairs = *pairs_;
-    apply(newest_, moments_ ? &all.moments : nullptr, pairs_ ? &all.pairs : nullptr);
-    all.moments.fadeTo(decayRuleOf(settings()), question.now);
+Contents DecayWindow::read(const WindowQuery& query, double* out) {
+  const bool isKept = hasEvents() && (!settings().keyed || emptiesAt() > nowOf(query));
+  const DecayRule rule = decayRuleOf(settings());
+  const std::vector<Inputs>& all = plan().decayed;
+  Decayed state;
+  std::size_t inState = all.size();
+  for (const Request& request : query.requests) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(all, request.inputs) - all.begin());
+    if (isKept && index != inState && index < moments_.size()) {
+      state.moments = moments_[index];
+      decay(rule, state.moments, valueOf(newest_.view(), request.inputs), newest_.time());
+      state.moments.fadeTo(rule, nowOf(query));
+    } else if (isKept && index != inState && index < all.size()) {
+      state.pairs = pairs_[index - moments_.size()];
+      decay(rule, state.pairs, pairOf(newest_.view(), request.inputs), newest_.time());
+    }
+    inState = index;
+    const bool isKnown = request.statistic->ofDecay != nullptr && index < all.size();
+    *out++ = isKnown ? request.statistic->ofDecay(state, settings()) : kNaN;
   }
-  for (const Request& request : question.requests) {
-    *out++ = request.statistic->ofDecay != nullptr ? request.statistic->ofDecay(all, settings()) : kNaN;
-  }
-  return hasEvents ? events_ : 0;
+  return {isKept ? events_ : 0};
 }
 
-void DecayWindow::save(Writer& writer) {
-  for (const double x : {events_, newest_.value, newest_.time, newest_.y}) writer.f64(x);
-  saveState(moments_.get(), writer);
-  saveState(pairs_.get(), writer);
+void DecayWindow::saveEvents(ByteWriter& writer) {
+  for (const double x : {events_, newest_.cell(0), newest_.time()}) writer.f64(x);
+  for (std::size_t i = 1; i < storedColumns(plan()); ++i) writer.f64(newest_.cell(i));
+  saveStates(moments_, writer);
+  saveStates(pairs_, writer);
 }
 
-void DecayWindow::load(Reader& reader) {
+void DecayWindow::loadEvents(ByteReader& reader) {
   events_ = reader.wholeNumber();
-  newest_ = {reader.f64(), reader.f64(), reader.f64()};
-  Reader::expect(empty() || settings().halfLife == 0 || (std::isfinite(newest_.time) && newest_.time <= shared_.now));
-  Reader::expect(empty() || !settings().keyed || emptyAt() > shared_.now);
-  loadState(moments_.get(), reader);
-  loadState(pairs_.get(), reader);
+  newest_.cell(0) = reader.f64();
+  const double time = newest_.time() = reader.f64();
+  for (std::size_t i = 1; i < storedColumns(plan()); ++i) newest_.cell(i) = reader.f64();
+  ByteReader::expect(!hasEvents() || settings().halfLife == 0 || (std::isfinite(time) && time <= now()));
+  ByteReader::expect(!hasEvents() || !settings().keyed || emptiesAt() > now());
+  loadStates(moments_, reader);
+  loadStates(pairs_, reader);
 }
 
 }  // namespace windrow::engine

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <memory>
+#include <vector>
 
 #include "engine/series/series.hpp"
 #include "engine/statistics/decayed.hpp"
@@ -14,27 +13,27 @@ class DecayWindow final : public Window {
  public:
   explicit DecayWindow(Shared& shared);
 
+  static double bytesFor(const Plan& plan);
+
   double roomFor(std::size_t /*events*/, bool /*ordered*/) const override { return 0; }
-  bool add(const Event& given) override;
+  bool add(const Events& one) override;
   bool replaceLast(double value) override;
   void expire() override;
-  bool empty() const override { return events_ == 0; }
-  double emptyAfter(double newest) const override;
-  double emptyAt() const override { return emptyAfter(newest_.time); }
-  void save(Writer& writer) override;
-  void load(Reader& reader) override;
-  double read(const Question& question, double* out) override;
+  bool hasEvents() const override { return events_ > 0; }
+  double leavesAt(double time) const override;
+  double emptiesAt() const override { return leavesAt(newest_.time()); }
+  Contents read(const WindowQuery& query, double* out) override;
 
  private:
-  const Settings& settings() const { return shared_.plan.settings; }
-  void apply(const Event& event, DecayedMoments* moments, DecayedPairs* pairs) const;
+  void saveEvents(ByteWriter& writer) override;
+  void loadEvents(ByteReader& reader) override;
+  void apply(const Events& one);
 
-  Shared& shared_;
-  /// Each is null unless a statistic needs it.
-  std::unique_ptr<DecayedMoments> moments_;
-  std::unique_ptr<DecayedPairs> pairs_;
+  /// One for each of the plan's `decayed`, in its order.
+  std::vector<DecayedMoments> moments_;
+  std::vector<DecayedPairs> pairs_;
   double events_ = 0;
-  Event newest_{};
+  OwnedEvent newest_;
 };
 
 }  // namespace windrow::engine

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "engine/series/series.hpp"
@@ -15,34 +12,33 @@ namespace windrow::engine {
 
 /// A window that keeps its events: bounded by size, by duration, by both or by the caller.
 ///
-/// Events go into a log, and leave it at a read or before it grows. A late one is sorted into the log if no column has
-/// seen its place yet. Otherwise it is kept apart in a finger tree and combined in at each read, so the others never
-/// pay for it. That is sound because every flat aggregation either commutes or goes by time; on equal times the logged
-/// event is the earlier arrival, and stays on the left.
+/// Events go into a log, and leave it at a read or before it grows. A late one is sorted into the log if no follower
+/// has seen its place yet. Otherwise it is kept apart in a finger tree and combined in at each read, so the others
+/// never pay for it. That is sound because every flat aggregation either commutes or goes by time; on equal times the
+/// logged event is the earlier arrival, and stays on the left.
 ///
-/// Most keys have few events. A read goes through those, so up to `kFew` they need no columns.
+/// Most keys have few events. A read goes through those, so up to `kFew` they need no followers.
 class EventWindow final : public Window {
  public:
   static constexpr std::size_t kFew = 16;
 
-  explicit EventWindow(Shared& shared) : log_(shared.plan.storesTimes, shared.plan.has(kTakesPairs)), shared_(shared) {}
+  explicit EventWindow(Shared& shared) : Window(shared), log_(shared.plan.columns, shared.plan.storesTimes) {}
 
-  /// `add` for an event that comes in order, if the log has room for it and no column need be told.
-  [[gnu::always_inline]] bool tryAppend(const Event& event) {
-    // A NaN may be, or stand for, a missing value.
-    return !std::isnan(event.value + event.y) && log_.tryPush(event);
-  }
+  /// `add` for event `i`, if it comes in order, the log has room for it, and nothing else need be told.
+  [[gnu::always_inline]] bool tryAppend(const Events& events, std::size_t i) { return log_.tryPush(events, i); }
   /// The time of the newest event, if times are kept.
   double newest() const { return log_.size() > 0 ? log_.timeAt(log_.tail() - 1) : -kInfinity; }
+
   /// Loads what a read would wait for. WebAssembly has no instruction that only fetches.
   [[gnu::always_inline]] void prefetch() const {
     if (log_.size() == 0) return;
     [[maybe_unused]] const volatile double sum =
-        before_.time + static_cast<double>(missing_) + log_.timeAt(log_.head()) + *log_.newestCell();
+        static_cast<double>(seen_) + log_.timeAt(log_.head()) + *log_.newestCell();
   }
+
   /// For events that come in order.
   void append(const Events& events);
-  bool add(const Event& event) override;
+  bool add(const Events& one) override;
   /// Evicts the oldest `count` events, which must exist.
   void pop(std::size_t count);
   bool replaceLast(double value) override;
@@ -60,27 +56,26 @@ class EventWindow final : public Window {
       if (!log_.trySkipThrough(start, head)) return false;
       elapsed = settings.rateDivisor(elapsed, shared.now - std::max(start, shared.firstEvent));
     }
-    if (head == log_.tail()) return false;
+    if (head == log_.tail() || !log_.isCompleteFrom(head)) return false;
     log_.popBefore(head);
     seen_ = log_.tail();
-    return tryReadStacks(plan, columns_, log_, elapsed, wanted, out);
+    return tryReadStacks(plan, followers_, log_, elapsed, wanted, out);
   }
   /// Does the work that `tryRead` will not, and gives whether that is now worth trying.
   bool catchUp(std::span<const Request> requests);
 
-  double read(const Question& question, double* out) override;
-  Span gather(const Question& question, Row& into) override;
-  void writeList(const Question& question, std::size_t length, Writer& writer) override;
+  Contents read(const WindowQuery& query, double* out) override;
+  Span gather(const WindowQuery& query, Row& into) override;
+  void writeList(const WindowQuery& query, const Request& request, ByteWriter& writer) override;
 
   double roomFor(std::size_t events, bool ordered) const override;
   void expire() override;
-  bool empty() const override;
-  double emptyAfter(double newest) const override;
-  double emptyAt() const override;
-  void save(Writer& writer) override;
-  void load(Reader& reader) override;
+  bool hasEvents() const override { return length() > 0; }
+  double leavesAt(double time) const override;
+  double emptiesAt() const override { return leavesAt(newest()); }
+
   double roomToAbsorb(const Series& other) const override;
-  void absorb(const Series& other, std::span<const double> recode) override;
+  void absorb(const Series& other, const Import& import) override;
 
   /// As of the last `expire`.
   std::size_t length() const { return log_.size() + (late_ ? late_->size() : 0); }
@@ -88,66 +83,64 @@ class EventWindow final : public Window {
   template <class Visit>
   void forEachEvent(const Visit& visit) const {
     Position next = log_.head();
-    const auto visitLoggedThrough = [&](double time) {
-      for (; next != log_.tail() && log_.at(next).time <= time; ++next) visit(log_.at(next));
-    };
     if (late_) {
       late_->forEach([&](const LateEvents::Entry& entry) {
-        visitLoggedThrough(entry.time);
-        visit(entry.value);
+        for (; next != log_.tail() && log_.timeAt(next) <= entry.time; ++next) visit(log_.at(next));
+        visit(entry.value.view());
       });
     }
-    visitLoggedThrough(kInfinity);
+    for (; next != log_.tail(); ++next) visit(log_.at(next));
   }
 
  private:
   using LateEvents = FingerTree<RowAggregation>;
   struct View;
 
-  const Plan& plan() const { return shared_.plan; }
-  const Settings& settings() const { return shared_.plan.settings; }
-  bool isEager() const { return plan().hasEagerColumns && columns_; }
-  bool needsColumnsFor(std::size_t length) const { return !settings().keyed || length > kFew; }
-  /// Where the flat columns stop, for a range from `head`.
+  void saveEvents(ByteWriter& writer) override;
+  void loadEvents(ByteReader& reader) override;
+
+  bool isEager() const { return plan().hasEagerFollowers && followers_; }
+  bool mayAppendUnseen() const { return !isEager() && plan().held.empty(); }
+  bool needsFollowersFor(std::size_t length) const { return !settings().keyed || length > kFew; }
+  /// Where the flat followers stop, for a range from `head`.
   Position stackedTail(Position head) const { return log_.tail() - (leavesOutNewest_ && head < log_.tail() ? 1 : 0); }
   bool isTooOld(double time) const;
   bool isWorthRebuildingWith(const EventWindow& other) const { return 16 * other.length() >= length(); }
 
-  void makeColumns();
+  void makeFollowers();
   void slide(const Events& one);
-  void insertLate(const Event& event);
+  void insertLate(const Events& one);
   void evictLogged(std::size_t count);
   void evictLate(std::size_t count, double time);
   void noteDeparture(const Events& events);
-  void offerBefore(const Timed& event);
   /// After any change but `tryAppend`.
-  void settle();
+  void finishChange();
   void updateShortCut();
 
-  View viewFor(const Question& question);
+  View viewFor(const WindowQuery& query);
   Cursor* cursorFor(double span, double start);
-  Column* trackerFor(const View& view, std::size_t column) const;
-  void collect(const View& view, const RowLayout::Field& field, void* into) const;
+  Follower* trackerFor(const View& view, const Field& field) const;
+  /// Adds the view's events to an aggregate. One that stretches must be empty, and is settled.
+  void collect(const View& view, const Field& field, void* into) const;
+  void collectEvents(const View& view, const Field& field, void* into) const;
+  void collectHolds(const View& view, const Field& field, Holds::Aggregate& into) const;
+  /// Of a field whose aggregate is one double.
+  double numberOf(const View& view, const Field& field) const;
 
   EventLog log_;
-  Shared& shared_;
-  Columns columns_;
-  /// Whether the two stacks over the log hold the whole answer.
+  Followers followers_;
+  /// Whether the two stacks over the log hold the whole answer, unless values are missing.
   bool isAllInStacks_ = false;
-  /// Once its value has been replaced, the newest event stays out of the flat columns, and joins them at each read.
+  /// Once its value has been replaced, the newest event stays out of the flat followers, and joins them at each read.
   bool leavesOutNewest_ = false;
-  /// Once there are as many cursors as there may be, they are replaced in turn.
-  std::uint8_t nextCursor_ = 0;
-  /// How many values in the log are missing.
-  std::size_t missing_ = 0;
-  /// No flat column or cursor has looked at the log from here on.
+  /// Chooses the cursor to replace, once there are as many as there may be.
+  std::uint16_t cursorDice_ = 0;
+  /// No flat follower or cursor has looked at the log from here on.
   Position seen_ = 0;
   /// Null while there are none.
   std::unique_ptr<LateEvents> late_;
   /// For the shorter spans that were asked for.
   std::vector<Cursor> cursors_;
-  /// The newest event that has left, for the statistics in which it still holds.
-  Timed before_{kNaN, -kInfinity};
 };
 
 }  // namespace windrow::engine

@@ -1,75 +1,101 @@
 // How an EventWindow's events go to a snapshot, and come from one or from another window.
-#include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "engine/series/event_window.hpp"
+#include "engine/statistics/ordered_ends.hpp"
 
 namespace windrow::engine {
 
-void EventWindow::save(Writer& writer) {
-  if (plan().has(kHoldsLastValue)) {
-    writer.f64(before_.value);
-    writer.f64(before_.time);
+namespace {
+
+/// In the order in which a snapshot has them.
+template <class Visit>
+void forEachStoredNumber(const Plan& plan, std::size_t columns, const OwnedEvent& event, const Visit& visit) {
+  if (columns > 0) visit(event.cell(0));
+  if (plan.storesTimes) visit(event.time());
+  for (std::size_t column = 1; column < columns; ++column) visit(event.cell(column));
+}
+
+void translate(const Plan& plan, const Series::Import& import, const OwnedEvent& event) {
+  for (std::size_t column = 0; !import.codes.empty() && column < plan.basics.size(); ++column) {
+    for (std::size_t i = 0; plan.basics[column].hasExactItems && i < import.codes.size(); i += 2) {
+      if (event.cell(column) != import.codes[i]) continue;
+      event.cell(column) = import.codes[i + 1];
+      break;
+    }
   }
+  if (plan.arrivalColumn < 0) return;
+  event.cell(plan.arrivalColumn) = Arrival::imported(event.cell(plan.arrivalColumn), import.sources);
+}
+
+}  // namespace
+
+void EventWindow::saveEvents(ByteWriter& writer) {
   writer.u32(length());
-  forEachEvent([&](const Event& event) {
-    writer.f64(event.value);
-    if (plan().storesTimes) writer.f64(event.time);
-    if (plan().has(kTakesPairs)) writer.f64(event.y);
+  OwnedEvent event(plan().columns);
+  forEachEvent([&](const Events& one) {
+    event.assign(plan().columns, one);
+    forEachStoredNumber(plan(), plan().columns, event, [&](double x) { writer.f64(x); });
   });
 }
 
-void EventWindow::load(Reader& reader) {
-  if (plan().has(kHoldsLastValue)) {
-    before_ = {reader.f64(), reader.f64()};
-    Reader::expect(before_.time <= shared_.now);
-  }
+void EventWindow::loadEvents(ByteReader& reader) {
   const std::size_t count = reader.length(sizeof(double));
-  Reader::expect(count <= (settings().size > 0 ? settings().size : settings().eventLimit));
+  ByteReader::expect(count <= (settings().size > 0 ? settings().size : settings().eventLimit));
+  const bool isOlder = reader.version < 3;
+  const OwnedEvent event(plan().columns);
+  if (plan().arrivalColumn >= 0) event.cell(plan().arrivalColumn) = Arrival::kUnknown;
   for (std::size_t i = 0; i < count; ++i) {
-    const Event event{reader.f64(), plan().storesTimes ? reader.f64() : 0, plan().has(kTakesPairs) ? reader.f64() : 0};
-    Reader::expect(std::isfinite(event.time));
-    if (settings().duration > 0) {
-      Reader::expect(event.time >= newest() && event.time <= shared_.now &&
-                     event.time > settings().startFor(shared_.now));
+    forEachStoredNumber(plan(), isOlder ? settings().columns : plan().columns, event,
+                        [&](double& x) { x = reader.f64(); });
+    const double time = event.time();
+    ByteReader::expect(std::isfinite(time));
+    ByteReader::expect(settings().duration == 0 ||
+                       (time >= newest() && time <= now() && time > settings().startFor(now())));
+    for (const int since : plan().sinceColumns) {
+      if (isOlder && since >= 0) event.cell(since) = time;
     }
-    if (!tryAppend(event)) add(event);
+    if (!tryAppend(event.view(), 0)) add(event.view());
   }
   expire();
 }
 
 double EventWindow::roomToAbsorb(const Series& other) const {
   const auto& theirs = static_cast<const EventWindow&>(other);
-  if (!isWorthRebuildingWith(theirs)) return roomFor(theirs.length(), false);
+  const auto eventBytes = static_cast<double>((plan().columns + 1) * sizeof(double));
+  if (!isWorthRebuildingWith(theirs)) return eventBytes + roomFor(theirs.length(), false);
   const std::size_t both = length() + theirs.length();
-  return static_cast<double>(length()) * sizeof(Event) + EventWindow(shared_).roomFor(both, true);
+  return static_cast<double>(length() + 1) * eventBytes + 64 + EventWindow(shared_).roomFor(both, true);
 }
 
 /// A few events go in as late ones. For more, the two are sorted into the log together.
-void EventWindow::absorb(const Series& other, std::span<const double> recode) {
+void EventWindow::absorb(const Series& other, const Import& import) {
   const auto& theirs = static_cast<const EventWindow&>(other);
-  std::vector<Event> ours;
-  if (isWorthRebuildingWith(theirs)) {
-    ours.reserve(length());
-    forEachEvent([&](const Event& event) { ours.push_back(event); });
-    const Timed before = before_;
-    pop(length());
-    before_ = before;
+  const std::size_t columns = plan().columns;
+  const std::size_t count = isWorthRebuildingWith(theirs) ? length() : 0;
+  std::vector<double> cells(count * (columns + 1));
+  const Events ours{cells.data(), count, cells.data() + count * columns, count, false};
+  if (count > 0) {
+    std::size_t i = 0;
+    forEachEvent([&](const Events& one) {
+      for (std::size_t column = 0; column < columns; ++column) cells[column * count + i] = *one.column(column);
+      cells[columns * count + i++] = one.times[0];
+    });
+    // They are not leaving.
+    std::unique_ptr<KeyState> state = std::move(state_);
+    pop(count);
+    state_ = std::move(state);
   }
-  offerBefore(theirs.before_);
-  auto next = ours.begin();
+  std::size_t next = 0;
   const auto addOursThrough = [&](double time) {
-    for (; next != ours.end() && next->time <= time; ++next) add(*next);
+    for (; next != count && ours.times[next] <= time; ++next) add(ours.at(next));
   };
-  theirs.forEachEvent([&](Event event) {
-    addOursThrough(event.time);
-    for (std::size_t i = 0; i < recode.size(); i += 2) {
-      if (event.value != recode[i]) continue;
-      event.value = recode[i + 1];
-      break;
-    }
-    add(event);
+  OwnedEvent event(columns);
+  theirs.forEachEvent([&](const Events& one) {
+    addOursThrough(one.times[0]);
+    event.assign(columns, one);
+    translate(plan(), import, event);
+    add(event.view());
   });
   addOursThrough(kInfinity);
 }

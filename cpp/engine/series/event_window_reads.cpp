@@ -1,31 +1,27 @@
 // How an EventWindow is read, over all of it or a shorter span.
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "engine/series/event_window.hpp"
-#include "engine/state/stacks_column.hpp"
+#include "engine/state/missing_values.hpp"
+#include "engine/state/stacks_follower.hpp"
 
 namespace windrow::engine {
-namespace {
 
-constexpr std::size_t kMostCursors = 8;
-
-}  // namespace
-
-/// The events that a question covers.
+/// The events that a query covers: those in (span.from, span.to].
 struct EventWindow::View {
-  double start;
+  Span span;
   bool isWhole;
   Position head;
   /// Null if the flat aggregates must be made from the events.
-  const Columns* columns;
+  const Followers* followers;
   /// The aggregate of all the late events, or else of those in the span.
   const Row* late;
   std::optional<Row> someLate;
-  Tally tally;
+  double events;
 
   const Row* lateRow() const { return someLate ? &*someLate : late; }
 };
@@ -34,11 +30,15 @@ Cursor* EventWindow::cursorFor(double span, double start) {
   try {
     auto found = std::ranges::find(cursors_, span, &Cursor::span);
     if (found == cursors_.end()) {
-      const std::size_t place = cursors_.size() < kMostCursors ? cursors_.size() : nextCursor_++ % kMostCursors;
+      // Cursors take memory in step with the window. Past that one goes at random: in turn, each would go just before
+      // a round of spans came back to it.
+      const std::size_t most = std::clamp<std::size_t>(log_.size() / 256, 32, 256);
+      cursorDice_ = static_cast<std::uint16_t>(cursorDice_ * 25'173U + 13'849U);
+      const std::size_t place = cursors_.size() < most ? cursors_.size() : cursors_.size() * cursorDice_ >> 16U;
       if (place == cursors_.size()) cursors_.emplace_back();
       found = cursors_.begin() + static_cast<std::ptrdiff_t>(place);
       found->span = span;
-      found->columns.clear();
+      found->followers.clear();
     }
     found->follow(plan(), log_, start);
     return &*found;
@@ -48,45 +48,45 @@ Cursor* EventWindow::cursorFor(double span, double start) {
   }
 }
 
-EventWindow::View EventWindow::viewFor(const Question& question) {
+EventWindow::View EventWindow::viewFor(const WindowQuery& query) {
   expire();
-  const double span = question.last > 0 ? question.last : settings().duration;
-  const double start = span > 0 ? settings().shifted(question.now, -span) : -kInfinity;
-  const bool isWhole = span == 0 || (span == settings().duration && question.now == shared_.now);
-  View view{start, isWhole, log_.head(), nullptr, nullptr, {}, {}};
-  std::size_t missing = missing_;
+  const double end = nowOf(query);
+  const double length = query.last > 0 ? query.last : settings().duration;
+  double start = length > 0 ? settings().shifted(end, -length) : -kInfinity;
+  if (query.endsBeforeNow) start = justBefore(start);
+  const bool isWhole = length == 0 || (length == settings().duration && end == now());
+  View view{{start, end}, isWhole, log_.head(), nullptr, nullptr, {}, 0};
   if (isWhole) {
     try {
-      if (!columns_ && !plan().hasEagerColumns && needsColumnsFor(length())) makeColumns();
+      if (!followers_ && !plan().hasEagerFollowers && needsFollowersFor(this->length())) makeFollowers();
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they only make reads quicker.
     }
     updateShortCut();
-    if (columns_) view.columns = &columns_;
+    if (followers_) view.followers = &followers_;
     if (late_) view.late = &late_->aggregate();
   } else {
-    const Cursor* cursor = log_.size() > 4 * kFew ? cursorFor(span, start) : nullptr;
+    const Cursor* cursor = log_.size() > 4 * kFew ? cursorFor(length, start) : nullptr;
     view.head = cursor != nullptr ? cursor->head : log_.firstLaterThan(start, log_.head());
-    missing = cursor != nullptr ? cursor->missing : log_.countMissing(view.head, log_.tail());
-    if (cursor != nullptr) view.columns = &cursor->columns;
+    if (cursor != nullptr) view.followers = &cursor->followers;
     if (late_ && late_->newest().time > start) {
-      late_->appendRange(view.someLate.emplace(plan().flatRows), std::nextafter(start, kInfinity), kInfinity);
+      late_->appendRange(view.someLate.emplace(plan().flatRows), justAfter(start), kInfinity);
     }
   }
-  if (view.columns != nullptr) seen_ = log_.tail();
-  const auto logged = static_cast<double>(static_cast<std::size_t>(log_.tail() - view.head));
-  const Tally late = view.lateRow() != nullptr ? view.lateRow()->tally() : Tally{};
-  view.tally = {logged + late.events, logged - static_cast<double>(missing) + late.count};
+  if (view.followers != nullptr) seen_ = log_.tail();
+  view.events = static_cast<double>(static_cast<std::size_t>(log_.tail() - view.head));
+  if (view.lateRow() != nullptr) view.events += view.lateRow()->events();
   return view;
 }
 
 bool EventWindow::catchUp(std::span<const Request> requests) {
   if (!isAllInStacks_) return false;
   expire();
+  if (!log_.isCompleteFrom(log_.head())) return false;
   seen_ = log_.tail();
   try {
     for (const Request& request : requests) {
-      if (request.part == nullptr) continue;
-      static_cast<StacksColumn*>(columns_[request.column])->catchUp(log_, log_.head(), log_.tail());
+      if (request.field == nullptr) continue;
+      static_cast<StacksFollower*>(followers_[request.field->index])->catchUp(log_, log_.head(), log_.tail());
     }
   } catch (const std::bad_alloc&) {
     return false;
@@ -95,97 +95,127 @@ bool EventWindow::catchUp(std::span<const Request> requests) {
 }
 
 /// Null unless a tracker has the answer for the view.
-Column* EventWindow::trackerFor(const View& view, std::size_t column) const {
-  if (view.isWhole || plan().accumulators[column]->kind == Accumulator::kTimeline) {
-    return columns_ ? columns_[column] : nullptr;
-  }
-  return view.columns != nullptr && view.lateRow() == nullptr ? (*view.columns)[column] : nullptr;
+Follower* EventWindow::trackerFor(const View& view, const Field& field) const {
+  if (field.accumulator->isFlat() || field.accumulator->kind == Accumulator::kTimeline) return nullptr;
+  if (view.isWhole) return followers_ ? followers_[field.index] : nullptr;
+  return view.followers != nullptr && view.lateRow() == nullptr ? (*view.followers)[field.index] : nullptr;
 }
 
-void EventWindow::collect(const View& view, const RowLayout::Field& field, void* into) const {
+void EventWindow::collect(const View& view, const Field& field, void* into) const {
+  const Accumulator::Stretch stretch = field.accumulator->stretch;
+  if (stretch == Accumulator::kForward) return collectHolds(view, field, *static_cast<Holds::Aggregate*>(into));
+  const bool hasNoneMissing = log_.isCompleteFrom(view.head) && view.lateRow() == nullptr;
+  if (hasNoneMissing && &kMissingValues == field.accumulator) return;
+  collectEvents(view, field, into);
+  if (stretch == Accumulator::kBack)
+    Rises::settle(*static_cast<Rises::Aggregate*>(into), Rises::empty().first, view.span);
+}
+
+void EventWindow::collectEvents(const View& view, const Field& field, void* into) const {
   const Part& part = *field.part;
-  const bool isFlat = plan().accumulators[field.column]->isFlat();
+  const bool isFlat = field.accumulator->isFlat();
   Position from = view.head;
   if (!isFlat) {
-    const Column* tracker = trackerFor(view, field.column);
+    const Follower* tracker = trackerFor(view, field);
     if (tracker != nullptr && tracker->asPart() != nullptr) return part.absorb(into, tracker->asPart());
-  } else if (view.columns != nullptr) {
+  } else if (view.followers != nullptr) {
     try {
       std::array<double, kLargestFlatAggregate> stacked;
-      (*view.columns)[field.column]->aggregate(log_, view.head, stackedTail(view.head), stacked.data());
+      (*view.followers)[field.index]->aggregate(log_, view.head, stackedTail(view.head), stacked.data());
       part.absorb(into, stacked.data());
       from = stackedTail(view.head);
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the events are gone through instead.
     }
   }
-  log_.forEachRun(from, log_.tail(), [&](const Events& run) { part.append(into, run); });
+  log_.forEachRun(from, log_.tail(), [&](const Events& run) { part.append(into, run.samples(field.inputs)); });
   if (view.lateRow() == nullptr) return;
-  if (isFlat) return part.absorb(into, view.lateRow()->at(field.offset));
+  if (isFlat) return part.absorb(into, view.lateRow()->at(field));
   late_->forEach([&](const LateEvents::Entry& entry) {
-    if (entry.time > view.start) part.append(into, Events::of(entry.value));
+    if (entry.time > view.span.from) part.append(into, entry.value.view().samples(field.inputs));
   });
 }
 
-double EventWindow::read(const Question& question, double* out) {
-  const View view = viewFor(question);
-  Reading reading{view.tally.count, secondsOf(shared_, question, {view.start, question.now}), view.start, question.now};
-  if (plan().has(kOfOneSeries)) {
-    if (view.head != log_.tail()) reading.newest = log_.at(log_.tail() - 1).value;
-    reading.before = before_;
-    for (Position at = log_.head(); !columns_ && at != view.head; ++at) {
-      const Event event = log_.at(at);
-      if (!isMissing(event.value) || settings().valuesGoStale()) reading.before = {event.value, event.time};
+void EventWindow::collectHolds(const View& view, const Field& field, Holds::Aggregate& into) const {
+  const Holds holds(settings());
+  Timed before = state_->before(plan(), field);
+  if (followers_) {
+    into = static_cast<HoldsFollower*>(followers_[field.index])->laterThan(view.span.from, before);
+  } else {
+    // Without followers there are few events, and no late ones.
+    Holds::Aggregate earlier;
+    for (Position at = log_.head(); at != log_.tail(); ++at) {
+      field.part->append(at < view.head ? &earlier : &into, log_.at(at).samples(field.inputs));
     }
+    keepLater(before, Holds::lastOf(earlier));
   }
+  holds.settle(into, before, view.span);
+}
 
-  /// The aggregate of one accumulator, which neighbouring requests share.
+double EventWindow::numberOf(const View& view, const Field& field) const {
+  double number = 0;
+  field.part->construct(&number);
+  collect(view, field, &number);
+  return number;
+}
+
+Contents EventWindow::read(const WindowQuery& query, double* out) {
+  const View view = viewFor(query);
+  Contents contents{view.events};
+  Reading reading{view.events, shared_.secondsOf(covered(view.span), query.last)};
+  const Field* counted = nullptr;
+  const Field* clamping = nullptr;
+
+  /// The aggregate of one field, which neighbouring requests share.
   struct Scratch {
-    const Part* part = nullptr;
-    std::array<double, kMaxBuckets + 1> aggregate;
+    const Field* field = nullptr;
+    std::array<double, kLargestAggregate> aggregate;
 
     void release() {
-      if (part != nullptr) std::exchange(part, nullptr)->destroy(aggregate.data());
+      if (field != nullptr) std::exchange(field, nullptr)->part->destroy(aggregate.data());
     }
     ~Scratch() { release(); }
   } scratch;
-  const auto fromEvents = [&](const Request& request) {
-    if (request.part != nullptr && request.part != scratch.part) {
+
+  for (const Request& request : query.requests) {
+    if (request.missing != counted) {
+      counted = request.missing;
+      reading.count = view.events - (counted != nullptr ? numberOf(view, *counted) : 0);
+    }
+    const Field* field = request.has(kHasBuckets) ? nullptr : request.field;
+    if (request.has(kOfOneSeries)) {
+      reading.newest = view.head != log_.tail() ? *log_.at(log_.tail() - 1).column(request.inputs.x) : kNaN;
+    }
+    if (Follower* tracker = field != nullptr ? trackerFor(view, *field) : nullptr) {
+      if (request.has(kIsClampedToExtremes) && std::exchange(clamping, field) != field) {
+        reading.min = numberOf(view, *plan().basics[request.inputs.x].min);
+        reading.max = numberOf(view, *plan().basics[request.inputs.x].max);
+      }
+      *out++ = tracker->read(request, reading);
+      continue;
+    }
+    if (field != nullptr && field != scratch.field) {
       scratch.release();
-      request.part->construct(scratch.aggregate.data());
-      scratch.part = request.part;
-      collect(view, {request.part, request.offset, request.column}, scratch.aggregate.data());
+      field->part->construct(scratch.aggregate.data());
+      scratch.field = field;
+      collect(view, *field, scratch.aggregate.data());
+      contents.hasShare |= request.stretches() && hasShare(*field, scratch.aggregate.data());
     }
-    return request.statistic->finalize(scratch.aggregate.data(), request, reading);
-  };
-
-  for (const Request& request : question.requests) {
-    const Accumulator* accumulator = request.statistic->accumulator;
-    Column* tracker = accumulator != nullptr && !accumulator->isFlat() ? trackerFor(view, request.column) : nullptr;
-    if (tracker != nullptr && (request.statistic->traits & kIsClampedToExtremes) != 0 && std::isnan(reading.min)) {
-      reading.min = fromEvents(*plan().min);
-      reading.max = fromEvents(*plan().max);
-    }
-    *out++ = tracker != nullptr ? tracker->read(request, reading) : fromEvents(request);
+    *out++ = request.statistic->finalize(scratch.aggregate.data(), request, reading);
   }
-  return view.tally.events;
+  return contents;
 }
 
-Span EventWindow::gather(const Question& question, Row& into) {
-  const View view = viewFor(question);
-  for (const RowLayout::Field& field : into.layout().fields) collect(view, field, into.data() + field.offset);
-  into.count(view.tally);
-  return {view.start, question.now};
+Span EventWindow::gather(const WindowQuery& query, Row& into) {
+  const View view = viewFor(query);
+  for (const Field& field : into.layout().fields) collect(view, field, into.at(field));
+  into.addEvents(view.events);
+  return covered(view.span);
 }
 
-void EventWindow::writeList(const Question& question, std::size_t length, Writer& writer) {
-  const Request& request = question.requests[0];
-  if (const Column* tracker = trackerFor(viewFor(question), request.column)) {
-    return request.part->writeList(tracker->asPart(), length, writer);
-  }
-  const RowLayout layout = plan().layoutFor({&request, 1});
-  Row row(layout);
-  gather(question, row);
-  request.part->writeList(row.part(request), length, writer);
+void EventWindow::writeList(const WindowQuery& query, const Request& request, ByteWriter& writer) {
+  const Follower* tracker = trackerFor(viewFor(query), *request.field);
+  if (tracker == nullptr) return Window::writeList(query, request, writer);
+  request.field->part->writeList(tracker->asPart(), request.parameter, writer);
 }
 
 }  // namespace windrow::engine

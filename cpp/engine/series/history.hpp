@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <optional>
 
 #include "engine/series/series.hpp"
 #include "windrow/algorithms/tilted_store.hpp"
@@ -13,36 +13,47 @@ class History final : public Series {
   struct Rows : RowAggregation {
     static constexpr bool kMovesAsBytes = true;
 
-    void shrink(Row& row) const {
-      if (layout->hasSketches) row.shrink();
+    const History* owner;
+
+    static void shrink(Row& row) { row.shrink(); }
+    void discard(const Row& row) const {
+      if (owner->state_) owner->state_->noteDeparture(owner->plan(), row);
     }
   };
   using Store = TiltedStore<Rows, 256>;
 
-  explicit History(Shared& shared) : shared_(shared) {}
+  using Series::Series;
 
   const Store& store() const { return store_; }
 
   Cell cellFor(double time) override;
-  bool mayMoveRows(double /*time*/) const override { return store_.isDue() || shared_.plan.rows.hasSketches; }
-  double roomToAbsorb(const Series& other) const override {
-    return roomFor(static_cast<const History&>(other).store_.size(), false);
-  }
+  bool mayMoveRows() const override { return store_.isDue() || plan().rows.sketches > 0; }
+  double roomToAbsorb(const Series& other) const override;
   /// The other may be this one. If not, this timeline must have inherited from the other's.
-  void absorb(const Series& other, std::span<const double> recode) override;
+  void absorb(const Series& other, const Import& import) override;
 
   double roomFor(std::size_t events, bool ordered) const override;
+  void noteDiscarded() override;
   void expire() override { shared_.timeline.reach(shared_.now); }
-  bool empty() const override { return !store_.hasAnyFrom(shared_.timeline.oldest()); }
-  double emptyAfter(double newest) const override { return shared_.timeline.discardedAt(newest); }
-  double emptyAt() const override { return emptyAfter(shared_.timeline.timeOf(store_.newest())); }
-  void save(Writer& writer) override;
-  void load(Reader& reader) override;
+  bool hasEvents() const override { return store_.hasAnyFrom(shared_.timeline.oldest()); }
+  double leavesAt(double time) const override { return shared_.timeline.discardedAt(time); }
+  double emptiesAt() const override { return leavesAt(shared_.timeline.timeOf(store_.newest())); }
 
  private:
-  Rows rows() const { return {{&shared_.plan.rows}}; }
+  void saveEvents(ByteWriter& writer) override;
+  void loadEvents(ByteReader& reader) override;
+  Span heldInCell(const Field& field, double time) const override;
 
-  Shared& shared_;
+  /// From the first to the last value of a held field.
+  Span heldIn(const Field& field, const Timeline::Drawer& drawer) const;
+  /// Visits those that have events, on this timeline or one whose drawers are made of this one's.
+  template <class Visit>
+  void forEachDrawer(const Timeline& timeline, const Visit& visit) const;
+  /// Of a drawer that has events. Several pieces are put together in `spare`.
+  const Row& rowOf(const Timeline::Drawer& drawer, std::optional<Row>& spare) const;
+
+  Rows rows() const { return {{&plan().rows}, this}; }
+
   Store store_;
 };
 

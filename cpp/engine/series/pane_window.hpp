@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 
@@ -16,27 +15,28 @@ namespace windrow::engine {
 /// tumbling window needs no tree.
 class PaneWindow final : public Window {
  public:
-  explicit PaneWindow(Shared& shared) : shared_(shared) {}
+  using Window::Window;
 
   /// When the next step of a stream closes, whichever keys have events in it.
   static double horizon(const Shared& shared);
 
   double roomFor(std::size_t events, bool ordered) const override;
+  bool add(const Events& one) override;
   Cell cellFor(double time) override;
-  bool mayMoveRows(double /*time*/) const override { return isOverdue(); }
+  bool mayMoveRows() const override { return isOverdue(); }
   void expire() override;
-  bool empty() const override { return !newest_; }
-  double emptyAfter(double newest) const override { return lastClosingOf(shared_.grid.cellOf(newest)); }
-  double emptyAt() const override { return lastClosingOf(newestPane_); }
-  void save(Writer& writer) override;
-  void load(Reader& reader) override;
-  double roomToAbsorb(const Series& other) const override;
-  void absorb(const Series& other, std::span<const double> recode) override;
+  bool hasEvents() const override { return newest_.has_value(); }
+  double leavesAt(double time) const override { return lastClosingOf(shared_.grid.cellOf(time)); }
+  double emptiesAt() const override { return lastClosingOf(newestPane_); }
 
-  double read(const Question& question, double* out) override;
-  Span gather(const Question& question, Row& into) override;
+  double roomToAbsorb(const Series& other) const override;
+  void absorb(const Series& other, const Import& import) override;
+
+  Contents read(const WindowQuery& query, double* out) override;
+  Span gather(const WindowQuery& query, Row& into) override;
   double nextStepAt() const override;
-  Span closeStep(double* out) override;
+  Step nextStep() override;
+  void closeStep() override;
 
  private:
   using Panes = FingerTree<OfAggregates<RowAggregation>>;
@@ -47,18 +47,31 @@ class PaneWindow final : public Window {
     double last;
   };
 
-  const Settings& settings() const { return shared_.plan.settings; }
+  void saveEvents(ByteWriter& writer) override;
+  void loadEvents(ByteReader& reader) override;
+  Span heldInCell(const Field& field, double time) const override;
+
   std::size_t size() const { return (older_ ? older_->size() : 0) + (newest_ ? 1 : 0); }
+  double oldestPane() const { return older_ && !older_->empty() ? older_->oldest().time : newestPane_; }
   double panesIn(double duration) const;
   double lastClosingOf(double pane) const;
+  double firstOpenStep() const;
   /// Steps that are reported are closed by the stream, in order.
-  bool isOverdue() const { return !settings().reportsSteps && nextStepAt() <= shared_.now; }
+  bool isOverdue() const { return !settings().reportsSteps && nextStepAt() <= now(); }
   /// Null if every step that has the pane is closed.
-  Row* rowOf(double pane);
+  Row* openRowOf(double pane);
+  Row& rowOf(double pane);
   void evictBefore(double step);
-  Range rangeOf(const Question& question) const;
-  void gather(Range range, Row& into);
-  double read(Range range, std::span<const Request> requests, double seconds, double* out);
+  /// The first step from this one on that has events, or a share of a stretch.
+  double firstFilledStep(double step) const;
+  void spreadRise(std::size_t index, const Sample& rise);
+
+  Range rangeOf(const WindowQuery& query) const;
+  Span spanOf(Range range, double now) const;
+  /// Whether the newest pane's row is the whole answer.
+  bool isNewestAlone(Range range) const;
+  void gather(Range range, Row& into) const;
+  void settle(Range range, Span span, Row& row) const;
 
   template <class Visit>
   void forEachPane(const Visit& visit) const {
@@ -66,11 +79,10 @@ class PaneWindow final : public Window {
     if (newest_) visit(newestPane_, *newest_);
   }
 
-  Shared& shared_;
   std::optional<Row> newest_;
   std::unique_ptr<Panes> older_;
   double newestPane_ = -kInfinity;
-  /// The first step that is still open and has events.
+  /// The first step that has not been closed, and has something in it.
   double nextStep_ = kInfinity;
 };
 

@@ -1,67 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <optional>
+#include <memory>
 #include <span>
 
-#include "engine/base/grid.hpp"
-#include "engine/series/timeline.hpp"
-#include "engine/state/columns.hpp"
+#include "engine/series/key_state.hpp"
+#include "engine/series/shared.hpp"
 
 namespace windrow::engine {
 
-struct Span {
-  double from;
-  double to;
-};
-
-/// What all keys of a stream have in common.
-struct Shared {
-  Shared(const Settings& settings, Catalog catalog)
-      : planOwner(settings, catalog), plan(*planOwner), timeline(plan.settings, zone) {
-    const double origin = std::isnan(settings.origin) ? 0 : settings.origin;
-    if (settings.hasPanes()) grid = {origin, settings.step};
-    if (settings.isHistory()) grid = {origin, settings.partition};
-    if (settings.keepsEvents() && plan.hasEagerColumns) blankColumns.makeAll(plan);
-  }
-
-  /// What the rates of a window of this length divide by, if it has covered `span` so far.
-  double secondsOf(double length, Span span) const {
-    return plan.settings.rateDivisor(length, span.to - std::max(span.from, firstEvent)) / 1000;
-  }
-
-  SharedPlan planOwner;
-  const Plan& plan;
-  Grid grid;
-  TimeZone zone;
-  /// Of a history. It may lag behind `now` until something asks it to `reach` that.
-  Timeline timeline;
-  /// The caller decides it. This copy has reached the latest time that came with an event or a call.
-  double now = -kInfinity;
-  /// How many events were too old to take.
-  double late = 0;
-  /// The earliest time that a history was given, which tells whether it has lost anything.
-  double earliest = kInfinity;
-  /// For rates over the elapsed time.
-  double firstEvent = kInfinity;
-  /// Never given events: they tell what new columns would need.
-  Columns blankColumns;
-  /// Lent to reads, so that they allocate nothing.
-  std::optional<Row> spareRow;
-};
-
-/// What is asked of a window.
-struct Question {
-  std::span<const Request> requests;
-  /// It may be later than the stream's, and moves nothing.
-  double now;
-  /// How much of the window to read, or 0 for all.
-  double last = 0;
-};
-
-/// The state of one key, or of a stream without keys. An event is given to it once the shared `now` has reached its
-/// time.
+/// The state of one key, or of a stream without keys. An event is given to it once its `now` has reached the event's
+/// time, unless the event is a reading that must be spread before the steps that it closes.
 class Series {
  public:
   /// Where the events in [from, to) go for the present. The row is null if they are too old.
@@ -71,66 +20,149 @@ class Series {
     double to;
   };
 
+  /// How another stream's events are to be read here.
+  struct Import {
+    /// Pairs: the code of an item there, and its code here.
+    std::span<const double> codes;
+    /// How many sources of `Arrival` come before its own.
+    double sources;
+  };
+
+  explicit Series(Shared& shared)
+      : shared_(shared),
+        state_(KeyState::isNeededBy(shared.plan) ? std::make_unique<KeyState>(shared.plan) : nullptr) {}
   virtual ~Series() = default;
+
+  double now() const { return state_ ? std::max(shared_.now, state_->now) : shared_.now; }
+  /// Null unless the plan needs it.
+  KeyState* state() const { return state_.get(); }
 
   /// The most memory that `events` more can take, in bytes. `ordered` promises that none will be late.
   virtual double roomFor(std::size_t events, bool ordered) const = 0;
-  /// Catches up with the shared `now`.
+
+  /// Catches up with `now`.
   virtual void expire() = 0;
-  /// Whether the key can be forgotten.
-  virtual bool empty() const = 0;
-  /// When it would become empty if its newest event had this time. It may err early, by a rounding.
-  virtual double emptyAfter(double newest) const = 0;
-  /// When it will, unless more events come. It must not be empty.
-  virtual double emptyAt() const = 0;
-  virtual void save(Writer& writer) = 0;
-  /// Into a new series, once the shared `now` is set.
-  virtual void load(Reader& reader) = 0;
+  /// Tells the key's state of what has left, but has not yet been freed.
+  virtual void noteDiscarded() {}
+  virtual bool hasEvents() const = 0;
+  /// When an event with this time will have left. It may err early, by a rounding.
+  virtual double leavesAt(double time) const = 0;
+  /// When all will have, unless more come. It must have some.
+  virtual double emptiesAt() const = 0;
 
-  // A series takes events in one of two ways, as `Settings::keepsRows` says.
+  /// When the key can be forgotten, unless more events come: it has no events, and no reading that still counts.
+  double forgottenAt() const;
+  /// From when it has nothing but such readings.
+  double idleFrom() const;
 
-  /// Gives false if the event is too old.
-  virtual bool add(const Event& /*event*/) { return false; }
-  /// Into a row. A cell that holds `now` stays good until `now` leaves it.
+  /// Gives false if the event is too late. This one is for those that keep rows.
+  virtual bool add(const Events& one);
+  /// Where `add` would put an event that does not stretch. A cell that holds `now` stays good until `now` leaves it.
   virtual Cell cellFor(double /*time*/) { return {}; }
   /// Whether that `cellFor` could merge or free a row.
-  virtual bool mayMoveRows(double /*time*/) const { return true; }
+  virtual bool mayMoveRows() const { return true; }
+
+  void save(ByteWriter& writer);
+  /// Into a new series, once the shared `now` is set.
+  void load(ByteReader& reader);
 
   // Those that merge. The other is of the same kind, in a stream with the same settings that is no further on.
 
+  /// Throws if they cannot be merged.
   virtual double roomToAbsorb(const Series& /*other*/) const { return 0; }
-  /// `recode` has pairs: a value of the other, and what it is here.
-  virtual void absorb(const Series& /*other*/, std::span<const double> /*recode*/) {}
+  virtual void absorb(const Series& /*other*/, const Import& /*import*/) {}
+
+ protected:
+  const Plan& plan() const { return shared_.plan; }
+  const Settings& settings() const { return shared_.plan.settings; }
+
+  virtual void saveEvents(ByteWriter& writer) = 0;
+  virtual void loadEvents(ByteReader& reader) = 0;
+
+  /// From the first to the last value of a held field in the cell that has this time.
+  virtual Span heldInCell(const Field& /*field*/, double /*time*/) const { return {kInfinity, -kInfinity}; }
+  /// A cell knows its first and last values alone, so any between them has no place.
+  static bool interleave(Span a, Span b) { return a.from < b.to && a.to > b.from; }
+
+  Shared& shared_;
+  std::unique_ptr<KeyState> state_;
+
+ private:
+  bool canPlace(const Field& field, const Events& one) const;
+};
+
+/// What is asked of a window.
+struct WindowQuery {
+  std::span<const Request> requests;
+  /// It may be later than the window's, and moves nothing.
+  double now;
+  /// How much of the window to read, or 0 for all.
+  double last = 0;
+  /// Whether it is about [now - last, now), and so of closed steps, in place of (now - last, now].
+  bool endsBeforeNow = false;
+};
+
+/// What an answer was made of.
+struct Contents {
+  double events = 0;
+  /// Whether any rise or held value reaches into its span.
+  bool hasShare = false;
+
+  /// Of a row that is settled.
+  static Contents of(const Row& row);
+  bool isEmpty() const { return events == 0 && !hasShare; }
+};
+
+/// Whether a settled aggregate has any part of a stretch in it.
+bool hasShare(const Field& field, const void* aggregate);
+
+/// One key's events as a query finds them: in a window here, or as a shard has sent them.
+class WindowSource {
+ public:
+  virtual ~WindowSource() = default;
+
+  /// Writes a number for each request.
+  virtual Contents read(const WindowQuery& query, double* out) = 0;
+  /// Adds its events to a row, and gives the time that they stand for. A row with stretches or times must be empty.
+  virtual Span gather(const WindowQuery& /*query*/, Row& /*into*/) { return {}; }
+  virtual void writeList(const WindowQuery& query, const Request& request, ByteWriter& writer) = 0;
 };
 
 /// A series that is read as a whole: any but a history.
-class Window : public Series {
+class Window : public Series, public WindowSource {
  public:
-  /// Writes a number for each request, and gives how many events that took in.
-  virtual double read(const Question& question, double* out) = 0;
-  /// Adds those events to a row, and gives the time that they stand for.
-  virtual Span gather(const Question& /*question*/, Row& /*into*/) { return {}; }
-  /// Writes the first request, which is a list.
-  virtual void writeList(const Question& /*question*/, std::size_t /*length*/, Writer& /*writer*/) {}
-  /// Gives false if it has no event.
+  struct Step {
+    Span span;
+    double seconds;
+    /// Good until the stream is next used.
+    const Row* row;
+  };
+
+  using Series::Series;
+
+  Contents read(const WindowQuery& query, double* out) override;
+  void writeList(const WindowQuery& query, const Request& request, ByteWriter& writer) override;
+
+  /// In the first column. Gives false if it has no event.
   virtual bool replaceLast(double /*value*/) { return false; }
 
   /// When its next step closes.
   virtual double nextStepAt() const { return kInfinity; }
-  /// Reads that step, and lets go of what no later one needs.
-  virtual Span closeStep(double* /*out*/) { return {}; }
+  virtual Step nextStep() { return {}; }
+  /// Lets go of what no later step needs.
+  virtual void closeStep() {}
+
+ protected:
+  double nowOf(const WindowQuery& query) const { return std::max(query.now, now()); }
+  /// The part of a span that rates are over.
+  Span covered(Span span) const {
+    return {std::max(span.from, settings().clockByKey ? state_->firstEvent : shared_.firstEvent), span.to};
+  }
 };
 
-/// What the rates of an answer divide by, given the span that `gather` gave.
-inline double secondsOf(const Shared& shared, const Question& question, Span span) {
-  const Settings& settings = shared.plan.settings;
-  // Where there is no session, a rate is 0 over any time.
-  if (settings.hasSessions()) return span.from <= span.to ? (span.to - span.from) / 1000 : 1;
-  return shared.secondsOf(question.last > 0 ? question.last : settings.duration, span);
-}
-
-inline void readRow(const Row& row, std::span<const Request> requests, double seconds, double* out) {
+inline Contents readRow(const Row& row, std::span<const Request> requests, double seconds, double* out) {
   for (const Request& request : requests) *out++ = row.read(request, seconds);
+  return Contents::of(row);
 }
 
 }  // namespace windrow::engine

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <set>
 
 #include "engine/series/series.hpp"
 
@@ -11,41 +10,46 @@ namespace windrow::engine {
 /// its last event and closes a grace after that.
 class SessionWindow final : public Window {
  public:
-  explicit SessionWindow(Shared& shared) : shared_(shared) {}
+  using Window::Window;
 
   double roomFor(std::size_t events, bool ordered) const override;
   Cell cellFor(double time) override;
-  bool mayMoveRows(double /*time*/) const override {
-    return sessions_.size() > closed_ + 1 || nextStepAt() <= shared_.now;
-  }
+  bool mayMoveRows() const override { return sessions_.size() > 1 || nextStepAt() <= now(); }
   void expire() override;
-  bool empty() const override { return sessions_.empty(); }
-  double emptyAfter(double newest) const override { return newest + settings().gap + settings().grace; }
-  double emptyAt() const override { return emptyAfter(sessions_.back().last); }
-  void save(Writer& writer) override;
-  void load(Reader& reader) override;
+  bool hasEvents() const override { return !sessions_.empty(); }
+  double leavesAt(double time) const override { return time + settings().gap + settings().grace; }
+  double emptiesAt() const override { return leavesAt(sessions_.rbegin()->last); }
 
-  /// These give the newest open session.
-  double read(const Question& question, double* out) override;
-  Span gather(const Question& question, Row& into) override;
-  double nextStepAt() const override { return empty() ? kInfinity : emptyAfter(sessions_[closed_].last); }
-  Span closeStep(double* out) override;
+  /// Gives the newest open session.
+  Span gather(const WindowQuery& query, Row& into) override;
+  double nextStepAt() const override { return hasEvents() ? leavesAt(sessions_.begin()->last) : kInfinity; }
+  Step nextStep() override;
+  void closeStep() override { sessions_.erase(sessions_.begin()); }
 
  private:
+  /// It can be changed in place, since sessions never pass each other.
   struct Session {
-    double first;
-    double last;
-    Row row;
+    mutable double first;
+    mutable double last;
+    mutable Row row;
   };
 
-  const Settings& settings() const { return shared_.plan.settings; }
-  auto oldest() { return sessions_.begin() + static_cast<std::ptrdiff_t>(closed_); }
-  void closeOldest();
+  /// Is after the sessions that end by its time.
+  struct Event {
+    double time;
+    double gap;
+  };
 
-  Shared& shared_;
-  std::vector<Session> sessions_;
-  /// So many at the front have closed. They go once they are half of all, so that closing one moves few.
-  std::size_t closed_ = 0;
+  struct Order {
+    using is_transparent = void;
+    bool operator()(const Session& a, const Session& b) const { return a.first < b.first; }
+    bool operator()(const Session& session, const Event& event) const { return session.last + event.gap <= event.time; }
+  };
+
+  void saveEvents(ByteWriter& writer) override;
+  void loadEvents(ByteReader& reader) override;
+
+  std::set<Session, Order> sessions_;
 };
 
 }  // namespace windrow::engine

@@ -9,7 +9,7 @@ namespace {
 
 /// Before any partition that a time can have, or at the origin.
 TiltedLayout doublingOf(const Settings& settings) {
-  if (!settings.isHistory() || settings.tiers.count > 0) return {1, 2, true};
+  if (!settings.isHistory() || !settings.tiers.empty()) return {1, 2, true};
   const bool grows = !std::isnan(settings.origin);
   const double retained = std::ceil(settings.retain / settings.partition);
   // One level that is long enough never merges.
@@ -18,10 +18,11 @@ TiltedLayout doublingOf(const Settings& settings) {
           grows ? 0 : static_cast<Partition>(-2 * Grid::kCellLimit)};
 }
 
-TierLayout tiersOf(const TierSettings& settings, const TimeZone& zone) {
+TierLayout tiersOf(const Settings& settings, const TimeZone& zone) {
   std::vector<TierLayout::Tier> tiers;
-  for (const auto& [unit, keep] : std::span(settings.list).first(settings.count)) {
-    tiers.push_back({unit == 7 * kDay ? CalendarUnit::week(settings.weekStart) : calendarUnit(unit, 0), keep});
+  for (const auto& [milliseconds, months, keep] : settings.tiers) {
+    const bool isWeek = milliseconds == 7 * kDay;
+    tiers.push_back({isWeek ? CalendarUnit::week(settings.weekStart) : calendarUnit(milliseconds, months, 0), keep});
   }
   return {tiers, zone};
 }
@@ -30,7 +31,7 @@ TierLayout tiersOf(const TierSettings& settings, const TimeZone& zone) {
 
 [[gnu::cold]] Timeline::Timeline(const Settings& settings, const TimeZone& zone)
     : doubling_(doublingOf(settings)),
-      tiers_(tiersOf(settings.tiers, zone)),
+      tiers_(tiersOf(settings, zone)),
       changesAt_(std::numeric_limits<double>::lowest()) {
   if (hasTiers() || !settings.isHistory()) return;
   grid_ = {std::isnan(settings.origin) ? 0 : settings.origin, settings.partition};
@@ -81,7 +82,7 @@ double Timeline::discardedAt(double time) const {
   }
 }
 
-void Timeline::writeInherited(Writer& writer) const {
+void Timeline::writeInherited(ByteWriter& writer) const {
   writer.f64(lostBefore_);
   for (int level = 0; level + 1 < tiers_.levels(); ++level) writer.f64(tiers_.floorOf(level));
 }

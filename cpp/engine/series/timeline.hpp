@@ -5,7 +5,8 @@
 
 #include "engine/base/bytes.hpp"
 #include "engine/base/grid.hpp"
-#include "engine/base/settings.hpp"
+#include "engine/base/span.hpp"
+#include "engine/schema/settings.hpp"
 #include "windrow/algorithms/tier_layout.hpp"
 
 namespace windrow::engine {
@@ -45,7 +46,7 @@ class Timeline {
   /// what it has merged or discarded stays so. This one must have reached the other's `now`.
   void inherit(const Timeline& other, double earliest);
   /// What was inherited: a time for each tier, or one without tiers, each -Infinity unless it matters.
-  void writeInherited(Writer& writer) const;
+  void writeInherited(ByteWriter& writer) const;
   /// One of those, before any time is reached.
   void setInherited(int index, double time);
 

@@ -11,7 +11,7 @@ std::size_t EventLog::room() const {
 }
 
 double EventLog::roomFor(std::size_t more) const {
-  const auto eventBytes = static_cast<double>(fields() * sizeof(double));
+  const auto eventBytes = static_cast<double>(doublesEach() * sizeof(double));
   const double wanted = static_cast<double>(size()) + static_cast<double>(more);
   if (isRing() && 2 * wanted <= kChunk) {
     return more + static_cast<std::size_t>(wanted) / 2 <= room() ? 0 : 6 * (wanted + 2) * eventBytes + 128;
@@ -32,21 +32,20 @@ void EventLog::push(const Events& events) {
     double* cell = cellAt(tail_);
     // A copy of memory is a call out of WebAssembly, which a few events do not repay.
     if (run < 16) {
-      for (std::size_t i = 0; i < run; ++i) write(cell + i, events[done + i]);
+      for (std::size_t i = 0; i < run; ++i) write(cell + i, events, done + i);
       continue;
     }
-    std::copy_n(events.values + done, run, cell);
+    for (std::size_t i = 0; i < columns_; ++i) std::copy_n(events.column(i) + done, run, cell + i * stride());
     if (hasTimes_) std::copy_n(events.times + done, run, cell + timeOffset_);
-    if (hasYs_) std::copy_n(events.ys + done, run, cell + yOffset_);
   }
-  if (!events.complete) completeFrom_ = tail_;
+  if (!events.complete && (events.size > 1 || hasMissing(events, 0))) completeFrom_ = tail_;
 }
 
-void EventLog::insert(Position position, const Event& event) {
+void EventLog::insert(Position position, const Events& one) {
   reserve(1);
-  for (Position to = tail_++; to != position; --to) write(cellAt(to), at(to - 1));
-  write(cellAt(position), event);
-  if (completeFrom_ > position || isMissing(event.value)) completeFrom_ = tail_;
+  for (Position to = tail_++; to != position; --to) write(cellAt(to), at(to - 1), 0);
+  write(cellAt(position), one, 0);
+  if (completeFrom_ > position || hasMissing(one, 0)) completeFrom_ = tail_;
 }
 
 void EventLog::replaceNewest(double value) {
@@ -56,12 +55,6 @@ void EventLog::replaceNewest(double value) {
 
 void EventLog::trim() {
   for (; !isRing() && head_ >= begin_ + 2 * kChunk; begin_ += kChunk, --chunkCount_) delete[] chunkAt(begin_);
-}
-
-std::size_t EventLog::countMissing(Position from, Position to) const {
-  std::size_t count = 0;
-  if (from < completeFrom_) forEachRun(from, to, [&](const Events& run) { count += run.countMissing(); });
-  return count;
 }
 
 [[gnu::noinline]] Position EventLog::firstLaterThan(double time, Position from) const {
@@ -82,25 +75,23 @@ void EventLog::reserve(std::size_t more) {
 }
 
 [[gnu::noinline]] void EventLog::growRing(std::size_t wanted) {
-  EventLog grown(hasTimes_, hasYs_);
+  EventLog grown(columns_, hasTimes_);
   const std::size_t capacity = std::bit_ceil(std::clamp<std::size_t>(wanted, 4, kChunk));
   grown.cellMask_ = capacity - 1;
-  grown.timeOffset_ = hasTimes_ ? capacity : 0;
-  grown.yOffset_ = hasYs_ ? capacity * (fields() - 1) : 0;
+  grown.timeOffset_ = hasTimes_ ? capacity * columns_ : 0;
   if (wanted <= kChunk) {
-    grown.ring_ = new double[capacity * fields()];
+    grown.ring_ = new double[capacity * doublesEach()];
   } else {
     grown.head_ = head_;
     grown.begin_ = head_ / kChunk * kChunk;
     while (grown.begin_ + grown.chunkCount_ * kChunk <= tail_) grown.addChunk();
   }
-  for (Position position = head_; position != tail_; ++position) grown.write(grown.cellAt(position), at(position));
+  for (Position position = head_; position != tail_; ++position) grown.write(grown.cellAt(position), at(position), 0);
   std::swap(ring_, grown.ring_);
   if (!grown.isRing()) chunks_ = grown.chunks_;
   tableMask_ = std::exchange(grown.tableMask_, 0);
   cellMask_ = grown.cellMask_;
   timeOffset_ = grown.timeOffset_;
-  yOffset_ = grown.yOffset_;
   begin_ = grown.begin_;
   chunkCount_ = grown.chunkCount_;
 }
@@ -123,7 +114,7 @@ void EventLog::addChunk() {
     chunks_ = table;
     tableMask_ = 2 * half - 1;
   }
-  chunkAt(end) = new double[kChunk * fields()];
+  chunkAt(end) = new double[kChunk * doublesEach()];
   ++chunkCount_;
 }
 

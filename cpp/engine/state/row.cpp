@@ -2,44 +2,33 @@
 
 #include <algorithm>
 
-#include "windrow/simd.hpp"
+#include "engine/state/missing_values.hpp"
 
 namespace windrow::engine {
-namespace {
-
-Tally& tallyOf(std::byte* row) { return *std::launder(reinterpret_cast<Tally*>(row)); }
-
-}  // namespace
 
 void RowLayout::add(const Field& field) {
   fields.push_back(field);
   bytes = field.offset + field.part->bytes();
-  hasSketches |= field.part->ownsMemory();
+  sketches += field.part->ownsMemory() ? 1 : 0;
+  hasStretches |= field.accumulator->stretch != Accumulator::kInstant;
 }
 
 void RowLayout::appendEach(std::byte* const* rows, const Events& events) const {
-  for (std::size_t i = 0, size = events.size; i < size; ++i) {
-    auto* both = reinterpret_cast<double*>(rows[i]);
-    simd::store(both, simd::load(both) + 1);
-  }
-  for (std::size_t i = 0; !events.complete && i < events.size; ++i) {
-    if (isMissing(events.values[i])) tallyOf(rows[i]).count -= 1;
-  }
-  for (const Field& field : fields) field.part->appendEach(rows, field.offset, events);
+  for (std::size_t i = 0, size = events.size; i < size; ++i) *reinterpret_cast<double*>(rows[i]) += 1;
+  for (const Field& field : fields) field.part->appendEach(rows, field.offset, events.samples(field.inputs));
 }
 
 [[gnu::noinline]] void RowLayout::append(std::byte* row, const Events& events) const {
-  for (const Field& field : fields) field.part->append(row + field.offset, events);
-  tallyOf(row).events += static_cast<double>(events.size);
-  tallyOf(row).count += static_cast<double>(events.size - events.countMissing());
+  for (const Field& field : fields) field.part->append(row + field.offset, events.samples(field.inputs));
+  *reinterpret_cast<double*>(row) += static_cast<double>(events.size);
 }
 
 double RowLayout::sketchRoomFor(std::size_t events, double rows) const {
   constexpr double kPerEvent = 48;
   constexpr double kPerRow = 65536;
   constexpr double kOneHugeSketch = 8e6;
-  if (!hasSketches) return 0;
-  return std::min(kPerEvent * static_cast<double>(events), kPerRow * rows + kOneHugeSketch);
+  return static_cast<double>(sketches) *
+         std::min(kPerEvent * static_cast<double>(events), kPerRow * rows + kOneHugeSketch);
 }
 
 Row::Row(const RowLayout& layout) : layout_(&layout), data_(static_cast<std::byte*>(::operator new(layout.bytes))) {
@@ -47,13 +36,13 @@ Row::Row(const RowLayout& layout) : layout_(&layout), data_(static_cast<std::byt
 }
 
 void Row::construct() {
-  new (data_) Tally();
-  for (const auto& field : layout_->fields) field.part->construct(data_ + field.offset);
+  new (data_) double(0);
+  for (const Field& field : layout_->fields) field.part->construct(at(field));
 }
 
 void Row::destroy() {
-  if (!layout_->hasSketches) return;
-  for (const auto& field : layout_->fields) field.part->destroy(data_ + field.offset);
+  if (layout_->sketches == 0) return;
+  for (const Field& field : layout_->fields) field.part->destroy(at(field));
 }
 
 [[gnu::noinline]] void Row::release() {
@@ -66,37 +55,49 @@ void Row::destroy() {
   construct();
 }
 
-void Row::count(const Tally& more) {
-  tallyOf(data_).events += more.events;
-  tallyOf(data_).count += more.count;
-}
-
 [[gnu::noinline]] void Row::absorb(const Row& newer) {
-  if (newer.tally().events == 0) return;
-  for (const auto& field : layout_->fields) field.part->absorb(data_ + field.offset, newer.data_ + field.offset);
-  count(newer.tally());
+  if (newer.events() == 0) return;
+  for (const Field& field : layout_->fields) field.part->absorb(at(field), newer.at(field));
+  addEvents(newer.events());
 }
 
 void Row::join(const Row& peer) {
-  if (peer.tally().events == 0) return;
-  for (const auto& field : layout_->fields) field.part->join(data_ + field.offset, peer.data_ + field.offset);
-  count(peer.tally());
+  if (peer.events() == 0 && !layout_->hasStretches) return;
+  for (const Field& field : layout_->fields) field.part->join(at(field), peer.at(field));
+  addEvents(peer.events());
+}
+
+void Row::import(const Row& newer, double sources) {
+  const double more = newer.events();
+  for (const Field& field : layout_->fields) field.part->import(at(field), newer.at(field), sources);
+  addEvents(more);
 }
 
 void Row::shrink() {
-  for (const auto& field : layout_->fields) field.part->shrink(data_ + field.offset);
+  if (layout_->sketches == 0) return;
+  for (const Field& field : layout_->fields) field.part->shrink(at(field));
 }
 
-void Row::save(Writer& writer) const {
-  writer.f64(tally().events);
-  writer.f64(tally().count);
-  for (const auto& field : layout_->fields) field.part->save(data_ + field.offset, writer);
+void Row::save(ByteWriter& writer) const {
+  writer.f64(events());
+  for (const Field& field : layout_->fields) {
+    if (field.accumulator == &kMissingValues) {
+      writer.f64(count(&field));
+    } else {
+      field.part->save(at(field), writer);
+    }
+  }
 }
 
-void Row::load(Reader& reader) {
-  const double events = reader.wholeNumber(1);
-  count({events, reader.wholeNumber(0, events)});
-  for (const auto& field : layout_->fields) field.part->load(data_ + field.offset, reader);
+void Row::load(ByteReader& reader) {
+  addEvents(reader.wholeNumber(reader.isPartial ? 0 : 1));
+  for (const Field& field : layout_->fields) {
+    if (field.accumulator == &kMissingValues) {
+      *at<double>(field) = events() - reader.wholeNumber(0, events());
+    } else {
+      field.part->load(at(field), reader);
+    }
+  }
 }
 
 }  // namespace windrow::engine

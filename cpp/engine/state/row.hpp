@@ -9,33 +9,20 @@
 
 namespace windrow::engine {
 
-struct Tally {
-  double events = 0;
-  /// Events whose value is not missing.
-  double count = 0;
-};
-
-/// Which aggregates a row has, and where. A `Tally` comes first. All layouts of a plan agree on the offsets, so a row
-/// can absorb one that has more fields.
+/// Which aggregates a row has, and where. The number of its events comes first. All layouts of a plan agree on the
+/// offsets, so a row can absorb one that has more fields.
 struct RowLayout {
-  struct Field {
-    const Part* part;
-    std::size_t offset;
-    /// The index of its accumulator in the plan.
-    std::size_t column;
-  };
-
   std::vector<Field> fields;
-  std::size_t bytes = sizeof(Tally);
-  /// Whether any aggregate owns memory.
-  bool hasSketches = false;
+  std::size_t bytes = sizeof(double);
+  /// How many aggregates own memory.
+  std::size_t sketches = 0;
+  /// If so, a row may have something in it although it has no events.
+  bool hasStretches = false;
 
   void add(const Field& field);
   double allocatedBytes() const { return static_cast<double>(bytes) + 16; }
-
   /// What the sketches of `rows` rows may grow by over `events` events. It is generous, though not a proof.
   double sketchRoomFor(std::size_t events, double rows) const;
-
   /// Appends event i to the row whose `data()` is `rows[i]`, with one loop for each accumulator.
   void appendEach(std::byte* const* rows, const Events& events) const;
   void append(std::byte* row, const Events& events) const;
@@ -59,23 +46,36 @@ class Row {
   const RowLayout& layout() const { return *layout_; }
   /// It stays put when the row is moved.
   std::byte* data() { return data_; }
-  const Tally& tally() const { return *std::launder(reinterpret_cast<const Tally*>(data_)); }
-  const void* at(std::size_t offset) const { return data_ + offset; }
-  const void* part(const Request& request) const { return at(request.offset); }
+  double events() const { return *reinterpret_cast<const double*>(data_); }
+
+  template <class Aggregate = void>
+  const Aggregate* at(const Field& field) const {
+    return reinterpret_cast<const Aggregate*>(data_ + field.offset);
+  }
+  template <class Aggregate = void>
+  Aggregate* at(const Field& field) {
+    return reinterpret_cast<Aggregate*>(data_ + field.offset);
+  }
+
+  /// The values in a column, given its field of missing ones; with none, the events.
+  double count(const Field* missing) const { return events() - (missing != nullptr ? *at<double>(*missing) : 0); }
   double read(const Request& request, double seconds) const {
-    return request.statistic->finalize(part(request), request, {tally().count, seconds});
+    const void* part = request.field != nullptr ? at(*request.field) : nullptr;
+    return request.statistic->finalize(part, request, {count(request.missing), seconds});
   }
 
   void reset();
-  void count(const Tally& more);
+  void addEvents(double more) { *reinterpret_cast<double*>(data_) += more; }
   void append(const Events& events) { layout_->append(data_, events); }
+  // As `Part` has them.
   void absorb(const Row& newer);
-  /// `absorb` for another key's row.
   void join(const Row& peer);
+  void import(const Row& newer, double sources);
   void shrink();
-  void save(Writer& writer) const;
+
+  void save(ByteWriter& writer) const;
   /// Into an empty row.
-  void load(Reader& reader);
+  void load(ByteReader& reader);
 
  private:
   void construct();
@@ -87,14 +87,14 @@ class Row {
 };
 
 struct RowAggregation {
-  using Value = Event;
+  using Value = OwnedEvent;
   using Aggregate = Row;
-  using Output = Tally;
+  using Output = double;
 
   const RowLayout* layout;
 
   Row empty() const { return Row(*layout); }
-  Row unit(const Event& event) const {
+  Row unit(const OwnedEvent& event) const {
     Row row = empty();
     append(row, event);
     return row;
@@ -105,11 +105,11 @@ struct RowAggregation {
     row.absorb(b);
     return row;
   }
-  static Tally finalize(const Row& row) { return row.tally(); }
+  static double finalize(const Row& row) { return row.events(); }
 
   static void reset(Row& into) { into.reset(); }
   static void absorb(Row& into, const Row& newer) { into.absorb(newer); }
-  static void append(Row& into, const Event& event) { into.append(Events::of(event)); }
+  static void append(Row& into, const OwnedEvent& event) { into.append(event.view()); }
 };
 
 }  // namespace windrow::engine

@@ -12,32 +12,32 @@ class HyperLogLogPart final : public SketchPart<HyperLogLog<double>> {
  public:
   explicit HyperLogLogPart(const Settings& settings) : SketchPart({settings.precision}) {}
 
-  void save(const void* from, Writer& writer) const override {
+  void save(const void* from, ByteWriter& writer) const override {
     std::size_t used = 0;
     of(from).forEach([&](Registers::Mark /*mark*/) { ++used; });
     writer.u32(used);
     of(from).forEach([&](Registers::Mark mark) { writer.u32(mark.packed); });
   }
 
-  void load(void* into, Reader& reader) const override {
+  void load(void* into, ByteReader& reader) const override {
     std::uint32_t next = 0;
     for (std::size_t left = reader.length(sizeof(std::uint32_t)); left > 0; --left) {
       const Registers::Mark mark(reader.u32());
-      Reader::expect(mark.index() >= next && mark.index() < sketch.registerCount());
-      Reader::expect(mark.rank() > 0 && mark.rank() <= sketch.highestRank());
+      ByteReader::expect(mark.index() >= next && mark.index() < sketch.registerCount());
+      ByteReader::expect(mark.rank() > 0 && mark.rank() <= sketch.highestRank());
       of(into).raise(mark, sketch.registerCount());
       next = mark.index() + 1;
     }
   }
 
   static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
-    return static_cast<const HyperLogLogPart*>(request.part)->sketch.finalize(of(part));
+    return static_cast<const HyperLogLogPart*>(request.field->part)->sketch.finalize(of(part));
   }
 };
 
-class SlidingDistinctColumn final : public Tracker<SlidingDistinctColumn> {
+class SlidingDistinctFollower final : public Tracker<SlidingDistinctFollower> {
  public:
-  explicit SlidingDistinctColumn(const Settings& settings) : distinct_({settings.precision}) {}
+  explicit SlidingDistinctFollower(const Settings& settings) : distinct_({settings.precision}) {}
 
   void add(double x) { distinct_.insert(x); }
   void remove(double x) { distinct_.erase(x); }
@@ -49,7 +49,7 @@ class SlidingDistinctColumn final : public Tracker<SlidingDistinctColumn> {
 };
 
 inline constexpr Accumulator kHyperLogLog{Accumulator::kLarge, &make<Part, HyperLogLogPart>,
-                                          &make<Column, SlidingDistinctColumn>};
+                                          &make<Follower, SlidingDistinctFollower>};
 
 constexpr Statistic approximateDistinct(const char* name) {
   return {name, kMerges | kTakesItems, &kHyperLogLog, &HyperLogLogPart::finalize};

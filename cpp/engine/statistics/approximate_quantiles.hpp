@@ -53,7 +53,7 @@ class QuantileSketchPart final : public SketchPart<PackableSketch> {
     aggregate.histogram = {};
   }
 
-  void save(const void* from, Writer& writer) const override {
+  void save(const void* from, ByteWriter& writer) const override {
     const LogHistogram all = of(from).allBuckets();
     writer.f64(of(from).min);
     writer.f64(of(from).max);
@@ -64,28 +64,29 @@ class QuantileSketchPart final : public SketchPart<PackableSketch> {
     }
   }
 
-  void load(void* into, Reader& reader) const override {
+  void load(void* into, ByteReader& reader) const override {
     of(into).min = reader.f64();
     of(into).max = reader.f64();
     std::int64_t previous = INT64_MIN;
     for (std::size_t left = reader.length(sizeof(std::int32_t) + sizeof(double)); left > 0; --left) {
       const auto index = static_cast<std::int32_t>(reader.u32());
-      Reader::expect(index > previous);
+      ByteReader::expect(index > previous);
       of(into).histogram.add(index, reader.wholeNumber(1));
       previous = index;
     }
   }
 
   static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
-    return PackableSketch{{static_cast<const QuantileSketchPart*>(request.part)->sketch.scale, request.quantile}}
+    return PackableSketch{
+        {static_cast<const QuantileSketchPart*>(request.field->part)->sketch.scale, request.parameter}}
         .finalize(of(part));
   }
 };
 
 /// A window that keeps its events needs just one sketch, since the counts in it are whole and can be taken out again.
-class QuantileSketchColumn final : public Tracker<QuantileSketchColumn> {
+class QuantileSketchFollower final : public Tracker<QuantileSketchFollower> {
  public:
-  explicit QuantileSketchColumn(const Settings& settings) : scale_(settings.accuracy) {}
+  explicit QuantileSketchFollower(const Settings& settings) : scale_(settings.accuracy) {}
 
   void add(double x) { histogram_.add(scale_.bucketOf(x)); }
   void remove(double x) { histogram_.remove(scale_.bucketOf(x)); }
@@ -97,7 +98,7 @@ class QuantileSketchColumn final : public Tracker<QuantileSketchColumn> {
   }
 
   double read(const Request& request, const Reading& reading) override {
-    return QuantileSketch{scale_, request.quantile}.estimate(histogram_, reading.min, reading.max);
+    return QuantileSketch{scale_, request.parameter}.estimate(histogram_, reading.min, reading.max);
   }
 
  private:
@@ -106,7 +107,7 @@ class QuantileSketchColumn final : public Tracker<QuantileSketchColumn> {
 };
 
 inline constexpr Accumulator kQuantileSketch{Accumulator::kSmall, &make<Part, QuantileSketchPart>,
-                                             &make<Column, QuantileSketchColumn>};
+                                             &make<Follower, QuantileSketchFollower>};
 
 constexpr Statistic approximateQuantile(const char* prefix) {
   return {prefix, kMerges | kIsPercentile | kIsClampedToExtremes, &kQuantileSketch, &QuantileSketchPart::finalize};

@@ -13,8 +13,9 @@
 #include "engine/statistics/flat.hpp"
 #include "engine/statistics/frequencies.hpp"
 #include "engine/statistics/histogram.hpp"
+#include "engine/statistics/ordered_ends.hpp"
 #include "engine/statistics/quantiles.hpp"
-#include "engine/statistics/time_weighted.hpp"
+#include "engine/statistics/stretches.hpp"
 #include "windrow/aggregations/covariance.hpp"
 #include "windrow/aggregations/extremes.hpp"
 #include "windrow/aggregations/first_last.hpp"
@@ -22,6 +23,7 @@
 #include "windrow/aggregations/time_of_extreme.hpp"
 #include "windrow/aggregations/variance.hpp"
 #include "windrow/aggregations/weighted.hpp"
+#include "windrow/aggregations/weighted_variance.hpp"
 
 namespace windrow::engine {
 namespace {
@@ -32,11 +34,18 @@ constexpr std::array kStatistics{
     counted<countOf>("count").withKernel(kernels::count),
     counted<rateOf>("rate", kNeedsDuration).underDecay(decayed::rate),
     flat<Sum>("sum").withKernel(kernels::sum),
-    flat<CountedMean>("mean").withKernel(kernels::mean).underDecay(decayed::mean),
-    flat<NaNOfNothing<Min>>("min").withKernel(kernels::min),
-    flat<NaNOfNothing<Max>>("max").withKernel(kernels::max),
-    flat<First>("first"),
-    flat<Last>("last"),
+    flat<CountedMean>("mean", kFillsFromLast).withKernel(kernels::mean).underDecay(decayed::mean),
+    flat<Rises>("sum").as(Statistic::kOfRises),
+    flat<MeanRise>("mean", kFillsFromLast).as(Statistic::kOfRises),
+    flat<RiseRate>("sumRate", kNeedsDuration).as(Statistic::kOfRises),
+    flat<NaNOfNothing<Min>>("min", kFillsFromLast).withKernel(kernels::min),
+    flat<NaNOfNothing<Max>>("max", kFillsFromLast).withKernel(kernels::max),
+    flat<First>("first", kFillsFromLast),
+    flat<EndByArrival<false>>("first", kFillsFromLast).as(Statistic::kByArrival),
+    flat<EndByColumn<false>>("first", kFillsFromLast).as(Statistic::kByColumn),
+    flat<Last>("last", kFillsFromLast),
+    flat<EndByArrival<true>>("last", kFillsFromLast).as(Statistic::kByArrival),
+    flat<EndByColumn<true>>("last", kFillsFromLast).as(Statistic::kByColumn),
     flat<Variance>("variance").withKernel(kernels::variance).underDecay(decayed::variance),
     flat<Std>("std").withKernel(kernels::standardDeviation).underDecay(decayed::deviation),
     flat<Skew>("skew"),
@@ -52,12 +61,14 @@ constexpr std::array kStatistics{
     flat<SumXY>("sumXY"),
     flat<SumRate>("sumRate", kNeedsDuration).withKernel(kernels::sumRate).underDecay(decayed::sumRate),
     flat<Sem>("sem").withKernel(kernels::standardError),
+    flat<WeightedStd>("weightedStd"),
     approximateQuantile("approxP"),
     approximateDistinct("approxDistinct"),
     exactQuantile("p").withKernel(kernels::quantile),
     frequencies("distinct"),
     frequencies("topK", kIsList),
-    timeWeightedMean("timeWeightedMean"),
+    ofHolds("timeWeightedMean", &HoldsPart::mean, kOfOneSeries),
+    ofHolds("integral", &HoldsPart::integral),
     rank("rank"),
     histogram("histogram"),
 };
@@ -88,19 +99,21 @@ consteval std::uint64_t sharersWith(std::index_sequence<kAll...> /*all*/) {
 /// Unrolls the catalog, so that each accumulator that is wanted costs its own few instructions, and any other one test.
 struct StacksReader {
   const Plan& plan;
-  const Columns& columns;
+  const Followers& followers;
   WholeLog window;
   double* out;
 
   template <std::size_t kIndex = 0>
   [[gnu::always_inline]] bool tryFrom(std::uint64_t wanted) const {
     constexpr std::uint64_t kSharers = sharersWith<kIndex>(std::make_index_sequence<kStatistics.size()>());
-    if constexpr (std::countr_zero(kSharers) == kIndex) {
+    constexpr Statistic::Variant kVariant = kStatistics[kIndex].variant;
+    constexpr bool kMayBeWanted = kVariant == Statistic::kPlain || kVariant == Statistic::kByArrival;
+    if constexpr (kMayBeWanted && std::countr_zero(kSharers) == kIndex) {
       if ((wanted & kSharers) != 0) {
         std::array<double, kLargestFlatAggregate> aggregate{};
         if constexpr (hasAccumulator<kIndex>()) {
           constexpr Statistic::TryAggregate kTryAggregate = kStatistics[kIndex].tryAggregate;
-          if (!kTryAggregate(columns[plan.placeOf[kIndex].column], window, aggregate.data())) return false;
+          if (!kTryAggregate(followers[plan.placeOf[kIndex].field], window, aggregate.data())) return false;
         }
         finalize<kSharers>(wanted, aggregate.data());
         wanted &= ~kSharers;
@@ -136,10 +149,10 @@ Catalog catalog() {
   return kListed;
 }
 
-[[gnu::flatten]] bool tryReadStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed,
+[[gnu::flatten]] bool tryReadStacks(const Plan& plan, const Followers& followers, const EventLog& log, double elapsed,
                                     std::uint64_t wanted, double* out) {
   const WholeLog window{log, log.head(), log.tail(), log.newestCell(), elapsed};
-  return StacksReader{plan, columns, window, out}.tryFrom(wanted);
+  return StacksReader{plan, followers, window, out}.tryFrom(wanted);
 }
 
 }  // namespace windrow::engine

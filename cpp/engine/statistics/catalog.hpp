@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/state/columns.hpp"
+#include "engine/state/followers.hpp"
 
 namespace windrow::engine {
 
@@ -10,9 +10,9 @@ namespace windrow::engine {
 Catalog catalog();
 
 /// Reads flat statistics of a log that has events, none of them missing, through its two stacks.
-/// `wanted` has their bits, and each goes to its own place among the plan's results. It gives false if a column must
+/// `wanted` has their bits, and each goes to its own place among the plan's results. It gives false if a follower must
 /// first catch up, since a function that calls nothing keeps its numbers in registers.
-bool tryReadStacks(const Plan& plan, const Columns& columns, const EventLog& log, double elapsed, std::uint64_t wanted,
-                   double* out);
+bool tryReadStacks(const Plan& plan, const Followers& followers, const EventLog& log, double elapsed,
+                   std::uint64_t wanted, double* out);
 
 }  // namespace windrow::engine

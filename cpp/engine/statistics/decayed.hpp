@@ -11,7 +11,9 @@ struct Decayed {
   DecayedPairs pairs;
 };
 
-inline DecayRule decayRuleOf(const Settings& settings) { return {settings.alpha, settings.halfLife, settings.adjust}; }
+inline DecayRule decayRuleOf(const Settings& settings) {
+  return {settings.alpha, settings.halfLife, settings.adjust, settings.seed};
+}
 
 namespace decayed {
 

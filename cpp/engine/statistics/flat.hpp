@@ -9,8 +9,7 @@
 #include <utility>
 
 #include "engine/kernels/over_ranges.hpp"
-#include "engine/state/stacks_column.hpp"
-#include "windrow/aggregations/first_last.hpp"
+#include "engine/state/stacks_follower.hpp"
 
 /// Makes a statistic, for every kind of window and history, out of an aggregation whose aggregate is a few doubles.
 /// It must commute, or go by the times of its values. `A::Accumulator` names the aggregation whose state it shares.
@@ -25,11 +24,11 @@ class FlatPart final : public Part {
  public:
   std::size_t bytes() const override { return sizeof(Aggregate); }
   void construct(void* at) const override { new (at) Aggregate(A{}.empty()); }
-  void append(void* into, const Events& events) const override { appendEvents(A{}, of(into), events); }
+  void append(void* into, const Samples& events) const override { appendSamples(A{}, of(into), events); }
 
-  void appendEach(std::byte* const* rows, std::size_t offset, const Events& given) const override {
+  void appendEach(std::byte* const* rows, std::size_t offset, const Samples& given) const override {
     // A copy stays in registers, where the stores below could not be proved to leave the original alone.
-    const Events events = given;
+    const Samples events = given;
     for (std::size_t i = 0; i < events.size; ++i) {
       project<typename A::Value>(events, i, [&](const auto& value) {
         Aggregate& into = of(rows[i] + offset);
@@ -44,30 +43,41 @@ class FlatPart final : public Part {
 
   void absorb(void* into, const void* newer) const override { windrow::absorb(A{}, of(into), of(newer)); }
 
-  /// Of keys that tie in time, the least value is first and the greatest last.
+  // An aggregation may have these too.
+
   void join(void* into, const void* peer) const override {
-    if constexpr (std::is_same_v<A, First> || std::is_same_v<A, Last>) {
-      if (rankOf(of(peer).value) < rankOf(of(into).value)) {
-        of(into) = A::combine(of(peer), of(into));
-        return;
-      }
+    if constexpr (requires { &A::join; }) {
+      A::join(of(into), of(peer));
+    } else {
+      absorb(into, peer);
     }
-    absorb(into, peer);
+  }
+
+  void import(void* into, const void* newer, double sources) const override {
+    if constexpr (requires { &A::imported; }) {
+      windrow::absorb(A{}, of(into), A::imported(of(newer), sources));
+    } else {
+      absorb(into, newer);
+    }
+  }
+
+  void load(void* into, ByteReader& reader) const override {
+    if constexpr (requires { &A::loadOlder; }) {
+      if (reader.version < ByteReader::kNewestVersion) return A::loadOlder(of(into), reader);
+    }
+    Part::load(into, reader);
+    if constexpr (requires { &A::imported; }) {
+      if (reader.isPartial) of(into) = A::imported(of(into), kInfinity);
+    }
   }
 
  private:
   static Aggregate& of(void* part) { return *static_cast<Aggregate*>(part); }
   static const Aggregate& of(const void* part) { return *static_cast<const Aggregate*>(part); }
-
-  /// Orders all doubles, with -0 below 0 and NaN above all.
-  static std::int64_t rankOf(double x) {
-    const auto bits = std::bit_cast<std::int64_t>(std::isnan(x) ? kNaN : x);
-    return bits < 0 ? bits ^ INT64_MAX : bits;
-  }
 };
 
 template <Aggregation A>
-void suffixesOf(const Events& events, void* suffix, void* out) {
+void suffixesOf(const Samples& events, void* suffix, void* out) {
   const A a;
   typename A::Aggregate running = *static_cast<typename A::Aggregate*>(suffix);
   auto* suffixes = static_cast<typename A::Aggregate*>(out);
@@ -83,9 +93,19 @@ void suffixesOf(const Events& events, void* suffix, void* out) {
 }
 
 template <Aggregation A>
-inline constexpr Accumulator kFlatAccumulator{
-    Accumulator::kFlat, [](const Settings&) -> std::unique_ptr<Part> { return std::make_unique<FlatPart<A>>(); },
-    nullptr, &suffixesOf<A>, &kernels::overRanges<A>};
+consteval Accumulator flatAccumulator() {
+  Accumulator accumulator{
+      Accumulator::kFlat,
+      [](const Settings&, Accumulator::Buckets) -> std::unique_ptr<Part> { return std::make_unique<FlatPart<A>>(); },
+      nullptr, &suffixesOf<A>};
+  if constexpr (requires { A::kStretch; }) accumulator.stretch = A::kStretch;
+  // `rolling` has no keys to take together, and no column that breaks ties.
+  if constexpr (!std::is_same_v<typename A::Aggregate, Sample>) accumulator.overRanges = &kernels::overRanges<A>;
+  return accumulator;
+}
+
+template <Aggregation A>
+inline constexpr Accumulator kFlatAccumulator = flatAccumulator<A>();
 
 /// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
 template <class A>
@@ -101,8 +121,8 @@ template <class A>
 }
 
 template <Aggregation A>
-[[gnu::always_inline]] inline bool tryAggregateOf(Column* column, const WholeLog& window, void* aggregate) {
-  return static_cast<StacksColumn*>(column)->tryAggregate<A>(window, *new (aggregate) typename A::Aggregate);
+[[gnu::always_inline]] inline bool tryAggregateOf(Follower* follower, const WholeLog& window, void* aggregate) {
+  return static_cast<StacksFollower*>(follower)->tryAggregate<A>(window, *new (aggregate) typename A::Aggregate);
 }
 
 template <class A>
@@ -111,7 +131,7 @@ constexpr Statistic flat(const char* name, unsigned traits = 0) {
   using Value = typename A::Value;
   return {name,
           traits | kMerges | (std::is_same_v<Value, Pair> ? kTakesPairs : 0U) |
-              (std::is_same_v<Value, Timed> ? kTakesTimes : 0U),
+              (std::is_same_v<Value, Timed> || std::is_same_v<Value, Sample> ? kTakesTimes : 0U),
           &kFlatAccumulator<State>, &finalizeFlat<A>, &tryAggregateOf<State>};
 }
 

@@ -12,14 +12,14 @@ namespace windrow::engine {
 /// The counts lie in the row itself.
 class BucketsPart final : public Part {
  public:
-  explicit BucketsPart(const Settings& settings) : edges_(settings.buckets) {}
+  explicit BucketsPart(Accumulator::Buckets edges) : edges_(edges) {}
 
   std::size_t bytes() const override { return (edges_.size() + 1) * sizeof(double); }
   void construct(void* at) const override { std::fill_n(static_cast<double*>(at), edges_.size() + 1, 0.0); }
-  void append(void* into, const Events& events) const override {
+  void append(void* into, const Samples& events) const override {
     for (std::size_t i = 0; i < events.size; ++i) count(into, events.values[i], 1);
   }
-  void appendEach(std::byte* const* rows, std::size_t offset, const Events& events) const override {
+  void appendEach(std::byte* const* rows, std::size_t offset, const Samples& events) const override {
     for (std::size_t i = 0; i < events.size; ++i) count(rows[i] + offset, events.values[i], 1);
   }
   void absorb(void* into, const void* newer) const override {
@@ -31,8 +31,9 @@ class BucketsPart final : public Part {
     if (!std::isnan(x)) static_cast<double*>(counts)[Histogram::bucketOf(edges_, x)] += change;
   }
 
-  static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
-    return static_cast<const double*>(part)[static_cast<std::size_t>(request.quantile)];
+  void writeList(const void* from, double /*parameter*/, ByteWriter& writer) const override {
+    writer.f64(static_cast<double>(edges_.size() + 1));
+    save(from, writer);
   }
 
  private:
@@ -40,15 +41,12 @@ class BucketsPart final : public Part {
 };
 
 /// Counts are whole, so they can be taken out again.
-class BucketsColumn final : public Tracker<BucketsColumn> {
+class BucketsFollower final : public Tracker<BucketsFollower> {
  public:
-  explicit BucketsColumn(const Settings& settings) : part_(settings), counts_(settings.buckets.size() + 1) {}
+  explicit BucketsFollower(Accumulator::Buckets edges) : part_(edges), counts_(edges.size() + 1) {}
 
   void add(double x) { part_.count(counts_.data(), x, 1); }
   void remove(double x) { part_.count(counts_.data(), x, -1); }
-  double read(const Request& request, const Reading& reading) override {
-    return BucketsPart::finalize(counts_.data(), request, reading);
-  }
   const void* asPart() const override { return counts_.data(); }
 
  private:
@@ -56,10 +54,11 @@ class BucketsColumn final : public Tracker<BucketsColumn> {
   std::vector<double> counts_;
 };
 
-inline constexpr Accumulator kBuckets{Accumulator::kSmall, &make<Part, BucketsPart>, &make<Column, BucketsColumn>};
+inline constexpr Accumulator kBuckets{Accumulator::kSmall, &make<Part, BucketsPart>, &make<Follower, BucketsFollower>};
 
 constexpr Statistic histogram(const char* name) {
-  return {name, kMerges | kHasBuckets, &kBuckets, &BucketsPart::finalize};
+  return {name, kMerges | kHasBuckets | kIsList, &kBuckets,
+          [](const void*, const Request&, const Reading& reading) { return reading.count; }};
 }
 
 }  // namespace windrow::engine

@@ -12,7 +12,7 @@
 namespace windrow::engine {
 
 inline QuantileRank rankFor(const Request& request, std::size_t count) {
-  return {request.quantile, count, static_cast<Interpolation>(request.settings->interpolation)};
+  return {request.parameter, count, static_cast<Interpolation>(request.settings->interpolation)};
 }
 
 /// From 1, with ties averaged.
@@ -31,17 +31,17 @@ struct Values {
 
 class ValuesPart final : public OwningPart<Values> {
  public:
-  void append(void* into, const Events& events) const override {
+  void append(void* into, const Samples& events) const override {
     forEachPresent<double>(events, [&](double x) { of(into).add(x); });
   }
   void absorb(void* into, const void* newer) const override {
     for (const double x : of(newer).numbers) of(into).add(x);
   }
-  void save(const void* from, Writer& writer) const override {
+  void save(const void* from, ByteWriter& writer) const override {
     writer.u32(of(from).numbers.size());
     for (const double x : of(from).numbers) writer.f64(x);
   }
-  void load(void* into, Reader& reader) const override {
+  void load(void* into, ByteReader& reader) const override {
     for (std::size_t left = reader.length(sizeof(double)); left > 0; --left) of(into).add(reader.f64());
   }
 
@@ -66,7 +66,7 @@ class ValuesPart final : public OwningPart<Values> {
   }
 };
 
-class SortedColumn final : public Tracker<SortedColumn> {
+class SortedFollower final : public Tracker<SortedFollower> {
  public:
   void add(double x) {
     if (std::isnan(x)) {
@@ -84,8 +84,8 @@ class SortedColumn final : public Tracker<SortedColumn> {
     }
   }
 
-  void slide(const Event& coming, const Event& leaving) override {
-    if (std::isunordered(leaving.value, coming.value)) return Column::slide(coming, leaving);
+  void slide(const Sample& coming, const Sample& leaving) override {
+    if (std::isunordered(leaving.value, coming.value)) return Follower::slide(coming, leaving);
     sorted_.replace(leaving.value, coming.value);
   }
 
@@ -93,7 +93,7 @@ class SortedColumn final : public Tracker<SortedColumn> {
 
   double read(const Request& request, const Reading& reading) override {
     if (nans_ > 0 || sorted_.size() == 0) return kNaN;
-    if ((request.statistic->traits & kIsPercentile) == 0) return rankOf(reading.newest);
+    if (!request.has(kIsPercentile)) return rankOf(reading.newest);
     const QuantileRank at = rankFor(request, sorted_.size());
     if (at.fraction == 0) return sorted_.select(at.rank);
     const auto [low, high] = sorted_.selectTwo(at.rank);
@@ -118,7 +118,7 @@ class SortedColumn final : public Tracker<SortedColumn> {
   std::size_t nans_ = 0;
 };
 
-inline constexpr Accumulator kSorted{Accumulator::kLarge, &make<Part, ValuesPart>, &make<Column, SortedColumn>};
+inline constexpr Accumulator kSorted{Accumulator::kLarge, &make<Part, ValuesPart>, &make<Follower, SortedFollower>};
 
 constexpr Statistic exactQuantile(const char* prefix) {
   return {prefix, kIsPercentile, &kSorted, &ValuesPart::quantile};

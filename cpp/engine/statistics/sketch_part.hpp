@@ -13,7 +13,7 @@ class SketchPart : public OwningPart<typename A::Aggregate> {
 
   explicit SketchPart(A aggregation) : sketch(aggregation) {}
 
-  void append(void* into, const Events& events) const final { appendEvents(sketch, of(into), events); }
+  void append(void* into, const Samples& events) const final { appendSamples(sketch, of(into), events); }
   void absorb(void* into, const void* newer) const final { sketch.absorb(of(into), of(newer)); }
 
   const A sketch;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <new>
 
+#include "engine/ingest/columns.hpp"
 #include "engine/stream/stream.hpp"
 
 namespace windrow::engine {
@@ -28,30 +29,29 @@ constexpr double kLargestGrant = 32 << 20;
 
 /// What merging sketches takes and gives back. Their buckets grow in number as they narrow.
 double Stream::passingBytes() const {
-  return settings().keepsRows() && plan().rows.hasSketches ? (512 << 10) * std::max(1.0, 0.001 / settings().accuracy)
-                                                           : 0;
+  const double sketches = settings().keepsRows() ? std::ceil(static_cast<double>(plan().rows.sketches) / 2) : 0;
+  return sketches * (512 << 10) * std::max(1.0, 0.001 / settings().accuracy);
 }
 
 /// A large stream is refused while there is still room for reads, and for small streams to go on.
-double Stream::courtesyBytes() const { return std::min<double>(usage_.held / 8, 4 << 20); }
+double Stream::headroomBytes() const { return std::min<double>(usage_.held / 8, 4 << 20); }
 
 double Stream::roomFor(Slot slot, std::size_t events, bool ordered) {
   Series& series = slots_[slot];
   if (keepsEvents_) series.expire();
-  const double forDrops = listsDrops ? 4.0 * sizeof(Drop) * static_cast<double>(events) + 32 : 0;
-  return forDrops + (slots_.has(slot) ? 0 : Slots::kEmptySeriesBytes) + series.roomFor(events, ordered);
+  return (slots_.has(slot) ? 0 : slots_.roomForSeries()) + series.roomFor(events, ordered);
 }
 
 void Stream::prove(double bytes, std::size_t slots) {
   revoke();
-  bytes += slots_.roomForCount(slots) + 2.0 * sizeof(Drop) * static_cast<double>(drops.size());
+  bytes += slots_.roomForCount(slots);
   if (bytes == 0) return;
-  heap::prove(bytes + courtesyBytes() + passingBytes());
+  heap::prove(bytes + headroomBytes() + passingBytes());
   const heap::Usage::Scope scope(usage_);
   slots_.reserve(slots);
 }
 
-/// Whichever keys they have. Each event may start a key, or give one its columns, or make each of a key's containers
+/// Whichever keys they have. Each event may start a key, or give one its followers, or make each of a key's containers
 /// grow, and a container grows to at most three times its size.
 double Stream::roomForAnyEvents(std::size_t events, bool ordered) {
   const auto count = static_cast<double>(events);
@@ -61,7 +61,7 @@ double Stream::roomForAnyEvents(std::size_t events, bool ordered) {
     if (mostHeld + count + EventWindow::kFew >= static_cast<double>(settings().eventLimit)) return kInfinity;
   }
   if (!settings().keyed) return roomFor(0, events, ordered);
-  const std::size_t forNewKey = keepsEvents_ && plan().hasEagerColumns ? EventWindow::kFew + 1 : 1;
+  const std::size_t forNewKey = keepsEvents_ && plan().hasEagerFollowers ? EventWindow::kFew + 1 : 1;
   const auto containers = static_cast<double>(plan().rows.fields.size() - plan().flatRows.fields.size() + 1);
   return count * roomFor(UINT32_MAX, forNewKey, ordered) +
          3 * std::min(count * containers * usage_.largestBlock, usage_.held);
@@ -75,20 +75,22 @@ double Stream::grantBudget() const {
 double Stream::ampleRoomFor(std::size_t events, bool ordered) {
   revoke();
   const double bytes = roomForAnyEvents(events, ordered);
-  return bytes <= grantBudget() && heap::has(bytes + courtesyBytes() + passingBytes()) ? bytes : kInfinity;
+  return bytes <= grantBudget() && heap::has(bytes + headroomBytes() + passingBytes()) ? bytes : kInfinity;
 }
 
 std::size_t Stream::grant(Slot slot, bool ordered) {
   revoke();
   std::size_t capacity = std::max(inbox_.capacity(), kFirstInbox);
-  const bool wasFull = static_cast<std::size_t>(inbox_.next() - inbox_.values()) == capacity;
+  const bool wasFull = static_cast<std::size_t>(inbox_.next() - inbox_.start()) == capacity;
   const bool isBusy = grants_ == kGrantsToBeBusy;
   if (!isBusy) ++grants_;
   const bool isHistory = settings().isHistory();
   const double earned = isHistory ? kBusyHistoryInbox : kBusyInbox;
-  const double most = std::clamp(usage_.held / (isHistory ? kHistoryBytesPerEvent : kHeldBytesPerEvent),
+  const double width = std::max(1.0, static_cast<double>(settings().fields) / 2);
+  const double most = std::clamp(usage_.held / (isHistory ? kHistoryBytesPerEvent : kHeldBytesPerEvent) / width,
                                  isBusy ? earned : kSmallInbox, kLargestInbox);
-  if (wasFull && 2.0 * static_cast<double>(capacity) <= most) capacity *= 2;
+  if (wasFull && 2.0 * static_cast<double>(capacity) <= most && capacity * settings().fields <= kDoublesAtOnce)
+    capacity *= 2;
   try {
     inbox_.reopen(capacity);
   } catch (const std::bad_alloc&) {
@@ -101,7 +103,7 @@ std::size_t Stream::grant(Slot slot, bool ordered) {
     const double bytes = roomForAnyEvents(events, ordered);
     if (bytes > budget) continue;
     if (!reservation_.hold(bytes + 1, passingBytes())) continue;
-    if (heap::has(courtesyBytes())) return events;
+    if (heap::has(headroomBytes())) return events;
     break;
   }
   prove(roomFor(slot, 1, ordered), 0);

@@ -1,37 +1,137 @@
 #include "engine/stream/stream.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "engine/ingest/columns.hpp"
+#include "engine/ingest/drain.hpp"
+#include "engine/ingest/news.hpp"
+#include "engine/query/row_format.hpp"
 #include "engine/series/pane_window.hpp"
 
 namespace windrow::engine {
-namespace {
 
-bool asksFor(const Settings& settings, Catalog catalog, Trait trait) {
-  return std::ranges::any_of(settings.wanted,
-                             [&](const auto& it) { return (catalog[it.statistic].traits & trait) != 0; });
-}
-
-}  // namespace
-
-Stream::Stream(const Settings& settings, Catalog catalog)
-    : inbox_(settings.followsTime() || settings.counter || asksFor(settings, catalog, kTakesTimes),
-             asksFor(settings, catalog, kTakesPairs), settings.keyed),
+Stream::Stream(const Settings& settings, Catalog catalog, ByteWriter& news)
+    : shared_(settings, catalog),
+      inbox_(settings.fields, plan().takesTimes, settings.keyed),
       keepsEvents_(settings.keepsEvents()),
       followsTime_(settings.followsTime()),
-      appendsAsWritten_(keepsEvents_ && !settings.counter && !settings.valuesGoStale()),
-      shared_(settings, catalog),
-      slots_(shared_) {}
+      readsQuickly_(plan().everyStatistic != 0 && !settings.clockByKey),
+      appendsAsWritten_(!plan().derivesColumns && plan().columns <= 2),
+      hasTwoColumns_(plan().columns == 2),
+      slots_(shared_),
+      news_(news),
+      stepRow_(settings.reportsSteps ? RowFormat(plan().requests, plan().stepProgram).width() : 0) {}
 
-void Stream::advance(double time) {
-  if (!followsTime_) return;
+bool Stream::take(const Arrivals& arrivals) {
+  const heap::Usage::Scope scope(usage_, &reservation_);
+  stepsLeft_ = kStepsAtOnce;
+  for (taken_ = 0; reachGoal();) {
+    if (taken_ == arrivals.size) {
+      if (followsTime_ && settings().keyed) expireDue();
+      return true;
+    }
+    const std::size_t from = taken_;
+    const std::size_t end = endOfRun(arrivals, from);
+    if (end == from) {
+      goal_ = {arrivals.times[from], settings().clockByKey ? std::optional(arrivals.slotAt(from)) : std::nullopt};
+      // A reading is spread before the steps that it closes.
+      if (plan().spread.empty() && !reachGoal()) break;
+    }
+    taken_ = std::max(end, from + 1);
+    addToSeries(arrivals.slice(from, taken_), shared_, slots_, news_, !goal_);
+  }
+  return false;
+}
+
+/// Of the events from `from` that close no step.
+std::size_t Stream::endOfRun(const Arrivals& arrivals, std::size_t from) const {
+  const std::size_t most = plan().derivesColumns ? eventsAtOnce(plan()) : kMostAtOnce;
+  const std::size_t limit = std::min(arrivals.size, from + most);
+  if (!settings().reportsSteps) return limit;
+  const double before = horizon();
+  std::size_t end = from;
+  for (double now = shared_.now; end < limit && arrivals.times[end] < before; now = arrivals.times[end - 1]) {
+    // A late event can open a session that closes sooner than any other.
+    if (arrivals.times[end++] < now && settings().hasSessions()) break;
+  }
+  return end;
+}
+
+bool Stream::drain(const double* end, double now) {
+  if (isPaused) return true;
+  if (settings().clockByKey) now = -kInfinity;
+  if (end != inbox_.next() || goal_) {
+    struct Skip {
+      Stream& stream;
+      ~Skip() { stream.inbox_.skip(stream.taken_); }
+    } const skip{*this};
+    if (!take(inbox_.upTo(end))) return false;
+  }
+  if ((now > shared_.now || slots_.deadlines().nextDeadline() <= shared_.now) && !advance(now)) return false;
+  while (slots_.hasForgotten()) {
+    if (const auto slot = slots_.takeForgotten()) begin(news_, News::kForgotten).f64(*slot);
+  }
+  return true;
+}
+
+bool Stream::advance(double now) {
+  if (!followsTime_) return true;
   const heap::Usage::Scope scope(usage_);
-  shared_.now = std::max(shared_.now, time);
+  goal_ = {std::max(now, shared_.now), std::nullopt};
+  stepsLeft_ = kStepsAtOnce;
+  if (!reachGoal()) return false;
   expireDue();
+  return true;
+}
+
+bool Stream::reachGoal() {
+  if (!goal_) return true;
+  const auto [time, key] = *goal_;
+  if (key) {
+    if (!closeStepsOfKey(*key, time)) return false;
+  } else {
+    while (settings().reportsSteps && slots_.deadlines().nextDeadline() <= time) {
+      const Slot slot = slots_.deadlines().nextSlot();
+      shared_.now = std::max(shared_.now, slots_.deadlines().nextDeadline());
+      if (window(slot).nextStepAt() <= shared_.now && !closeStep(slot)) return false;
+      slots_.reschedule(slot);
+    }
+    shared_.now = std::max(shared_.now, time);
+  }
+  goal_.reset();
+  return true;
+}
+
+bool Stream::closeStepsOfKey(Slot slot, double time) {
+  if (!slots_.has(slot)) return true;
+  double& now = slots_[slot].state()->now;
+  const bool isDue = window(slot).nextStepAt() <= time;
+  while (window(slot).nextStepAt() <= time) {
+    now = std::max(now, window(slot).nextStepAt());
+    if (!closeStep(slot)) return false;
+  }
+  now = std::max(now, time);
+  if (isDue) slots_.reschedule(slot);
+  return true;
+}
+
+bool Stream::closeStep(Slot slot) {
+  if (stepsLeft_ == 0) return false;
+  --stepsLeft_;
+  const auto [span, seconds, row] = window(slot).nextStep();
+  const RowFormat format(plan().requests, plan().stepProgram);
+  readRow(*row, plan().requests, seconds, RowFormat::resultsIn(stepRow_.data()));
+  RowFormat::setHeader(stepRow_.data(), slot, span, true, row->events());
+  format.runProgram(stepRow_.data());
+  begin(news_, News::kStep).f64s(stepRow_);
+  format.writeLists(*row, news_);
+  window(slot).closeStep();
+  return true;
 }
 
 void Stream::expireDue() {
-  // Then `closeStep` sees to every deadline.
+  // Then `reachGoal` sees to every deadline.
   if (settings().reportsSteps) return;
   if (!settings().keyed) return slots_[0].expire();
   while (slots_.deadlines().nextDeadline() <= shared_.now) {
@@ -43,73 +143,27 @@ void Stream::expireDue() {
 
 double Stream::horizon() const {
   if (!settings().reportsSteps) return kInfinity;
-  if (settings().hasPanes()) return PaneWindow::horizon(shared_);
-  return std::min(slots_.deadlines().nextDeadline(), shared_.now + settings().gap + settings().grace);
+  const double deadline = slots_.deadlines().nextDeadline();
+  if (settings().clockByKey || deadline <= shared_.now) return -kInfinity;
+  return settings().hasPanes() ? PaneWindow::horizon(shared_)
+                               : std::min(deadline, shared_.now + settings().gap + settings().grace);
 }
 
-std::optional<Stream::Step> Stream::closeStep(double time, double* out) {
-  const heap::Usage::Scope scope(usage_);
-  while (settings().reportsSteps && slots_.deadlines().nextDeadline() <= time) {
-    const Slot slot = slots_.deadlines().nextSlot();
-    const double deadline = slots_.deadlines().nextDeadline();
-    shared_.now = std::max(shared_.now, deadline);
-    std::optional<Step> step;
-    if (window(slot).nextStepAt() <= deadline) step = {slot, window(slot).closeStep(out)};
-    slots_.reschedule(slot);
-    if (step) return step;
-  }
-  return std::nullopt;
+double Stream::neverLateWithin() const {
+  const Settings& it = settings();
+  const bool needsOrder = !it.counters.empty() || (it.keepsRows() && !plan().held.empty());
+  if ((needsOrder && !it.keepsLateReadings) || (it.isHistory() && !std::isnan(it.origin))) return -1;
+  if (!followsTime_) return kInfinity;
+  if (it.size > 0) return 0;
+  // The times that are compared with it have been rounded.
+  constexpr double kMargin = 1 - 0x1p-8;
+  return kMargin * (it.isHistory() ? it.retain : it.duration - it.step + it.gap + it.grace + it.halfLife);
 }
 
-std::size_t Stream::pop(std::size_t count) {
-  const heap::Usage::Scope scope(usage_);
-  EventWindow& events = *eventWindow(0);
-  events.expire();
-  const std::size_t held = events.length();
-  if (count <= held) events.pop(count);
-  events.expire();
-  return held;
-}
-
-bool Stream::replaceLast(Slot slot, double value) {
-  const heap::Usage::Scope scope(usage_, &reservation_);
-  if (!slots_.has(slot) || !window(slot).replaceLast(value)) return false;
-  if (followsTime_ && plan().has(kHoldsLastValue)) slots_.reschedule(slot);
-  return true;
-}
-
-void Stream::remove(Slot slot) {
-  const heap::Usage::Scope scope(usage_);
-  slots_.remove(slot);
-}
-
-void Stream::forgetTimes() {
-  shared_.now = -kInfinity;
-  shared_.timeline = Timeline(settings(), shared_.zone);
-  shared_.late = 0;
-  shared_.earliest = shared_.firstEvent = openCellFrom_ = kInfinity;
-}
-
-void Stream::rewind() {
-  if (!settings().keyed) return clear();
-  slots_.forEachLive([this](Slot slot) { remove(slot); });
-  forgetTimes();
-}
-
-void Stream::clear() {
-  // The small new parts come first, so that a failure leaves the old ones.
-  Slots fresh(shared_);
-  slots_.swap(fresh);
-  shared_.spareRow.reset();
-  drops = {};
-  usage_ = {};
-  forgetTimes();
-}
-
-void Stream::writeEmptyBy(double time, Writer& writer) {
-  slots_.deadlines().forEachDue(time, [&](Slot slot) {
-    if (slots_.emptyAt(slot) <= time) writer.f64(slot);
-  });
+double Stream::lowerEarliest(double time) {
+  if (!settings().isHistory()) return shared_.firstEvent = std::min(shared_.firstEvent, time);
+  if (time < shared_.earliest) shared_.earliest = shared_.timeline.finestCellOf(time).from;
+  return shared_.earliest;
 }
 
 }  // namespace windrow::engine

@@ -1,38 +1,30 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/base/heap.hpp"
+#include "engine/ingest/inbox.hpp"
+#include "engine/query/question.hpp"
 #include "engine/series/event_window.hpp"
-#include "engine/stream/inbox.hpp"
-#include "engine/stream/slots.hpp"
+#include "engine/series/slots.hpp"
 
 namespace windrow::engine {
 
-/// Any window or history: a series for each key, under one clock.
+/// Any window, history or cube: a series for each key, under one clock.
 ///
 /// Every event comes through `take`, from the inbox or from a batch, and cannot fail there: its memory has been made
-/// sure of, by `grant` or by `prove`. A stream that reports steps must be given no time from its `horizon` on until
-/// `closeStep` has no more for that time.
+/// sure of, by `grant` or by `prove`. Steps, drops and forgotten keys are written to `news` as they happen.
 class Stream {
  public:
-  /// The most events in one call of `take`.
-  static constexpr std::size_t kMostAtOnce = 4096;
+  /// A call that has closed so many steps stops early, so that its caller can pass them on.
+  static constexpr std::size_t kStepsAtOnce = 16384;
 
-  struct Step {
-    Slot slot;
-    Span span;
-  };
-
-  struct Drop {
-    Slot slot;
-    Event event;
-  };
-
-  Stream(const Settings& settings, Catalog catalog);
+  /// The writer must outlive it.
+  Stream(const Settings& settings, Catalog catalog, ByteWriter& news);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
@@ -42,6 +34,7 @@ class Stream {
   const Settings& settings() const { return shared_.plan.settings; }
   Slots& slots() { return slots_; }
   const Inbox& inbox() const { return inbox_; }
+
   /// A slot that has no series gives an empty one.
   Window& window(Slot slot) { return static_cast<Window&>(slots_[slot]); }
   /// Null unless the slot has a window of events.
@@ -66,21 +59,33 @@ class Stream {
   void prove(double bytes, std::size_t slots);
   std::size_t grantedBytes() const { return reservation_.bytes(); }
 
-  // Events: drain.cpp.
+  // Events and time: stream.cpp.
 
-  void take(const Arrivals& arrivals);
-  /// Takes what was written to the inbox before `end`, and moves on to `now`.
-  void drain(const double* end, double now);
+  /// Takes events and closes the steps that they make due. Gives false if it stopped early; it must then be called
+  /// again with those after the first `taken()`, even if there are none.
+  bool take(const Arrivals& arrivals);
+  std::size_t taken() const { return taken_; }
+  /// Takes what was written to the inbox before `end`, moves on to `now`, and tells of forgotten keys. Gives false if
+  /// it stopped early, and must be called again.
+  bool drain(const double* end, double now);
+  /// The part of that which moves on to a time, and which under `clockByKey` it leaves out.
+  bool advance(double now);
+  /// While the caller's listeners run in the middle of a call, `drain` does nothing.
+  bool isPaused = false;
+
   /// `drain`, and then `EventWindow::tryRead`, where the drain is at most one append to a log. It calls nothing.
   [[gnu::always_inline]] bool tryRead(const double* end, double now, Slot slot, std::uint64_t wanted, double* out) {
     EventWindow* window = eventWindow(slot);
-    if (window == nullptr) return false;
+    if (window == nullptr || !readsQuickly_) return false;
     if (end != inbox_.next()) {
       if (end != inbox_.next() + 1 || !appendsAsWritten_) return false;
-      const Event event = inbox_.peek();
-      EventWindow* target = inbox_.slots() != nullptr ? eventWindow(inbox_.peekSlot()) : window;
-      if (target == nullptr || (followsTime_ && event.time < shared_.now) || !target->tryAppend(event)) return false;
-      inbox_.skip();
+      const Arrivals one = inbox_.upTo(end);
+      EventWindow* target = one.slots != nullptr ? eventWindow(*one.slots) : window;
+      // A NaN may be, or stand for, a missing value.
+      if (target == nullptr || std::isnan(*one.fields + one.fields[hasTwoColumns_ ? one.stride : 0])) return false;
+      if (followsTime_ && *one.times < shared_.now) return false;
+      if (!target->tryAppend({one.fields, one.stride, one.times, 1, true}, 0)) return false;
+      inbox_.skip(1);
     }
     if (followsTime_) {
       if (now >= shared_.now) shared_.now = now;
@@ -89,18 +94,15 @@ class Stream {
     return window->tryRead(plan(), shared_, wanted, out);
   }
 
-  /// Whether a counter's reading with the time of the last is newer, as it is where the clock gave both their times.
-  bool tiesGoByArrival = false;
-  /// Whether to list the events that are too old.
-  bool listsDrops = false;
-  std::vector<Drop> drops;
-
-  // Time and keys: stream.cpp.
-
-  void advance(double time);
   /// No step closes before this time, whatever comes in order until then.
   double horizon() const;
-  std::optional<Step> closeStep(double time, double* out);
+  /// An event that is at most this long before `now` is sure to be taken. It is negative if none is.
+  double neverLateWithin() const;
+  /// Tells it that another shard has had an event at this time, unless that is infinite. Gives the earliest it knows.
+  double lowerEarliest(double time);
+
+  // Other changes: changes.cpp.
+
   /// Evicts the oldest events of the one window, if it has that many, and gives how many it had.
   std::size_t pop(std::size_t count);
   bool replaceLast(Slot slot, double value);
@@ -109,39 +111,68 @@ class Stream {
   void rewind();
   /// The same, with the memory given back and no slot left to be told of.
   void clear();
+
+  // Questions: questions.cpp.
+
+  /// Writes rows as `RowFormat` has them, and gives whether all groups and spans were exact.
+  bool ask(const Question& question, std::span<const Slot> keys, ByteWriter& out);
+  /// These two are in query/partials.hpp.
+  void writePieces(const Question& question, std::span<const Slot> keys, bool areWhole, ByteWriter& out);
+  bool askPieces(const Question& question, std::span<const std::byte> pieces, ByteWriter& out);
   /// Writes the slots that will have nothing left at `time`.
-  void writeEmptyBy(double time, Writer& writer);
+  void writeForgottenBy(double time, ByteWriter& out);
+  /// Writes the codes of the items that are told apart.
+  void writeItems(ByteWriter& out);
 
   // Copies: copies.cpp.
 
   /// For `merge`, whose slot i goes to `slots[i]`.
   double roomToMerge(Stream& other, std::span<const Slot> slots);
-  /// Adds every series of a stream that is no further on. See `Series::absorb`.
-  void merge(Stream& other, std::span<const Slot> slots, std::span<const double> recode);
+  /// Adds every series of a stream that is no further on. See `Series::Import`.
+  void merge(Stream& other, std::span<const Slot> slots, std::span<const double> codes);
   /// Series are saved in the order of their slots, and loaded into the first `count` slots of a new stream.
-  void save(Writer& writer);
-  void load(Reader& reader, std::size_t count);
+  void save(ByteWriter& writer);
+  void load(ByteReader& reader, std::size_t count);
 
  private:
-  class Drain;
+  /// A time that `now` is to reach once the steps before it are closed.
+  struct Goal {
+    double time;
+    /// Under `clockByKey`, if it is one key's.
+    std::optional<Slot> slot;
+  };
 
   double roomForAnyEvents(std::size_t events, bool ordered);
   double passingBytes() const;
-  double courtesyBytes() const;
+  double headroomBytes() const;
   double grantBudget() const;
+
+  std::size_t endOfRun(const Arrivals& arrivals, std::size_t from) const;
+  /// Gives false if it stopped early.
+  bool reachGoal();
+  bool closeStepsOfKey(Slot slot, double time);
+  bool closeStep(Slot slot);
   void expireDue();
   void forgetTimes();
 
+  template <class Kind, class Key = Kind>
+  std::vector<Key*> seriesOf(const Question& question, std::span<const Slot> keys);
+
+  Shared shared_;
   Inbox inbox_;
-  std::size_t grants_ = 0;
   bool keepsEvents_;
   bool followsTime_;
+  bool readsQuickly_;
   /// Whether an event in order needs nothing done to it on its way to a log.
   bool appendsAsWritten_;
-  Shared shared_;
+  bool hasTwoColumns_;
   Slots slots_;
-  /// Where the cell starts whose rows the slots have cached.
-  double openCellFrom_ = kInfinity;
+  ByteWriter& news_;
+  std::optional<Goal> goal_;
+  std::size_t taken_ = 0;
+  std::size_t stepsLeft_ = 0;
+  std::vector<double> stepRow_;
+  std::size_t grants_ = 0;
   heap::Usage usage_;
   heap::Reservation reservation_;
 };

@@ -50,7 +50,7 @@ export type CubeRow<M extends Measures = Measures, By extends string = never, H 
 > &
   InHistory<H, CubeSpan>;
 
-type DimensionValue = string | number | bigint | boolean | null;
+export type DimensionValue = string | number | bigint | boolean | null;
 
 /** A value or a list of them for some of the dimensions, or a formula of dimensions. */
 export type CubeWhere<D extends string> =

@@ -1,8 +1,9 @@
+import { lowPartOf } from '../input/reading.js';
 import { show, typeError } from '../errors.js';
 import type { Field, RowFormula } from './fields.js';
 import type { LoadProgram, RowProgram } from './graph.js';
 import type { Path } from './path.js';
-import { comparedOf, itemOf, lowPartOf, Missing, numberOf } from './values.js';
+import { comparedOf, itemOf, Missing, numberOf } from './values.js';
 
 type ItemCode = (text: string) => number;
 

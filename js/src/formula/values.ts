@@ -1,4 +1,5 @@
 // What a field's value is to a program, which knows only doubles. NaN is a missing value.
+import { lowPartOf, wholeOf } from '../input/reading.js';
 import { codeOf } from '../input/item-code.js';
 
 /**
@@ -11,7 +12,6 @@ import { codeOf } from '../input/item-code.js';
 export type Mode = 'number' | 'compared' | 'item' | 'low';
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-const LONG_WHOLE = /^[+-]?\d{16,308}$/;
 const SPACE = 0x20;
 const NINE = 0x39;
 const TILDE = 0x7e;
@@ -45,16 +45,6 @@ const isDate = (value: unknown): value is Date => Object.prototype.toString.call
 export function numberOf(value: unknown): number | undefined {
   if (typeof value === 'string') return numberOfText(value);
   return typeof value !== 'object' || isDate(value) ? Number(value) : undefined;
-}
-
-function wholeOf(value: unknown): bigint | undefined {
-  if (typeof value === 'bigint') return Number.isFinite(Number(value)) ? value : undefined;
-  return typeof value === 'string' && value.length > 15 && LONG_WHOLE.test(value.trim()) ? BigInt(value) : undefined;
-}
-
-export function lowPartOf(value: unknown): number {
-  const whole = wholeOf(value);
-  return whole === undefined ? 0 : Number(whole - BigInt(Number(whole)));
 }
 
 export function textOf(value: unknown): string {

@@ -6,110 +6,229 @@ declare namespace RuntimeExports {
 interface WasmModule {
   _tryReadResults(_0: number, _1: number, _2: number, _3: number, _4: number): number;
   _readResults(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
-  _drainInbox(_0: number, _1: number, _2: number): void;
-  _hasNews(_0: number): number;
-  _takeForgotten(_0: number): number;
+  _drainInbox(_0: number, _1: number, _2: number): number;
+  _takeExchange(_0: number, _1: number): number;
   _grantEvents(_0: number, _1: number, _2: number): number;
   _roomFor(_0: number, _1: number, _2: number, _3: number): number;
-  _ampleRoomFor(_0: number, _1: number, _2: number): number;
-  _proveRoom(_0: number, _1: number, _2: number): void;
-  _takeExchange(_0: number, _1: number): void;
   _horizonOf(_0: number): number;
-  _closeStep(_0: number, _1: number): number;
+  _runProgram(_0: number): void;
+  _refusedInput(_0: number): number;
 }
 
+export interface ClassHandle {
+  isAliasOf(other: ClassHandle): boolean;
+  delete(): void;
+  deleteLater(): this;
+  isDeleted(): boolean;
+  // @ts-ignore - If targeting lower than ESNext, this symbol might not exist.
+  [Symbol.dispose](): void;
+  clone(): this;
+}
+export interface StatusValue<T extends number> {
+  value: T;
+}
+export type Status = StatusValue<0>|StatusValue<1>|StatusValue<2>|StatusValue<3>|StatusValue<4>|StatusValue<5>;
+
+export interface FailureValue<T extends number> {
+  value: T;
+}
+export type Failure = FailureValue<0>|FailureValue<1>|FailureValue<2>|FailureValue<3>|FailureValue<4>|FailureValue<5>;
+
+export interface NewsValue<T extends number> {
+  value: T;
+}
+export type News = NewsValue<0>|NewsValue<1>|NewsValue<2>;
+
+export interface RowColumnValue<T extends number> {
+  value: T;
+}
+export type RowColumn = RowColumnValue<0>|RowColumnValue<1>|RowColumnValue<2>|RowColumnValue<3>|RowColumnValue<4>|RowColumnValue<5>|RowColumnValue<6>;
+
+export interface SpansValue<T extends number> {
+  value: T;
+}
+export type Spans = SpansValue<0>|SpansValue<1>|SpansValue<2>|SpansValue<3>;
+
+export interface OrderByValue<T extends number> {
+  value: T;
+}
+export type OrderBy = OrderByValue<0>|OrderByValue<1>|OrderByValue<2>;
+
+export interface TraitValue<T extends number> {
+  value: T;
+}
+export type Trait = TraitValue<1>|TraitValue<2>|TraitValue<4>|TraitValue<8>|TraitValue<16>|TraitValue<32>|TraitValue<64>|TraitValue<128>|TraitValue<256>|TraitValue<512>|TraitValue<2048>|TraitValue<4096>|TraitValue<8192>;
+
+export interface BlockRunner extends ClassHandle {
+  capacity(): number;
+  values(): number;
+  results(): number;
+  spare(): number;
+  start(count: number, isStart: boolean): void;
+  run(request: number): void;
+}
+
+export interface Roller extends ClassHandle {
+  values(): number;
+  times(): number;
+  ys(): number;
+  lows(): number;
+  groupEnds(): number;
+  start(): number;
+  resultRows(): number;
+  rowsAtOnce(): number;
+  roll(rows: number): void;
+  results(request: number): number;
+}
+
+export interface Program extends ClassHandle {
+  address(): number;
+}
+
+export interface Stream extends ClassHandle {
+  setTransitions(pairs: ArrayLike<number> | undefined): void;
+  clear(): void;
+  rewind(): void;
+  sendState(): void;
+  sendSlots(): void;
+  sendItems(): void;
+  sendInherited(): void;
+  takesTimes(): boolean;
+  setPaused(isPaused: boolean): void;
+  setTiesGoByArrival(isSo: boolean): void;
+  remove(slot: number): void;
+  address(): number;
+  eventsAtOnce(): number;
+  pop(count: number): number;
+  load(state: ArrayLike<number> | undefined, version: number, seriesCount: number): void;
+  sendAnswer(question: Question, slots: ArrayLike<number> | undefined): boolean;
+  sendPieces(question: Question, slots: ArrayLike<number> | undefined, areWhole: boolean): void;
+  sendAnswerOfPieces(question: Question, pieces: ArrayLike<number> | undefined): boolean;
+  sendRange(question: Question): void;
+  neverLateWithin(): number;
+  now(): number;
+  late(): number;
+  setLate(late: number): void;
+  lateReadings(): number;
+  earliest(): number;
+  lowerEarliest(time: number): number;
+  setInherited(index: number, time: number): void;
+  leavesAt(time: number): number;
+  ampleRoomFor(events: number, ordered: boolean): number;
+  prove(bytes: number, slots: number): void;
+  advance(time: number): boolean;
+  replaceLast(slot: number, value: number, isMissing: boolean): boolean;
+  merge(other: Stream, slots: ArrayLike<number> | undefined, codes: ArrayLike<number> | undefined, now: number, trial: boolean): void;
+  stateSize(): number;
+  sendForgottenBy(time: number): void;
+  sendLongestIdle(time: number, most: number): void;
+  sendDrawer(now: number, time: number): void;
+}
+
+export type Settings = {
+  fields: number,
+  columns: number,
+  ddof: number,
+  accuracy: number,
+  interpolation: number,
+  precision: number,
+  size: number,
+  eventLimit: number,
+  duration: number,
+  step: number,
+  grace: number,
+  gap: number,
+  alpha: number,
+  halfLife: number,
+  seed: number,
+  staleAfter: number,
+  ticks: number,
+  partition: number,
+  retain: number,
+  drawers: number,
+  origin: number,
+  weekStart: number,
+  minCount: number,
+  centered: boolean,
+  closedLeft: boolean,
+  closedRight: boolean,
+  keyed: boolean,
+  clockByKey: boolean,
+  skipsNaN: boolean,
+  daba: boolean,
+  adjust: boolean,
+  ratesOverElapsed: boolean,
+  keepsLateReadings: boolean,
+  reportsSteps: boolean,
+  reportsDrops: boolean,
+  wanted: ArrayLike<number> | undefined,
+  readingProgram: ArrayLike<number> | undefined,
+  columnProgram: ArrayLike<number> | undefined,
+  stepProgram: ArrayLike<number> | undefined,
+  counters: readonly { reading: number; low: number; dip: number; wrap: number; signed: boolean }[],
+  tiers: readonly { milliseconds: number; months: number; keep: number }[]
+};
+
+export type Question = {
+  hiddenGroups: number,
+  condition: number,
+  limit: number,
+  skipsEmpty: boolean,
+  now: number,
+  last: number,
+  endsBeforeNow: boolean,
+  from: number,
+  to: number,
+  period: number,
+  periodMonths: number,
+  periodOrigin: number,
+  ago: number,
+  shift: number,
+  shiftMonths: number,
+  withBounds: boolean,
+  spans: number,
+  points: number,
+  byAge: boolean,
+  every: number,
+  everyMonths: number,
+  origin: number,
+  over: number,
+  byCalendar: boolean,
+  latest: number,
+  skipsEmptyGroups: boolean,
+  fillsPrevious: boolean,
+  wanted: ArrayLike<number> | undefined,
+  program: ArrayLike<number> | undefined,
+  order: ArrayLike<number> | undefined,
+  ranks: ArrayLike<number> | undefined,
+  ends: ArrayLike<number> | undefined
+};
+
 interface EmbindModule {
-  resizeTransitions(_0: number, _1: number): number;
-  sendInherited(_0: number): void;
-  makeBlockRunner(_0: number, _1: number, _2: number): number;
-  deleteBlockRunner(_0: number): void;
-  blockCapacity(_0: number): number;
-  blockValues(_0: number): number;
-  blockResults(_0: number): number;
-  blockSpare(_0: number): number;
-  startBlock(_0: number, _1: number, _2: boolean): void;
-  runBlock(_0: number, _1: number): void;
-  makeRoller(_0: number, _1: number, _2: number, _3: boolean): number;
-  deleteRoller(_0: number): void;
-  rowsAtOnce(_0: number): number;
-  rollerInput(_0: number, _1: number): number;
-  startRoller(_0: number): void;
-  roll(_0: number, _1: number): void;
-  rollerResults(_0: number, _1: number): number;
-  batchSize(): number;
-  exchangeAddress(_0: number): number;
+  Status: {cursor: StatusValue<0>, stride: StatusValue<1>, timeOffset: StatusValue<2>, slots: StatusValue<3>, slotCount: StatusValue<4>, taken: StatusValue<5>};
+  Failure: {outOfMemory: FailureValue<0>, tooManyEvents: FailureValue<1>, tooManyColumns: FailureValue<2>, tooManyRows: FailureValue<3>, badSnapshot: FailureValue<4>, interleavedHolds: FailureValue<5>};
+  News: {step: NewsValue<0>, drop: NewsValue<1>, forgotten: NewsValue<2>};
+  RowColumn: {group: RowColumnValue<0>, from: RowColumnValue<1>, to: RowColumnValue<2>, exact: RowColumnValue<3>, events: RowColumnValue<4>, level: RowColumnValue<5>, results: RowColumnValue<6>};
+  Spans: {whole: SpansValue<0>, points: SpansValue<1>, grid: SpansValue<2>, drawers: SpansValue<3>};
+  OrderBy: {result: OrderByValue<0>, rank: OrderByValue<1>, time: OrderByValue<2>};
+  Trait: {merges: TraitValue<1>, takesItems: TraitValue<2>, takesPairs: TraitValue<4>, takesTimes: TraitValue<8>, needsDuration: TraitValue<16>, isPercentile: TraitValue<32>, isList: TraitValue<64>, tellsItemsApart: TraitValue<128>, holdsLastValue: TraitValue<256>, hasKernel: TraitValue<512>, hasBuckets: TraitValue<2048>, ofOneSeries: TraitValue<4096>, fillsFromLast: TraitValue<8192>};
+  BlockRunner: {};
+  Roller: {};
+  Program: {};
+  makeProgram(code: ArrayLike<number> | undefined): Program | null;
+  Stream: {};
+  exchangeCells(): number;
+  exchangeSlots(): number;
+  exchangeResults(): number;
+  exchangeStatus(): number;
+  missingValueWords(): number;
   usedBytes(): number;
   statisticCount(): number;
-  statisticName(_0: number): number;
-  statisticTraits(_0: number): number;
-  blankSettings(): number;
-  set_keyed(_0: number, _1: boolean): void;
-  set_skipsNaN(_0: number, _1: boolean): void;
-  set_interpolation(_0: number, _1: number): void;
-  set_precision(_0: number, _1: number): void;
-  set_size(_0: number, _1: number): void;
-  set_daba(_0: number, _1: boolean): void;
-  set_eventLimit(_0: number, _1: number): void;
-  set_ratesOverElapsed(_0: number, _1: boolean): void;
-  set_reportsSteps(_0: number, _1: boolean): void;
-  set_adjust(_0: number, _1: boolean): void;
-  set_counter(_0: number, _1: boolean): void;
-  set_centered(_0: number, _1: boolean): void;
-  set_closedLeft(_0: number, _1: boolean): void;
-  set_closedRight(_0: number, _1: boolean): void;
-  makeBuffer(_0: number): number;
-  deleteBuffer(_0: number): void;
-  bufferBytes(_0: number): number;
-  makeStream(_0: number): number;
-  deleteStream(_0: number): void;
-  listDrops(_0: number): void;
-  setTiesGoByArrival(_0: number, _1: boolean): void;
-  pop(_0: number, _1: number): number;
-  replaceLast(_0: number, _1: number): boolean;
-  remove(_0: number, _1: number): void;
-  clear(_0: number, _1: boolean): void;
-  sendDrops(_0: number): void;
-  sendHeldValues(_0: number): void;
-  sendSlots(_0: number): void;
-  sendState(_0: number): void;
-  load(_0: number, _1: number, _2: number): void;
-  merge(_0: number, _1: number, _2: number, _3: number): void;
-  addTier(_0: number, _1: number, _2: number, _3: number): void;
-  sendQueries(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
-  sendSeries(_0: number, _1: number, _2: number, _3: number): boolean;
-  sendLayout(_0: number, _1: number, _2: number): boolean;
-  findPeriod(_0: number, _1: number, _2: number, _3: number, _4: number): void;
-  findDrawer(_0: number, _1: number, _2: number): void;
-  earliest(_0: number): number;
-  setInherited(_0: number, _1: number, _2: number): void;
-  want(_0: number, _1: number, _2: number): void;
-  addBucket(_0: number, _1: number): void;
-  set_ddof(_0: number, _1: number): void;
-  set_accuracy(_0: number, _1: number): void;
-  set_duration(_0: number, _1: number): void;
-  set_ticks(_0: number, _1: number): void;
-  set_step(_0: number, _1: number): void;
-  set_grace(_0: number, _1: number): void;
-  set_gap(_0: number, _1: number): void;
-  set_partition(_0: number, _1: number): void;
-  set_retain(_0: number, _1: number): void;
-  set_drawers(_0: number, _1: number): void;
-  set_origin(_0: number, _1: number): void;
-  set_alpha(_0: number, _1: number): void;
-  set_halfLife(_0: number, _1: number): void;
-  set_staleAfter(_0: number, _1: number): void;
-  set_minCount(_0: number, _1: number): void;
-  sendExtracts(_0: number, _1: number, _2: number, _3: number, _4: number, _5: boolean): void;
-  lowerEarliest(_0: number, _1: number): number;
-  now(_0: number): number;
-  late(_0: number): number;
-  emptyAfter(_0: number, _1: number, _2: boolean): number;
-  sendEmptyBy(_0: number, _1: number): void;
-  stateSize(_0: number): number;
-  roomToMerge(_0: number, _1: number, _2: number): number;
-  sendAnswers(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
-  sendSummaries(_0: number, _1: number, _2: number, _3: number, _4: number): void;
-  sendAnswersFrom(_0: number, _1: number, _2: number, _3: number, _4: number, _5: number): void;
+  statisticTraits(index: number): number;
+  makeBlockRunner(settings: Settings, arrayLength: number, spareLength: number): BlockRunner | null;
+  makeRoller(settings: Settings, rowCount: number, groupCount: number, hasTimes: boolean): Roller | null;
+  makeStream(settings: Settings): Stream | null;
+  statisticName(index: number): string;
 }
 
 export type MainModule = WasmModule & typeof RuntimeExports & EmbindModule;

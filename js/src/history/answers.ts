@@ -1,17 +1,22 @@
-import { native, receiveNumbers } from '../engine/module.js';
+// The questions to a history of one value.
+import { plainQuestion } from '../bridge/messages.js';
+import { enums } from '../bridge/module.js';
+import type { RowFormat, Rows } from '../bridge/rows.js';
 import type { AnyKey } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
-import type { ResultShape } from '../stats/results.js';
+import { refuseOfOneKey, shapeFor } from '../query/chosen.js';
+import { mapRows, type Query } from '../query/query.js';
+import { type Grouping, groupingOf, oneKey, together } from '../query/selection.js';
+import { type Ranked, Ranking } from '../query/top.js';
+import { parseStats } from '../stats/catalog.js';
+import { ResultShape } from '../stats/results.js';
 import type { MergeableStat, Result, Results } from '../stats/types.js';
-import { shapeFor, statsToRankBy } from '../stream/chosen.js';
-import { currentSlot } from '../stream/keyed.js';
-import { parseTopCount, type Ranked, selectGroups, Selection, selectTogether } from '../stream/selection.js';
-import type { Stream } from '../stream/stream.js';
-import { Moment, tooManyRows } from './calls.js';
-import { type Range, RANGE_OPTIONS, rangeOf } from './range.js';
+import type { ValueStream } from '../stream/value-input.js';
+import { askingRange, askingSeries } from './moment.js';
+import { invalid, RANGE_OPTIONS, rangeOf } from './range.js';
 import { SERIES_OPTIONS, seriesPlanOf } from './series-options.js';
 
-/** In the order of `Bounds` in cpp/engine/series/bounds.hpp. */
+/** Each has a low and a high, in this order, after a row's statistics. */
 const BOUNDED = ['count', 'sum', 'min', 'max'] as const;
 
 export interface Answer<S extends MergeableStat> {
@@ -51,141 +56,143 @@ export interface StatsOption<A extends MergeableStat> {
 /** Stands for every key that `where` matches, taken together. */
 export const ALL_KEYS: unique symbol = Symbol();
 
-// Where each part of a group's answer is (cpp/engine/stream/history_answers.hpp).
-const [HAS_EVENTS, FROM, TO, EXACT, BOUNDS, RESULTS] = [0, 1, 2, 3, 4, 12];
+const GROUP_OPTIONS = [...RANGE_OPTIONS, 'where', 'by'];
 
-function optionsOf(stream: Stream, input: unknown = {}, names: readonly string[], call: string): Options {
+function optionsOf(stream: ValueStream, input: unknown = {}, names: readonly string[], call: string): Options {
   stream.checkAlive();
   return checkOptions(input, [...names, 'stats'], call);
 }
 
-/** Catches up with the clock. */
-function select(stream: Stream, key: unknown, options: Options): Selection {
-  return key === ALL_KEYS ? selectTogether(stream, options) : new Selection([currentSlot(stream, key)]);
+function keyOrAll(stream: ValueStream, key: unknown, options: Options, { stats }: ResultShape): Grouping {
+  if (key !== ALL_KEYS) return oneKey(stream, key);
+  refuseOfOneKey(stream.config, stats);
+  return together(stream, options);
 }
 
-function momentOf({ engine, config }: Stream, now: number): Moment {
-  return new Moment(engine, config, now);
-}
+const withBounds = ({ results, lists }: ResultShape): RowFormat => ({ results: results + 2 * BOUNDED.length, lists });
 
-/** The numbers of each group in turn. */
-export function queryEach(
-  stream: Stream,
-  selection: Selection,
-  shape: ResultShape,
-  range: Range,
-  now = stream.clock.now,
-): Float64Array {
-  const moment = momentOf(stream, now);
-  const [from, to] = moment.edgesOf(range);
-  const ask = (it: Selection): Float64Array =>
-    it.inModule((groups) =>
-      receiveNumbers(() => native().sendQueries(moment.stream, groups, shape.choose(), now, from, to)),
-    );
-  const numbers = ask(selection);
-  // With no group at all, what was discarded still counts.
-  const checked = range.exact && numbers.length === 0 ? ask(new Selection([], [0])) : numbers;
-  for (let at = 0; range.exact && at < checked.length; at += RESULTS + shape.width) {
-    if (!checked[at + EXACT]) throw moment.inexact(from, to);
-  }
-  return numbers;
-}
-
-function answerAt(shape: ResultShape, numbers: Float64Array, at: number): Answer<MergeableStat> {
+function answerOf({ items }: ValueStream, shape: ResultShape, rows: Rows): Answer<MergeableStat> {
   const bounds: Record<string, [number, number]> = {};
-  for (let i = 0; i < BOUNDED.length; i++) {
-    if (shape.names.includes(BOUNDED[i]))
-      bounds[BOUNDED[i]] = [numbers[at + BOUNDS + 2 * i], numbers[at + BOUNDS + 2 * i + 1]];
+  for (let i = 0, at = shape.results; i < BOUNDED.length; i++, at += 2) {
+    if (shape.names.includes(BOUNDED[i])) bounds[BOUNDED[i]] = [rows.result(at), rows.result(at + 1)];
   }
-  const stats = shape.from(numbers, at + RESULTS);
   return {
-    stats,
-    from: numbers[at + FROM],
-    to: numbers[at + TO],
-    exact: numbers[at + EXACT] === 1,
+    stats: shape.ofRow(rows, items),
+    from: rows.from,
+    to: rows.to,
+    exact: rows.exact,
     bounds,
   } as Answer<MergeableStat>;
 }
 
-export function query<S extends MergeableStat>(stream: Stream, key: unknown, input: unknown): Answer<S> {
+export function rangeQuery<S extends MergeableStat>(
+  stream: ValueStream,
+  key: unknown,
+  input: unknown,
+): Query<Answer<S>> {
   const options = optionsOf(stream, input, key === ALL_KEYS ? [...RANGE_OPTIONS, 'where'] : RANGE_OPTIONS, 'A range');
-  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config)];
-  return stream.finish(answerAt(shape, queryEach(stream, select(stream, key, options), shape, range), 0) as Answer<S>);
+  const shape = shapeFor(stream, options.stats);
+  const question = plainQuestion(shape.wanted);
+  question.withBounds = true;
+  const { questionAt, checkExact } = askingRange(stream, question, rangeOf(options, stream.config));
+  return {
+    ...keyOrAll(stream, key, options, shape),
+    format: withBounds(shape),
+    questionAt,
+    answer(rows, _, isExact) {
+      checkExact(rows, isExact);
+      rows.next();
+      return answerOf(stream, shape, rows) as Answer<S>;
+    },
+  };
 }
 
-export function groups(stream: Stream, input: unknown): HistoryGroup<MergeableStat, AnyKey>[] {
-  const options = optionsOf(stream, input, [...RANGE_OPTIONS, 'where', 'by'], 'groups');
-  const [shape, range] = [shapeFor(stream, options.stats), rangeOf(options, stream.config)];
-  const selection = selectGroups(stream, options, true);
-  const numbers = queryEach(stream, selection, shape, range);
-  const rows: HistoryGroup<MergeableStat, AnyKey>[] = [];
-  for (let group = 0, at = 0; at < numbers.length; group++, at += RESULTS + shape.width) {
-    if (!numbers[at + HAS_EVENTS]) continue;
-    const { stats, from, to, exact, bounds } = answerAt(shape, numbers, at);
-    rows.push({ key: selection.keyOf(group), stats, from, to, exact, bounds });
-  }
-  return stream.finish(rows);
+export function groupsQuery(stream: ValueStream, input: unknown): Query<HistoryGroup<MergeableStat, AnyKey>[]> {
+  const options = optionsOf(stream, input, GROUP_OPTIONS, 'groups');
+  const shape = shapeFor(stream, options.stats);
+  const question = { ...plainQuestion(shape.wanted), withBounds: true, skipsEmpty: true };
+  const { questionAt, checkExact } = askingRange(stream, question, rangeOf(options, stream.config));
+  if (options.by !== undefined) refuseOfOneKey(stream.config, shape.stats);
+  return {
+    ...groupingOf(stream, options),
+    format: withBounds(shape),
+    questionAt,
+    answer(rows, groups, isExact) {
+      checkExact(rows, isExact);
+      return mapRows(rows, () => {
+        const { stats, from, to, exact, bounds } = answerOf(stream, shape, rows);
+        return { key: groups.keyOf(rows.group), stats, from, to, exact, bounds };
+      });
+    },
+  };
 }
 
-export function top(stream: Stream, stat: unknown, n: unknown, input: unknown): Ranked<AnyKey>[] {
-  const options = optionsOf(stream, input, [...RANGE_OPTIONS, 'where', 'by'], 'A range');
+export function topQuery(stream: ValueStream, stat: unknown, n: unknown, input: unknown): Query<Ranked<AnyKey>[]> {
+  const options = optionsOf(stream, input, GROUP_OPTIONS, 'A range');
   const range = rangeOf(options, stream.config);
-  const [shape, count] = [shapeFor(stream, statsToRankBy(stream, stat, options.stats)), parseTopCount(n)];
-  const selection = selectGroups(stream, options, false);
-  const numbers = queryEach(stream, selection, shape, range);
-  const isOfKeys = options.by === undefined;
-  const scoreOf = (at: number): number => (isOfKeys || numbers[at + HAS_EVENTS] ? numbers[at + RESULTS] : NaN);
-  return stream.finish(selection.top(count, (group) => scoreOf(group * (RESULTS + 1))));
+  const ranking = new Ranking(stream, stat, n, options.stats);
+  const { questionAt, checkExact } = askingRange(stream, ranking.question(options.by === undefined), range);
+  if (options.by !== undefined) refuseOfOneKey(stream.config, ranking.shape.stats);
+  return {
+    ...groupingOf(stream, options),
+    format: ranking.format,
+    questionAt,
+    answer: (rows, groups, isExact) => (checkExact(rows, isExact), ranking.answer(rows, groups)),
+  };
 }
 
-/** Runs a call that gives false if the rows would be too many. */
-function receiveRows(send: () => boolean, advice: string): Float64Array {
-  return receiveNumbers(() => {
-    if (!send()) throw tooManyRows(advice);
-  });
-}
-
-function columnOf(rows: Float64Array, column: number, width: number): number[] {
-  const cells = new Array<number>(rows.length / width);
-  for (let i = 0; i < cells.length; i++) cells[i] = rows[i * width + column];
-  return cells;
-}
-
-function columnsOf<S extends MergeableStat>(rows: Float64Array, shape: ResultShape): Series<S> {
-  const width = 3 + shape.width;
-  const [from, to, exact] = [0, 1, 2].map((column) => columnOf(rows, column, width));
-  const columns: Record<string, unknown[]> = { from, to, exact: exact.map((flag) => flag === 1) };
+function columnsOf<S extends MergeableStat>({ items }: ValueStream, shape: ResultShape, rows: Rows): Series<S> {
+  const column = <T>(of: () => T): T[] => (rows.rewind(), mapRows(rows, of));
+  const columns: Record<string, unknown[]> = {
+    from: column(() => rows.from),
+    to: column(() => rows.to),
+    exact: column(() => rows.exact),
+  };
   shape.names.forEach((name, i) => {
-    const cells = from.map((_, row) => shape.valueOf(i, rows, row * width + 3));
+    const cells = column(() => shape.valueOf(i, rows, items));
     // An array that has ever held null boxes its numbers, so only a column with gaps gets one.
     columns[name] = cells.includes(NaN) ? cells.map((cell) => (cell !== cell ? null : cell)) : cells;
   });
   return columns as Series<S>;
 }
 
-export function series<S extends MergeableStat>(stream: Stream, key: unknown, input: unknown): Series<S> {
+export function seriesQuery<S extends MergeableStat>(
+  stream: ValueStream,
+  key: unknown,
+  input: unknown,
+): Query<Series<S>> {
   const options = optionsOf(stream, input, key === ALL_KEYS ? [...SERIES_OPTIONS, 'where'] : SERIES_OPTIONS, 'series');
   const [shape, plan] = [shapeFor(stream, options.stats), seriesPlanOf(options, stream.config)];
-  const selection = select(stream, key, options);
-  const moment = momentOf(stream, stream.clock.now);
-  moment.stage(plan);
-  const advice = 'Ask for a longer every or a shorter range, or use limit or skipEmpty.';
-  const rows = selection.inModule((group) =>
-    receiveRows(() => native().sendSeries(moment.stream, group, shape.choose(), moment.now), advice),
-  );
-  const columns = columnsOf<S>(rows, shape);
-  if (plan.range.exact) moment.checkExact(plan, columns);
-  return stream.finish(columns);
+  if (plan.fill === 'previous' && !stream.schema.shape.names.includes('last')) {
+    throw invalid("fill: 'previous' needs 'last' among the constructor's stats.");
+  }
+  const question = { ...plainQuestion(shape.wanted), skipsEmpty: plan.skipEmpty, latest: plan.limit };
+  const { questionAt, checkExact } = askingSeries(stream, question, plan);
+  return {
+    ...keyOrAll(stream, key, options, shape),
+    format: shape,
+    questionAt,
+    answer: (rows, _, isExact) => (checkExact(rows, isExact), columnsOf(stream, shape, rows)),
+  };
 }
 
-export function layout<S extends MergeableStat>(stream: Stream, key: unknown): Drawer<S>[] {
-  const slot = currentSlot(stream, key) >>> 0;
-  const { shape, engine, clock } = stream;
-  const rows = receiveRows(() => native().sendLayout(engine, slot, clock.now), 'Use series, with points or skipEmpty.');
-  const drawers: Drawer<S>[] = [];
-  for (let i = 0; i < rows.length; i += 4 + shape.width) {
-    const stats = shape.from(rows, i + 4) as Results<S>;
-    drawers.push({ level: rows[i], from: rows[i + 1], to: rows[i + 2], count: rows[i + 3], stats });
-  }
-  return stream.finish(drawers);
+export function layoutQuery<S extends MergeableStat>(stream: ValueStream, key: unknown): Query<Drawer<S>[]> {
+  const { shape } = stream.schema;
+  const { wanted, results, lists } = new ResultShape([...shape.stats, ...parseStats(['count'])], stream.config.options);
+  return {
+    ...oneKey(stream, key),
+    format: { results, lists },
+    questionAt: (now) => ({ ...plainQuestion(wanted), spans: enums.Spans.drawers, now }),
+    answer: (rows) =>
+      mapRows(rows, () => {
+        const { level, from, to } = rows;
+        return {
+          level,
+          from,
+          to,
+          count: rows.result(shape.results),
+          stats: shape.ofRow(rows, stream.items) as Results<S>,
+        };
+      }),
+  };
 }

@@ -4,20 +4,22 @@ import type { DefaultHistoryStat, KeyedHistoryOptions } from '../options/types.j
 import type { KeyOf } from '../input/key.js';
 import type { Askable, MergeableStat } from '../stats/types.js';
 import { Keyed } from '../stream/keyed.js';
-import type { GroupOptions, Ranked, WhereOptions } from '../stream/selection.js';
+import type { GroupOptions, WhereOptions } from '../query/selection.js';
+import type { Ranked } from '../query/top.js';
 import {
   ALL_KEYS,
   type Answer,
   type Drawer,
-  groups,
+  groupsQuery,
   type HistoryGroup,
-  layout,
-  query,
+  layoutQuery,
+  rangeQuery,
   type Series,
-  series,
+  seriesQuery,
   type StatsOption,
-  top,
+  topQuery,
 } from './answers.js';
+import { run } from '../query/query.js';
 import { mergeHistories } from './merge.js';
 import type { HistoryRange } from './range.js';
 import type { SeriesOptions } from './series-options.js';
@@ -38,13 +40,13 @@ export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat, D extend
     ...extra: []
   ): Answer<A> {
     refuseExtra(extra, 'query(key, range)', 'Give the range as { from, to }.');
-    return query(this.stream, key, range);
+    return run(this.stream, rangeQuery(this.stream, key, range));
   }
 
   /** The same, over the matching keys together. */
   queryAll<A extends Asked<S> = S>(range?: HistoryRange & StatsOption<A> & WhereOptions<D>, ...extra: []): Answer<A> {
     refuseExtra(extra, 'queryAll(range)', 'Give the range as { from, to }.');
-    return query(this.stream, ALL_KEYS, range);
+    return run(this.stream, rangeQuery(this.stream, ALL_KEYS, range));
   }
 
   /** A range as columns for a chart. */
@@ -54,7 +56,7 @@ export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat, D extend
     ...extra: []
   ): Series<A> {
     refuseExtra(extra, 'series(key, options)', 'Give the range as { from, to }.');
-    return series(this.stream, key, options);
+    return run(this.stream, seriesQuery(this.stream, key, options));
   }
 
   /** The same, over the matching keys together. */
@@ -63,7 +65,7 @@ export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat, D extend
     ...extra: []
   ): Series<A> {
     refuseExtra(extra, 'seriesAll(options)', 'Give the range as { from, to }.');
-    return series(this.stream, ALL_KEYS, options);
+    return run(this.stream, seriesQuery(this.stream, ALL_KEYS, options));
   }
 
   /** A row for each value of the dimensions in `by`, or for each key, that has events in the range; ordered by key. */
@@ -72,17 +74,17 @@ export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat, D extend
     ...extra: []
   ): HistoryGroup<A, KeyOf<B>>[] {
     refuseExtra(extra, 'groups(range)');
-    return groups(this.stream, range) as HistoryGroup<A, KeyOf<B>>[];
+    return run(this.stream, groupsQuery(this.stream, range)) as HistoryGroup<A, KeyOf<B>>[];
   }
 
   /** The closed drawers of a key, oldest first, empty ones too. */
   layout<K extends KeyOf<D>>(key: K, ...extra: []): Drawer<S>[] {
     refuseExtra(extra, 'layout(key)', 'For a range, use series.');
-    return layout(this.stream, key);
+    return run(this.stream, layoutQuery(this.stream, key));
   }
 
   /**
-   * The `n` keys or groups with the largest values of a statistic over a range, without NaNs, ties by key. A range that
+   * The `n` keys or groups with the largest values of a statistic over a range, ties by key. A range that
    * cuts a drawer is widened, which can change the order: `exact: true` throws instead.
    */
   top<A extends Asked<S> = S, B extends D = D>(
@@ -92,7 +94,7 @@ export class KeyedHistory<S extends MergeableStat = DefaultHistoryStat, D extend
     ...extra: []
   ): Ranked<KeyOf<B>>[] {
     refuseExtra(extra, 'top(stat, n, range)');
-    return top(this.stream, stat, n, range) as Ranked<KeyOf<B>>[];
+    return run(this.stream, topQuery(this.stream, stat, n, range)) as Ranked<KeyOf<B>>[];
   }
 
   /** Adds a history with the same options, as if this one had seen both streams. The other is left as it is. */

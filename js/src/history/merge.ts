@@ -1,5 +1,4 @@
 import { checkMergeable } from '../options/compare.js';
-import { native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
 import { type Aggregator, streamToMerge } from '../stream/aggregator.js';
 import { merge } from '../stream/merge.js';
@@ -10,7 +9,7 @@ function checkSameOffsets(stream: Stream, other: Stream): void {
   const [ours, theirs] = [stream.config.zone, other.config.zone];
   if (!ours || !theirs || (ours.followsRules && theirs.followsRules)) return;
   const { now } = other.clock;
-  const from = Math.max(native().earliest(other.sync()), now - theirs.back);
+  const from = Math.max(other.sync().handle.earliest(), now - theirs.back);
   if (from > now || ours.transitionsIn(from, now + 1).join() === theirs.transitionsIn(from, now + 1).join()) return;
   throw rangeError(
     'WINDROW_OPTIONS_DIFFER',

@@ -1,6 +1,6 @@
 import type { Config } from '../options/config.js';
 import { rangeError } from '../errors.js';
-import { DAY, type Length, parseUnit, WEEK } from '../input/calendar-unit.js';
+import { DAY, type Length, parseLength, parseUnit, WEEK } from '../input/calendar-unit.js';
 import { type Duration, parseDuration } from '../input/duration.js';
 import { type Options, parseChoice, parseInteger } from '../input/options.js';
 import { DIGITS, parseTime, type Time } from '../input/time.js';
@@ -35,6 +35,7 @@ export interface Range {
   to: number;
   last?: number;
   period?: Grid & { ago: number };
+  shift?: Length;
   exact: boolean;
   /** The edges that were given as numbers, and so might be in another unit. */
   numericEdges: number[];
@@ -64,6 +65,7 @@ export function rangeOf(options: Options, config: Config): Range {
     const grid = calendarGrid(parseUnit(period, 'period'), config);
     range.period = { ...grid, ago: ago === undefined ? 0 : parseInteger(ago, 'ago', 0, LIMITS.ago) };
   }
+  if (options.shift !== undefined) range.shift = parseLength(options.shift, 'shift');
   const parseEdge = (time: unknown): number => {
     if (time === Infinity || time === -Infinity) return time;
     const edge = parseTime(time, 'ms', LIMITS.time, config.zone);

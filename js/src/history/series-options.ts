@@ -20,6 +20,8 @@ export interface SeriesOptions extends HistoryRange {
   over?: Duration;
   /** Leaves out rows that have no events. */
   skipEmpty?: boolean;
+  /** With `'previous'`, an empty span's first, last, min, max and mean are the last value before it. */
+  fill?: 'empty' | 'previous';
   /** Gives only this many of the latest rows. */
   limit?: number;
 }
@@ -35,10 +37,21 @@ export interface SeriesPlan {
   over: number;
   byCalendar: boolean;
   skipEmpty: boolean;
+  fill?: 'empty' | 'previous';
   limit: number;
 }
 
-export const SERIES_OPTIONS = [...RANGE_OPTIONS, 'points', 'spacing', 'every', 'origin', 'over', 'skipEmpty', 'limit'];
+export const SERIES_OPTIONS = [
+  ...RANGE_OPTIONS,
+  'points',
+  'spacing',
+  'every',
+  'origin',
+  'over',
+  'skipEmpty',
+  'fill',
+  'limit',
+];
 
 function gridOf(options: Options, config: Config): Grid {
   const { zone, stored, settings } = config;
@@ -76,6 +89,8 @@ export function seriesPlanOf(options: Options, config: Config): SeriesPlan {
     throw invalid(every === undefined ? `${misplaced} needs every, like '1m'.` : `Give either ${misplaced} or every.`);
   }
   const grid = every === undefined ? undefined : gridOf(options, config);
+  const fill = options.fill === undefined ? undefined : parseChoice(options.fill, 'fill', ['empty', 'previous']);
+  if (fill && options.skipEmpty === true) throw invalid('Give either fill or skipEmpty.');
   return {
     range: rangeOf(options, config),
     points: parseInteger(points, 'points', 1, LIMITS.points),
@@ -84,6 +99,7 @@ export function seriesPlanOf(options: Options, config: Config): SeriesPlan {
     over: grid && over !== undefined ? parseOver(over, grid) : 1,
     byCalendar: hasCalendar(config),
     skipEmpty: parseChoice(options.skipEmpty, 'skipEmpty', [false, true]),
+    fill,
     limit: limit === Infinity ? limit : parseInteger(limit, 'limit', 0, LIMITS.rows),
   };
 }

@@ -1,7 +1,16 @@
 import { refuseExtra } from '../input/options.js';
 import { configOf } from '../options/config.js';
 import type { DefaultHistoryStat, HistoryOptions } from '../options/types.js';
-import { type Answer, type Drawer, layout, query, type Series, series, type StatsOption } from './answers.js';
+import {
+  type Answer,
+  type Drawer,
+  layoutQuery,
+  rangeQuery,
+  type Series,
+  seriesQuery,
+  type StatsOption,
+} from './answers.js';
+import { run } from '../query/query.js';
 import { mergeHistories } from './merge.js';
 import type { HistoryRange } from './range.js';
 import type { SeriesOptions } from './series-options.js';
@@ -18,19 +27,19 @@ export class TiltedHistory<S extends MergeableStat = DefaultHistoryStat> extends
   /** With no range, the answer covers the last `retain`. */
   query<A extends Askable<S> & MergeableStat = S>(range?: HistoryRange & StatsOption<A>, ...extra: []): Answer<A> {
     refuseExtra(extra, 'query(range)', 'Give the range as { from, to }.');
-    return query(this.stream, 0, range);
+    return run(this.stream, rangeQuery(this.stream, 0, range));
   }
 
   /** A range as columns for a chart. */
   series<A extends Askable<S> & MergeableStat = S>(options?: SeriesOptions & StatsOption<A>, ...extra: []): Series<A> {
     refuseExtra(extra, 'series(options)', 'Give the range as { from, to }.');
-    return series(this.stream, 0, options);
+    return run(this.stream, seriesQuery(this.stream, 0, options));
   }
 
   /** The closed drawers, oldest first, empty ones too. */
   layout(...extra: []): Drawer<S>[] {
     refuseExtra(extra, 'layout()', 'For a range, use series.');
-    return layout(this.stream, 0);
+    return run(this.stream, layoutQuery(this.stream, 0));
   }
 
   /** Adds a history with the same options, as if this one had seen both streams. The other is left as it is. */

@@ -3,63 +3,65 @@ import type { AnyKey } from './key.js';
 
 export type DropReason = 'late' | 'ahead';
 
-/** A parsed event. `time` is in milliseconds, or NaN if it has none. */
+/** A parsed event. */
 export interface StreamEvent {
   key: AnyKey;
-  value: number | null;
-  y: number | null;
+  /** `null` is missing. A class of one value has that, then any y, then the low part of a counter's reading. */
+  fields: readonly (number | null)[];
+  /** In milliseconds, or NaN if it has none. */
   time: number;
   /** Makes the function that the feed which sent it wants called if it is dropped. */
   watchDrop?: () => (reason: DropReason) => void;
 }
 
-/** Parsed events, by column. */
+/** The keys of a batch: an array, or else a list that has `slotAt`. */
+export interface KeyList {
+  readonly length: number;
+  at(index: number): AnyKey | undefined;
+  slice(from: number, to?: number): KeyList;
+  /** Gives the slot of a key that has one, without making the key. */
+  slotAt?(index: number): number;
+}
+
+/** Parsed events, with a column for each field. */
 export interface Batch {
-  keys?: readonly AnyKey[];
-  values: Column;
-  ys?: Column;
+  length: number;
+  keys?: KeyList;
+  columns: readonly Column[];
   times?: Times;
 }
 
-export function valueAt(column: Column | undefined, i: number): number | null {
-  return !column || column.missing?.[i] ? null : column.numbers[i];
+export function eventAt({ keys, columns }: Batch, i: number, time: number): StreamEvent {
+  return {
+    key: keys?.at(i) ?? 0,
+    fields: columns.map(({ numbers, missing }) => (missing?.[i] ? null : numbers[i])),
+    time,
+  };
 }
 
-export function eventAt(batch: Batch, i: number, time: number): StreamEvent {
-  return { key: batch.keys?.[i] ?? 0, value: valueAt(batch.values, i), y: valueAt(batch.ys, i), time };
-}
-
-/** Gathers up to `most` events into columns, so that none has to be kept as an object. */
+/** Gathers `length` events into columns, so that none has to be kept as an object. */
 export class BatchBuilder {
   private readonly keys: AnyKey[] = [];
-  private readonly values: Required<Column>;
-  private readonly ys: Required<Column>;
+  private readonly columns: Column[] = [];
   private readonly times: Float64Array;
 
-  constructor(most: number) {
-    this.values = { numbers: new Float64Array(most), missing: new Uint8Array(most) };
-    this.ys = { numbers: new Float64Array(most), missing: new Uint8Array(most) };
-    this.times = new Float64Array(most);
+  constructor(private readonly length: number) {
+    this.times = new Float64Array(length);
   }
 
-  add({ key, value, y, time }: StreamEvent): void {
+  add({ key, fields, time }: StreamEvent): void {
     const i = this.keys.push(key) - 1;
-    this.values.numbers[i] = value ?? 0;
-    this.values.missing[i] = Number(value === null);
-    this.ys.numbers[i] = y ?? 0;
-    this.ys.missing[i] = Number(y === null);
+    fields.forEach((value, field) => {
+      const column = (this.columns[field] ??= { numbers: new Float64Array(this.length) });
+      if (value !== null) column.numbers[i] = value;
+      else (column.missing ??= new Uint8Array(this.length))[i] = 1;
+    });
     this.times[i] = time;
   }
 
   build(): Batch {
-    const { keys, values, ys, times } = this;
-    const used = <T extends { length: number; subarray(from: number, to: number): T }>(array: T): T =>
-      array.length === keys.length ? array : array.subarray(0, keys.length);
-    const column = ({ numbers, missing }: Required<Column>): Column => ({
-      numbers: used(numbers),
-      missing: used(missing),
-    });
-    return { keys, values: column(values), ys: column(ys), times: { numbers: used(times), ordered: false } };
+    const { length, keys, columns, times } = this;
+    return { length, keys, columns, times: { numbers: times, ordered: false } };
   }
 }
 
@@ -69,15 +71,15 @@ export function batchOf(events: readonly StreamEvent[]): Batch {
   return builder.build();
 }
 
-export function sliceOf({ keys, values, ys, times }: Batch, from: number, to?: number): Batch {
+export function sliceOf({ length, keys, columns, times }: Batch, from: number, to = length): Batch {
   const slice = ({ numbers, missing }: Column): Column => ({
     numbers: numbers.subarray(from, to),
     missing: missing?.subarray(from, to),
   });
   return {
+    length: to - from,
     keys: keys?.slice(from, to),
-    values: slice(values),
-    ys: ys && slice(ys),
+    columns: columns.map(slice),
     times: times && { ...times, ...slice(times) },
   };
 }

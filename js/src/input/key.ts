@@ -5,7 +5,10 @@ export type Key = string | number;
 
 /** The key of a class with these dimensions, or with none. */
 export type KeyOf<D extends string> = [D] extends [never] ? Key : { [Name in D]: Key };
-export type AnyKey = Key | Readonly<Record<string, Key>>;
+/** Only a cube has `null`. */
+export type DimensionValue = Key | null;
+
+export type AnyKey = Key | Readonly<Record<string, DimensionValue>>;
 
 export function parseKey(input: unknown): Key {
   if (typeof input === 'string') {
@@ -24,15 +27,19 @@ export function compareKeys(a: Key, b: Key): number {
 }
 
 /** The fields of a row that are its dimensions, in a new object. */
-export function parseDimensionKey(input: unknown, dimensions: readonly string[]): Record<string, Key> {
+export function parseDimensionKey<T extends DimensionValue = Key>(
+  input: unknown,
+  dimensions: readonly string[],
+  parse = parseDimensionValue as (input: unknown, name: string) => T,
+): Record<string, T> {
   if (typeof input !== 'object' || input === null) {
     throw typeError(
       'WINDROW_INVALID_KEY',
       `A key must be an object with ${dimensions.join(', ')}; got ${show(input)}.`,
     );
   }
-  const key: Record<string, Key> = {};
-  for (const name of dimensions) key[name] = parseDimensionValue((input as Record<string, unknown>)[name], name);
+  const key: Record<string, T> = {};
+  for (const name of dimensions) key[name] = parse((input as Record<string, unknown>)[name], name);
   return key;
 }
 
@@ -40,14 +47,4 @@ export function parseDimensionValue(input: unknown, name: string): Key {
   if (typeof input === 'string' || (typeof input === 'number' && !Number.isNaN(input))) return parseKey(input);
   const fault = input === undefined ? 'it is absent' : `got ${show(input)}`;
   throw typeError('WINDROW_INVALID_KEY', `The dimension ${show(name)} must be a string or a number; ${fault}.`);
-}
-
-/**
- * V8's Map has two entries for each bucket, and searches a bucket newest first. Padding gives a few keys a bucket each,
- * so that no lookup guesses wrong: that nearly halves its time. The padding is symbols, which no key can be.
- */
-export function paddedMap(padding: number): Map<unknown, number> {
-  const map = new Map<unknown, number>();
-  for (let i = 0; i < padding; i++) map.set(Symbol(), 0);
-  return map;
 }

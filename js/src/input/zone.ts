@@ -1,4 +1,3 @@
-import { type Address, checked, heap, native } from '../engine/module.js';
 import { DAY } from './calendar-unit.js';
 import { BLOCK, blockOf, FIRST_BLOCK, offsetIn, type Transition, type ZoneRules } from './zone-rules.js';
 
@@ -6,6 +5,13 @@ import { BLOCK, blockOf, FIRST_BLOCK, offsetIn, type Transition, type ZoneRules 
 export interface StoredOffsets {
   transitions: Transition[];
   until: number;
+}
+
+/** What a zone needs of a history's engine. */
+export interface ZoneUser {
+  now(): number;
+  /** A time and an offset for each. */
+  setTransitions(pairs: readonly number[]): void;
 }
 
 /** Of a longer gap, only the ends are covered: what came between is discarded before anything can read it. */
@@ -63,15 +69,15 @@ export class Zone {
    * Makes the module ready for times from `earliest` to `latest`, which may be absurd or never be accepted. It stays
    * ready for those of earlier calls, so events that it has yet to see are safe. If this throws, nothing has changed.
    */
-  cover(stream: Address, earliest: number, latest = earliest): void {
+  cover(engine: ZoneUser, earliest: number, latest = earliest): void {
     if ((earliest >= this.from && latest < this.to) || !Number.isFinite(latest)) return;
     const wanted = [
       ...this.blocksFor(latest - earliest <= LONGEST_GAP ? earliest : latest, latest),
       ...(Number.isFinite(earliest) ? this.blocksFor(earliest, earliest) : []),
     ];
     if (!wanted.every((block) => this.covered.has(block))) {
-      const oldestInUse = blockOf(native().now(stream) - this.back);
-      this.send(stream, new Set([...[...this.covered].filter((block) => block >= oldestInUse), ...wanted]));
+      const oldestInUse = blockOf(engine.now() - this.back);
+      this.send(engine, new Set([...[...this.covered].filter((block) => block >= oldestInUse), ...wanted]));
     }
     let [first, last] = [blockOf(latest), blockOf(latest)];
     while (this.covered.has(first - 1)) first--;
@@ -85,15 +91,13 @@ export class Zone {
     return Array.from({ length: blockOf(latest + this.ahead) - first + 1 }, (_, i) => first + i);
   }
 
-  private send(stream: Address, blocks: Set<number>): void {
+  private send(engine: ZoneUser, blocks: Set<number>): void {
     const all: Transition[] = [];
     for (const block of Int32Array.from(blocks).sort()) {
       const start = block * BLOCK;
       all.push(...(this.stored ? this.transitionsIn(start, start + BLOCK) : this.rules.transitionsOf(block)));
     }
-    const transitions = withoutRepeats(all);
-    const address = checked(native().resizeTransitions(stream, transitions.length));
-    transitions.forEach((transition, i) => heap.f64.set(transition, (address >>> 3) + 2 * i));
+    engine.setTransitions(withoutRepeats(all).flat());
     this.covered = blocks;
   }
 }

@@ -4,7 +4,7 @@ import { checkResolution } from '../input/duration.js';
 import { atIndex, rangeError, show, typeError } from '../errors.js';
 import type { Stat, MergeableStat } from '../stats/types.js';
 import type { DefaultHistoryStat } from '../options/types.js';
-import { type Batch, batchOf, type StreamEvent, valueAt } from '../input/batch.js';
+import { type Batch, batchOf, type StreamEvent } from '../input/batch.js';
 import { parseDuration } from '../input/duration.js';
 import type { AnyKey } from '../input/key.js';
 import { checkOptions, type Options, parseInteger } from '../input/options.js';

@@ -1,6 +1,5 @@
 import type { AnyKey } from '../input/key.js';
 import type { Item } from '../stats/items.js';
-import { largest } from '../stats/largest.js';
 import type { Ranked } from '../stream/selection.js';
 import type { Stream } from '../stream/stream.js';
 import type { Question } from '../window/questions.js';

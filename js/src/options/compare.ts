@@ -26,13 +26,15 @@ function differenceOf(ours: Compared, theirs: Compared, isMerge: boolean): strin
   return undefined;
 }
 
+export function countersDoNotMerge(): Error {
+  return rangeError(
+    'WINDROW_INVALID_ARGUMENT',
+    "Counters do not merge: a rise needs all of a key's readings in one place. Give each source its own key.",
+  );
+}
+
 export function checkMergeable(ours: Compared, theirs: Compared): void {
-  if (ours.options.counter || theirs.options.counter) {
-    throw rangeError(
-      'WINDROW_INVALID_ARGUMENT',
-      "Counters do not merge: a rise needs all of a key's readings in one place. Give each source its own key.",
-    );
-  }
+  if (ours.options.counter || theirs.options.counter) throw countersDoNotMerge();
   const difference = differenceOf(ours, theirs, true);
   if (!difference) return;
   throw rangeError('WINDROW_OPTIONS_DIFFER', `They merge only if their options agree, but ${difference} in the other.`);

@@ -25,8 +25,6 @@ interface Reach {
   timeLimit: number;
   /** For how long an event counts. */
   span: number;
-  /** An event that is less than this before `now` is sure to be taken. */
-  neverLateWithin: number;
   /** Whether its lengths of time were given as text, which shows that its times are real ones. */
   spanIsText: boolean;
   /** A history's, unless that is UTC. */
@@ -49,8 +47,8 @@ export interface Config extends Reach, Omit<Parsed, 'given'> {
   isUnitExplicit: boolean;
   onDrop?: (drop: Drop) => void;
   onStep?: StepListener;
-  /** Whether a late event can bring a step forward, as one that opens a session can. */
-  lateMovesHorizon: boolean;
+  /** For the gate. The stream sets it, once its engine can say. */
+  neverLateWithin: number;
 }
 
 /** After this long a key under decay is forgotten (cpp/engine/series/decay_window.cpp). */
@@ -60,14 +58,20 @@ const HALF_LIVES_KEPT = 64;
 export function checkWindowStats({ stats, decay, duration, step, gap }: Values): void {
   refuseUnderDecay(stats, decay);
   if (!duration && !decay && !gap)
-    refuseStats(stats, (traits) => traits & Trait.needsDuration, 'needs a window with a duration.');
+    refuseStats(stats, (traits) => traits & Trait().needsDuration, 'needs a window with a duration.');
+  if (gap)
+    refuseStats(
+      stats,
+      (traits) => traits & Trait().holdsLastValue,
+      'holds a value past the end of a session. Use a duration.',
+    );
   if (step || gap) refuseUnmergeable(stats, step ? 'a window with a step' : 'a session');
 }
 
 /** `staleAfter` is refused where nothing would heed it. */
 export function checkStaleAfter({ staleAfter, counter, stats }: Values): void {
-  if (staleAfter === undefined || counter || stats.some(({ name }) => name === 'timeWeightedMean')) return;
-  throw invalidOption("staleAfter applies to a counter or to 'timeWeightedMean', and there is neither.");
+  if (staleAfter === undefined || counter || anyHas(stats, Trait().holdsLastValue)) return;
+  throw invalidOption("staleAfter applies to a counter, 'timeWeightedMean' or 'integral', and there is none.");
 }
 
 function checkPanes({ duration, step, grace }: Settings): void {
@@ -81,7 +85,7 @@ function checkPanes({ duration, step, grace }: Settings): void {
 }
 
 function reachOfWindow({ given, options }: Parsed, settings: Settings): Reach {
-  const { size, duration, step, gap, grace, halfLife, counter } = settings;
+  const { duration, step, gap, grace, halfLife } = settings;
   if (step) checkPanes(settings);
   checkWindowStats(options);
   const span = duration || (gap ? gap + grace : HALF_LIVES_KEPT * halfLife);
@@ -92,7 +96,6 @@ function reachOfWindow({ given, options }: Parsed, settings: Settings): Reach {
     defaultMaxAhead: defaultMaxAhead(duration || gap || halfLife),
     timeLimit: step || gap ? timeLimitFor(step || gap) : LIMITS.time,
     span,
-    neverLateWithin: size || counter ? 0 : 0.99 * (span - step),
     spanIsText: typeof (given.duration ?? given.gap) === 'string' || halfLife > 0,
   };
 }
@@ -124,7 +127,7 @@ function zoneOf({ timeZone, tiers }: Values, { partition, retain, drawers }: Set
 }
 
 function reachOfHistory({ given, options }: Parsed, settings: Settings): Reach {
-  const { stats, tiers, origin, counter } = options;
+  const { stats, tiers } = options;
   refuseUnmergeable(stats, 'a history');
   if (!tiers) checkPartitions(settings);
   return {
@@ -132,7 +135,6 @@ function reachOfHistory({ given, options }: Parsed, settings: Settings): Reach {
     defaultMaxAhead: 60_000,
     timeLimit: timeLimitFor(tiers ? 1 : settings.partition),
     span: settings.retain,
-    neverLateWithin: origin === undefined && !counter ? settings.retain / 2 : 0,
     spanIsText: tiers ? tiers.some((tier) => tier.isText) : typeof given.partition === 'string',
     zone: zoneOf(options, settings),
   };
@@ -159,7 +161,7 @@ function configFor(parsed: Parsed, { name, kind }: Owner): Config {
     isUnitExplicit: given.timeUnit !== undefined,
     onDrop: options.onDrop as Config['onDrop'],
     onStep: options.onStep as Config['onStep'],
-    lateMovesHorizon: settings.gap > 0 && settings.reportsSteps,
+    neverLateWithin: 0,
     ...(isHistory ? reachOfHistory : reachOfWindow)(parsed, settings),
   };
 }
@@ -172,7 +174,7 @@ export function configOf(input: unknown, className: Exclude<ClassName, 'Cube'>):
   const owner = ownerOf(className);
   const parsed = parseOptions(input, owner);
   const { stats, buckets } = parsed.options;
-  if (anyHas(stats, Trait.hasBuckets) !== (buckets !== undefined))
+  if (anyHas(stats, Trait().hasBuckets) !== (buckets !== undefined))
     throw invalidOption("'histogram' and buckets go together, as in stats: ['histogram'], buckets: [10, 100].");
   checkStaleAfter(parsed.options);
   return configFor(parsed, owner);

@@ -18,7 +18,7 @@ export type Values = {
 
 type AllOf<Union> = (Union extends unknown ? (it: Union) => void : never) extends (it: infer All) => void ? All : never;
 
-/** `Settings` in cpp/engine/base/settings.hpp, with every field. Times are in milliseconds. */
+/** `Settings` in cpp/engine/schema/settings.hpp, but for the columns and statistics. Times are in milliseconds. */
 export type Settings = AllOf<ReturnType<NonNullable<Table[OptionName]['settings']>>> & { eventLimit: number };
 
 /** The public types of the options that are taken by this kind. */
@@ -83,7 +83,9 @@ export function parseOptions(input: unknown, owner: Owner): Parsed {
     const form = isTaken ? storedForm(entry, values[name]) : undefined;
     if (form !== undefined) stored[name] = form;
   }
-  const unset = MAY_BE_UNSET.filter((name) => name in stored && (unsetWhenStored?.includes(name) ?? !given[name]));
+  const chosen: Options = { ...given, dip: (given.counter as Options | undefined)?.dip };
+  const isUnset = (name: string): boolean => unsetWhenStored?.includes(name) ?? chosen[name] === undefined;
+  const unset = MAY_BE_UNSET.filter((name) => values[name] !== undefined && isUnset(name));
   if (unset.length > 0) stored.unset = unset;
   // An object that was built a name at a time is slow to read, and its copy is not.
   return { given, options: { ...values } as Values, stored, isStored: context.isStored };

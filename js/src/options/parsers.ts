@@ -17,8 +17,11 @@ export function parseAccuracy(input: unknown): number {
 }
 
 export function parseClock(input: unknown): ClockOption {
-  if (input === 'event' || input === 'live' || typeof input === 'function') return input as ClockOption;
-  throw invalidOption(`clock must be 'event', 'live' or a function that gives milliseconds; got ${show(input)}.`);
+  if (input === 'event' || input === 'live' || input === 'key' || typeof input === 'function')
+    return input as ClockOption;
+  throw invalidOption(
+    `clock must be 'event', 'live', 'key' or a function that gives milliseconds; got ${show(input)}.`,
+  );
 }
 
 export function parseDimensions(input: unknown): string[] {

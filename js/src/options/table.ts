@@ -5,6 +5,7 @@ import { checkFunction, parseChoice } from '../input/options.js';
 import { type Time, TIME_UNITS, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { parseStats } from '../stats/catalog.js';
+import { type Counter, type CounterOption, parseCounter, storedCounter } from './counter.js';
 import { type DecayOptions, parseDecay } from './decay.js';
 import { integer, length, lengthOrInfinity, needs, oneOf, option, without } from './entry.js';
 import { parseAccuracy, parseClock, parseDimensions, parseOrigin, parseTimeZone, type TimeZone } from './parsers.js';
@@ -14,8 +15,11 @@ import { parseTiers, showTiers, storedTiers, type Tiers, tierSettings } from './
 const INTERPOLATIONS = ['linear', 'lower', 'higher', 'nearest', 'midpoint'] as const;
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'] as const;
 
-/** What `now` is: the newest time seen, that plus the wall time since, or a function that gives milliseconds. */
-export type ClockOption = 'event' | 'live' | (() => number);
+/**
+ * What `now` is: the newest time seen, that plus the wall time since, each key's own newest time, or a function that
+ * gives milliseconds.
+ */
+export type ClockOption = 'event' | 'live' | 'key' | (() => number);
 
 /** What a caller may give. Those whose types depend on the class are in types.ts. */
 export interface OptionTypes {
@@ -64,7 +68,7 @@ export interface OptionTypes {
   /** For `histogram`: the upper edges of its buckets, rising. */
   buckets?: readonly number[];
   /** Values are readings of a cumulative counter, and each counts as its rise since its key's last reading. */
-  counter?: boolean;
+  counter?: CounterOption;
   /** How long a value holds in `timeWeightedMean`, or a counter's reading is remembered. It may be `Infinity`. */
   staleAfter?: Duration;
   /** The unit of times that are given as numbers. Default `'ms'`. */
@@ -102,7 +106,6 @@ export const OPTIONS = {
     default: ({ kind }) => parseStats(kind === 'history' ? ['count', 'sum', 'min', 'max'] : undefined),
     store: (stats) => stats.map(({ name }) => name),
     spell: (stats) => JSON.stringify(stats.map(({ name }) => name).sort()),
-    settings: (stats) => ({ wanted: stats.map(({ id, quantile }) => ({ statistic: id, quantile })) }),
   }),
 
   // What a window keeps.
@@ -111,7 +114,12 @@ export const OPTIONS = {
     parse: parseDecay,
     conflict: without(['size', 'duration', 'step', 'gap'], 'under decay every event counts, and none leaves'),
     store: (decay) => decay.stored,
-    settings: (decay) => ({ alpha: decay?.alpha ?? 0, halfLife: decay?.halfLife ?? 0, adjust: decay?.adjust ?? true }),
+    settings: (decay) => ({
+      alpha: decay?.alpha ?? 0,
+      halfLife: decay?.halfLife ?? 0,
+      adjust: decay?.adjust ?? true,
+      seed: decay?.seed ?? 0,
+    }),
   }),
   gap: option({
     takenBy: ['window'],
@@ -228,11 +236,18 @@ export const OPTIONS = {
     settings: (interpolation) => ({ interpolation: INTERPOLATIONS.indexOf(interpolation) }),
   }),
   k: option({ takenBy: ['window'], parse: integer(1, LIMITS.k), default: () => 10, mayDiffer: true }),
-  buckets: option({ takenBy: STREAMS, parse: parseBuckets, settings: (buckets) => ({ buckets: buckets ?? [] }) }),
+  buckets: option({ takenBy: STREAMS, parse: parseBuckets }),
   counter: option({
     takenBy: ALL,
-    parse: (input, { name }) => parseChoice(input, name, [false, true]) || undefined,
-    settings: (counter) => ({ counter: counter !== undefined }),
+    parse: parseCounter,
+    store: storedCounter,
+    spell: (counter) => (counter?.isSigned ? '"signed"' : counter?.wrap ? `{ wrap: ${counter.wrap} }` : `${!!counter}`),
+  }),
+  // It is given inside `counter`, and compared apart because it may be unset.
+  dip: option({
+    takenBy: [],
+    parse: () => undefined,
+    default: ({ earlier }) => (earlier.counter as Counter | undefined)?.dip,
   }),
   staleAfter: option({
     takenBy: ALL,
@@ -251,8 +266,11 @@ export const OPTIONS = {
   clock: option({
     takenBy: STREAMS,
     parse: parseClock,
+    conflict: ({ given, kind, isKeyed }) =>
+      given.clock === 'key' && !(isKeyed && kind === 'window') && "clock: 'key' needs a window with keys.",
     store: (clock) => (typeof clock === 'string' ? clock : undefined),
-    mayDiffer: true,
+    spell: (clock) => (clock === 'key' ? '"key"' : 'shared by all keys'),
+    settings: (clock) => ({ clockByKey: clock === 'key' }),
   }),
   maxAhead: option({ takenBy: [...STREAMS, 'custom'], parse: lengthOrInfinity({ allowZero: true }), mayDiffer: true }),
   maxKeys: option({
@@ -279,6 +297,7 @@ export const OPTIONS = {
     takenBy: [...STREAMS, 'custom'],
     parse: (input, { name }) => checkFunction(input, name),
     store: () => undefined,
+    settings: (onDrop) => ({ reportsDrops: onDrop !== undefined }),
   }),
 
   // Where the windows of `rolling` lie.
@@ -303,4 +322,4 @@ export const OPTIONS = {
       closedRight: closed === 'right' || closed === 'both',
     }),
   }),
-} satisfies Record<keyof OptionTypes | 'stats' | 'dimensions' | 'onStep' | 'onDrop', unknown>;
+} satisfies Record<keyof OptionTypes | 'stats' | 'dip' | 'dimensions' | 'onStep' | 'onDrop', unknown>;

@@ -100,7 +100,7 @@ export function showTiers(tiers: readonly Tier[]): string {
 
 export interface TierSettings {
   /** Each `keep` is in milliseconds. */
-  tiers: { unit: Length; keep: number }[];
+  tiers: (Length & { keep: number })[];
   partition?: number;
   retain?: number;
 }
@@ -111,7 +111,7 @@ export function tierSettings(tiers: readonly Tier[] | undefined, zone: TimeZone 
   // Months of a wall clock can be longer by a change of offset.
   const slack = zone?.rules ? DAY / 12 : 0;
   return {
-    tiers: tiers.map(({ unit, keep }) => ({ unit, keep: Math.ceil(longestOf(keep)) + (keep.months ? slack : 0) })),
+    tiers: tiers.map(({ unit, keep }) => ({ ...unit, keep: Math.ceil(longestOf(keep)) + (keep.months ? slack : 0) })),
     partition: widthOf(tiers[0].unit),
     retain: longestOf(tiers[tiers.length - 1].keep),
   };

@@ -1,5 +1,5 @@
-import { sendSettings } from '../options/send.js';
-import { check, heap, native, using } from '../engine/module.js';
+import { doublesAt } from '../bridge/cells.js';
+import { check, native, using } from '../bridge/module.js';
 import { gatherInto, type Groups, scatterInto, ungroup } from './groups.js';
 import { type Job, type Output, settingsFor } from './job.js';
 
@@ -8,10 +8,10 @@ const LONGEST_WINDOW = 2 ** 21;
 /** With fewer rows in the average group, the calls for each group cost more than the kernels save. */
 const FEWEST_IN_GROUP = 128;
 
-export function suitsBlocks({ settings, values }: Job, { ends }: Groups): boolean {
-  const { size, duration, centered, closedLeft, closedRight, counter, skipsNaN } = settings;
+export function suitsBlocks({ settings, values, lows }: Job, { ends }: Groups): boolean {
+  const { size, duration, centered, closedLeft, closedRight, skipsNaN } = settings;
   const { length } = values.numbers;
-  if (!size || duration || centered || closedLeft || !closedRight || counter || values.missing) return false;
+  if (!size || duration || centered || closedLeft || !closedRight || lows || values.missing) return false;
   if (Math.min(size, length) > LONGEST_WINDOW || (ends.length > 1 && length < FEWEST_IN_GROUP * ends.length))
     return false;
   return !skipsNaN || !values.numbers.includes(NaN);
@@ -27,13 +27,9 @@ export function rollByBlocks(job: Job, given: readonly Output[], groups: Groups)
   // In the catalog's order, a kernel can build on the one before it.
   const outputs = [...given].sort((a, b) => a.id - b.id);
   const spareLength = positions?.length ?? 0;
-  const module = native();
-  const settings = sendSettings({ ...settingsFor(job, outputs), size });
-  using(module.makeBlockRunner(settings, longest, spareLength), module.deleteBlockRunner, (runner) => {
-    const capacity = module.blockCapacity(runner);
-    const [values, results] = [module.blockValues(runner) >>> 3, module.blockResults(runner) >>> 3];
-    const spareAt = module.blockSpare(runner) >>> 3;
-    const spare = (): Float64Array => heap.f64.subarray(spareAt, spareAt + spareLength);
+  using(native().makeBlockRunner({ ...settingsFor(job, outputs), size }, longest, spareLength), (runner) => {
+    const [capacity, values, results, spareAt] = [runner.capacity(), runner.values(), runner.results(), runner.spare()];
+    const spare = (): Float64Array => doublesAt(spareAt, spareLength);
     // Grouped values borrow the first output's array, whose own results wait in the module meanwhile.
     const numbers = positions ? outputs[0].results : job.values.numbers;
     if (positions) gatherInto(numbers, job.values.numbers, groups);
@@ -43,13 +39,13 @@ export function rollByBlocks(job: Job, given: readonly Output[], groups: Groups)
       while (done < end) {
         const from = Math.max(done - size, start);
         const to = Math.min(from + capacity, end);
-        heap.f64.set(numbers.subarray(from, to), values);
-        module.startBlock(runner, to - from, done === start);
+        doublesAt(values, to - from).set(numbers.subarray(from, to));
+        runner.start(to - from, done === start);
         for (let i = 0; i < outputs.length; i++) {
-          module.runBlock(runner, i);
+          runner.run(i);
           check();
           const target = positions && i === 0 ? spare() : outputs[i].results;
-          target.set(heap.f64.subarray(results + done - from, results + to - from), done);
+          target.set(doublesAt(results, to - from).subarray(done - from), done);
           if (done < start + tooFew) target.fill(NaN, done, Math.min(start + tooFew, to));
         }
         done = to;

@@ -1,6 +1,6 @@
 import { atIndex, rangeError } from '../errors.js';
 import { firstOutOfOrder, type Numbers } from '../input/columns.js';
-import { paddedMap, type Key, parseKey } from '../input/key.js';
+import { type Key, parseKey } from '../input/key.js';
 
 export interface Groups {
   /** The position of each row once they are grouped, or `undefined` if no row moves. */
@@ -12,15 +12,13 @@ export interface Groups {
 /** Keys that are whole numbers below this are looked up in an array, which is several times quicker than a Map. */
 const SMALL_KEYS = 2 ** 20;
 
-const PADDING = 2100;
-
 /** Rows whose grouped results fit the cache together. */
 const BLOCK = 2048;
 
 /** Writes the number of each row's group, and gives how many there are. A key is checked when it is first seen. */
 function numberGroups(keys: ArrayLike<unknown>, groupOf: Uint32Array): number {
   const { length } = groupOf;
-  const groups = paddedMap(length > 20 * PADDING ? PADDING : 0);
+  const groups = new Map<unknown, number>();
   const smallKeys = typeof keys[0] === 'number' ? Math.min(16 * length, SMALL_KEYS) : 0;
   // A group's number plus one.
   const ofSmallKeys = new Uint32Array(smallKeys);
@@ -94,13 +92,8 @@ export function groupRows(keys: ArrayLike<unknown>): Groups {
   return { positions, ends: Array.from(cursors) };
 }
 
-export function groupedLength({ ends }: Groups): number {
-  return ends[ends.length - 1];
-}
-
 // Both moves go by row, so that memory is touched in one stream for each key.
 
-/** Of rows that share a position, the first has it. */
 export function gatherInto(gathered: Float64Array, numbers: Numbers, { positions }: Groups): void {
   if (!positions) return gathered.set(numbers);
   let row = positions.length - 1;
@@ -123,7 +116,7 @@ export function gatherInto(gathered: Float64Array, numbers: Numbers, { positions
 
 export function gather(numbers: Numbers, groups: Groups): Numbers {
   if (!groups.positions) return numbers;
-  const gathered = new Float64Array(groupedLength(groups));
+  const gathered = new Float64Array(numbers.length);
   gatherInto(gathered, numbers, groups);
   return gathered;
 }

@@ -1,5 +1,5 @@
 import { checkStaleAfter, checkWindowStats } from '../options/config.js';
-import { type Owner, parseOptions, type Settings, settingsOf } from '../options/parse.js';
+import { type Owner, parseOptions, type Settings, settingsOf, type Values } from '../options/parse.js';
 import { checkResolution } from '../input/duration.js';
 import type { TimeUnit } from '../input/time.js';
 import { rangeError, show, typeError } from '../errors.js';
@@ -17,6 +17,10 @@ import { checkFirstOfTimes } from '../input/time-unit.js';
 import { parseValue } from '../input/value.js';
 import { LIMITS } from '../limits.js';
 import { anyHas, refuseStats, type Requested, Trait } from '../stats/catalog.js';
+import type { Settings as EngineSettings } from '../bridge/messages.js';
+import { lowPartsOf } from '../input/reading.js';
+import { ResultShape } from '../stats/results.js';
+import { valueColumns } from '../stream/value-schema.js';
 import { Items } from '../stats/items.js';
 
 export interface Output extends Requested {
@@ -26,9 +30,12 @@ export interface Output extends Requested {
 /** A checked call of `rolling`. */
 export interface Job {
   outputs: Output[];
+  options: Values;
   settings: Settings;
   values: Column;
   ys?: Column;
+  /** What doubles lack of a counter's readings. */
+  lows?: Column;
   times?: Numbers;
   /** Whether the times are known to be in order across all rows. */
   ordered: boolean;
@@ -93,23 +100,21 @@ function parseRowTimes(input: ArrayLike<unknown>, options: Options, timeUnit: Ti
 
 export function parseJob(input: unknown, rawOptions: unknown): Job {
   const { given, options } = parseOptions(rawOptions, ROLLING);
-  const { stats, timeUnit } = options;
+  const { stats, timeUnit, counter } = options;
   const settings = settingsOf(options);
   checkWindowStats(options);
   checkStaleAfter(options);
   checkBounds(settings, given);
   const { times, y, by } = given;
-  refuseStats(
-    stats,
-    (traits) => traits & (Trait.isList | Trait.hasBuckets),
-    'gives a list, and rolling gives only numbers.',
-  );
+  refuseStats(stats, (traits) => traits & Trait().isList, 'gives a list, and rolling gives only numbers.');
   if (y === undefined)
-    refuseStats(stats, (traits) => traits & Trait.takesPairs, 'is a statistic of pairs, and needs y.');
+    refuseStats(stats, (traits) => traits & Trait().takesPairs, 'is a statistic of pairs, and needs y.');
 
   // Even where they are only counted, readings and decaying values must be numbers.
-  const { parse, isExact } = new Items(stats, { areNumbers: settings.counter || settings.halfLife > 0 });
-  const values = parseColumn(checkArray(input, 'values'), 'values', parse, isExact);
+  const { parse, isExact } = Items.of(stats, { areNumbers: counter !== undefined || settings.halfLife > 0 });
+  const array = checkArray(input, 'values');
+  const values = parseColumn(array, 'values', parse, isExact);
+  const lows = counter && lowPartsOf(array, 'values', values, counter.isSigned);
   const { length } = values.numbers;
   const ys = y === undefined ? undefined : parseColumn(checkArray(y, 'y', length), 'y', parseValue);
   const parsedTimes =
@@ -121,9 +126,11 @@ export function parseJob(input: unknown, rawOptions: unknown): Job {
     given.out !== undefined && outputs.some(({ results }) => overlap(results, numbers)) ? numbers.slice() : numbers;
   return {
     outputs,
+    options,
     settings,
+    lows,
     values: { ...values, numbers: safe(values.numbers) },
-    ys: ys && anyHas(stats, Trait.takesPairs) ? { ...ys, numbers: safe(ys.numbers) } : undefined,
+    ys: ys && anyHas(stats, Trait().takesPairs) ? { ...ys, numbers: safe(ys.numbers) } : undefined,
     times: parsedTimes && safe(parsedTimes.numbers),
     ordered: parsedTimes?.ordered ?? true,
     by: keys,
@@ -131,6 +138,6 @@ export function parseJob(input: unknown, rawOptions: unknown): Job {
 }
 
 /** The settings for only these of its outputs, in their order. */
-export function settingsFor({ settings }: Job, outputs: readonly Output[]): Settings {
-  return { ...settings, wanted: outputs.map(({ id, quantile }) => ({ statistic: id, quantile })) };
+export function settingsFor({ settings, options }: Job, outputs: readonly Output[]): EngineSettings {
+  return { ...settings, ...valueColumns(options, new ResultShape(outputs, options)) };
 }

@@ -10,7 +10,6 @@ import { rollByBlocks, suitsBlocks } from './by-blocks.js';
 import { rollByRows } from './by-rows.js';
 import { checkOrder, gather, groupRows, type Groups } from './groups.js';
 import { type Job, parseJob } from './job.js';
-import { withoutLateReadings } from './late-readings.js';
 
 export interface RollingOptions<S extends NumericStat = NumericStat> extends OptionsOf<'rolling'> {
   stats: readonly S[];
@@ -27,10 +26,8 @@ export interface RollingOptions<S extends NumericStat = NumericStat> extends Opt
 /** The order in which the rows are worked through. */
 function arrange(job: Job): Groups {
   const groups = job.by ? groupRows(job.by) : { ends: [job.values.numbers.length] };
-  if (!job.times || (job.ordered && !job.settings.counter)) return groups;
-  const times = gather(job.times, groups);
-  if (!job.ordered) checkOrder(times, groups);
-  return job.settings.counter ? withoutLateReadings(job, times, groups) : groups;
+  if (job.times && !job.ordered) checkOrder(gather(job.times, groups), groups);
+  return groups;
 }
 
 /** A column for each statistic, whose row i is what a SlidingWindow would read after row i. */
@@ -43,7 +40,7 @@ export function rolling<S extends NumericStat>(
   const job = parseJob(values, options);
   if (job.values.numbers.length > 0) {
     const groups = arrange(job);
-    const kernels = suitsBlocks(job, groups) ? job.outputs.filter((output) => output.traits & Trait.hasKernel) : [];
+    const kernels = suitsBlocks(job, groups) ? job.outputs.filter((output) => output.traits & Trait().hasKernel) : [];
     const others = job.outputs.filter((output) => !kernels.includes(output));
     if (others.length > 0) rollByRows(job, others, groups);
     if (kernels.length > 0) rollByBlocks(job, kernels, groups);

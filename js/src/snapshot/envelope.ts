@@ -1,11 +1,11 @@
-import { join } from '../engine/module.js';
+import { join } from '../bridge/module.js';
 import { rangeError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { crc32 } from './crc32.js';
 
 // docs/snapshots.md describes the format.
 const MAGIC = 0x574f5257;
-const VERSION = 2;
+const VERSION = 3;
 const PREFIX_BYTES = 12;
 const CHECKSUM_BYTES = 4;
 
@@ -49,7 +49,7 @@ function decodeHeader(bytes: Uint8Array): unknown {
   }
 }
 
-export function seal(version: number, header: object, state: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+export function seal(header: object, state: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   let headerBytes: Uint8Array;
   try {
     headerBytes = encodeHeader(header);
@@ -60,13 +60,13 @@ export function seal(version: number, header: object, state: readonly Uint8Array
   checkSize(pieces.reduce((total, piece) => total + piece.length, 0));
   const bytes = join(pieces);
   const view = new DataView(bytes.buffer);
-  [MAGIC, version, headerBytes.length].forEach((word, i) => view.setUint32(4 * i, word, true));
+  [MAGIC, VERSION, headerBytes.length].forEach((word, i) => view.setUint32(4 * i, word, true));
   const end = bytes.length - CHECKSUM_BYTES;
   view.setUint32(end, crc32(bytes.subarray(0, end)), true);
   return bytes;
 }
 
-export function unseal(bytes: Uint8Array): { header: unknown; state: Uint8Array } {
+export function unseal(bytes: Uint8Array): { version: number; header: unknown; state: Uint8Array } {
   checkSize(bytes.length);
   const end = bytes.length - CHECKSUM_BYTES;
   if (end < PREFIX_BYTES) throw damaged(`${bytes.length} bytes are too few.`);
@@ -84,5 +84,9 @@ export function unseal(bytes: Uint8Array): { header: unknown; state: Uint8Array 
   }
   const stateStart = PREFIX_BYTES + view.getUint32(8, true);
   if (stateStart > end) throw damaged('its header runs past its end.');
-  return { header: decodeHeader(bytes.subarray(PREFIX_BYTES, stateStart)), state: bytes.subarray(stateStart, end) };
+  return {
+    version,
+    header: decodeHeader(bytes.subarray(PREFIX_BYTES, stateStart)),
+    state: bytes.subarray(stateStart, end),
+  };
 }

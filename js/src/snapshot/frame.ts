@@ -1,5 +1,5 @@
 import type { Config } from '../options/config.js';
-import { type Address, check, exchange, heap, native, receiveNumbers } from '../engine/module.js';
+import type { Engine } from '../bridge/engine.js';
 import { DAY } from '../input/calendar-unit.js';
 import type { StoredOffsets } from '../input/zone.js';
 import { LIMITS } from '../limits.js';
@@ -13,16 +13,14 @@ export interface StoredFrame {
 }
 
 /** `undefined` if there is nothing to store. */
-export function storeFrame(stream: Address, config: Config, now: number): StoredFrame | undefined {
+export function storeFrame(engine: Engine, config: Config, now: number): StoredFrame | undefined {
   const frame: StoredFrame = {};
-  const inherited = [...receiveNumbers(() => native().sendInherited(stream))];
+  const inherited = [...engine.inherited()];
   if (inherited.some(Number.isFinite)) frame.inherited = inherited;
   const { zone, tiers } = config;
   if (zone && tiers.length > 0 && now > -Infinity) {
-    zone.cover(stream, now);
-    native().findDrawer(stream, now, now);
-    check();
-    const until = heap.f64[exchange.results + 1];
+    zone.cover(engine, now);
+    const until = engine.drawerAt(now, now).to;
     frame.offsets = { transitions: zone.transitionsIn(Math.floor(now - zone.back), until), until };
   }
   return frame.inherited || frame.offsets ? frame : undefined;
@@ -42,7 +40,7 @@ function areOffsets({ transitions, until }: StoredOffsets, now: number, back: nu
 }
 
 /** Into a new stream, before its state. The frame comes from a header, and may be anything. */
-export function loadFrame(stream: Address, { zone }: Config, stored: unknown, now: number): void {
+export function loadFrame(engine: Engine, { zone }: Config, stored: unknown, now: number): void {
   const { offsets, inherited = [] } = (stored ?? {}) as StoredFrame;
   const isPast = (time: unknown): boolean => typeof time === 'number' && time <= now;
   const isPossible = Array.isArray(inherited) && inherited.length <= LIMITS.tiers && inherited.every(isPast);
@@ -50,6 +48,6 @@ export function loadFrame(stream: Address, { zone }: Config, stored: unknown, no
     throw damaged('its frame is not a possible one.');
   }
   if (offsets) zone?.keep(offsets);
-  zone?.cover(stream, now);
-  inherited.forEach((time, i) => native().setInherited(stream, i, time));
+  zone?.cover(engine, now);
+  inherited.forEach((time, i) => engine.handle.setInherited(i, time));
 }

@@ -1,4 +1,4 @@
-import type { Key } from '../input/key.js';
+import type { DimensionValue, Key } from '../input/key.js';
 import type { Options } from '../input/options.js';
 import { LIMITS } from '../limits.js';
 import type { Item } from '../stats/items.js';
@@ -8,18 +8,18 @@ import type { StoredGate } from '../clock/stored-gate.js';
 import { damaged } from './envelope.js';
 
 /** A key with dimensions is stored as its values, in their order. */
-export type StoredKey = Key | Key[];
+export type StoredKey = Key | DimensionValue[];
 
 export interface StoredEvent {
   key: StoredKey;
-  value: number | null;
-  y: number | null;
+  fields?: readonly (number | null)[];
+  /** Before version 3, these stood for the fields. */
+  value?: number | null;
+  y?: number | null;
   time: number;
 }
 
 export interface StoredClock extends StoredGate<StoredEvent> {
-  /** Late events that the state does not count. */
-  lateBefore?: number;
   /** Present if its lengths were given as text, and so its times are checked for their unit. */
   units?: { isExplicit: boolean };
 }
@@ -33,6 +33,8 @@ export interface Header {
   items: [number, Item][];
   /** A history's, which checks it itself. */
   frame?: unknown;
+  /** What its class keeps beside its stream, and checks itself. */
+  own?: unknown;
 }
 
 type Test = (input: unknown) => boolean;
@@ -51,7 +53,7 @@ function listOf(isElement: Test, most = Infinity): Test {
   return (input) => Array.isArray(input) && input.length <= most && input.every(isElement);
 }
 
-const isKey: Test = (input) => isSimpleKey(input) || listOf(isSimpleKey)(input);
+const isKey: Test = (input) => isSimpleKey(input) || listOf((value) => value === null || isSimpleKey(value))(input);
 
 function optional(isPresent: Test): Test {
   return (input) => input === undefined || isPresent(input);
@@ -66,7 +68,13 @@ function recordOf<T>(fields: Record<keyof T, Test>): Test {
 
 /** The options are left to the constructor, which checks them as it would a caller's. */
 export function checkHeader(input: unknown): Header {
-  const isEvent = recordOf<StoredEvent>({ key: isKey, value: isValue, y: isValue, time: isTime });
+  const isEvent = recordOf<StoredEvent>({
+    key: isKey,
+    fields: optional(listOf(isValue)),
+    value: optional(isValue),
+    y: optional(isValue),
+    time: isTime,
+  });
   const isEvents = listOf(isEvent, 4 * VOTERS);
   const isPairs = listOf((pair) => listOf(Number.isFinite)(pair) && (pair as number[]).length === 2, VOTERS);
   const isHeader = recordOf<Header>({
@@ -90,40 +98,16 @@ export function checkHeader(input: unknown): Header {
       isProvisional: optional(isBoolean),
       areDates: optional(isBoolean),
       count: optional(isCount),
-      lateBefore: optional(isCount),
       trial: optional(isEvent),
       lag: optional(recordOf<Lag>({ distance: isNumber, since: isNumber, until: isNumber })),
       units: optional(recordOf({ isExplicit: isBoolean })),
       index: isCount,
     }),
     frame: () => true,
+    own: () => true,
     keys: listOf(isKey),
     items: listOf((entry) => Array.isArray(entry) && isNumber(entry[0]) && isItem(entry[1])),
   });
   if (!isHeader(input)) throw damaged('its header is not a possible one.');
   return input as Header;
-}
-
-const OPTIONS_OF_VERSION_2 = [
-  'tiers',
-  'timeZone',
-  'weekStart',
-  'dimensions',
-  'buckets',
-  'counter',
-  'staleAfter',
-  'gap',
-  'decay',
-];
-const STATS_OF_VERSION_2 = ['sumRate', 'sem', 'rank'];
-
-/** The oldest format that can hold it, so that an older release opens whatever it can. */
-export function versionOf({ options, frame }: Header): number {
-  const isNew =
-    frame !== undefined ||
-    options.rateOver === 'elapsed' ||
-    (options.step !== undefined && options.origin !== undefined) ||
-    OPTIONS_OF_VERSION_2.some((name) => options[name] !== undefined) ||
-    STATS_OF_VERSION_2.some((name) => (options.stats as string[]).includes(name));
-  return isNew ? 2 : 1;
 }

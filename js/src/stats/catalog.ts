@@ -1,22 +1,13 @@
-import { bytesAt, native } from '../engine/module.js';
+import { enums, native } from '../bridge/module.js';
 import { rangeError, show, typeError } from '../errors.js';
 import { didYouMean } from '../input/suggest.js';
 import { LIMITS } from '../limits.js';
 
-/** The bits of `Trait` in cpp/engine/state/statistic.hpp. */
-export const Trait = {
-  merges: 1 << 0,
-  takesItems: 1 << 1,
-  takesPairs: 1 << 2,
-  takesTimes: 1 << 3,
-  needsDuration: 1 << 4,
-  isPercentile: 1 << 5,
-  isList: 1 << 6,
-  tellsItemsApart: 1 << 7,
-  hasKernel: 1 << 9,
-  hasBuckets: 1 << 11,
-  ofOneSeries: 1 << 12,
-} as const;
+/** The bits of a statistic's `traits`, which cpp/engine/state/statistic.hpp describes. */
+export function Trait(): typeof enums.Trait {
+  native();
+  return enums.Trait;
+}
 
 interface Entry {
   /** Its place in the module's catalog. */
@@ -27,22 +18,30 @@ interface Entry {
 
 export interface Requested extends Entry {
   quantile: number;
+  /** In a cube, the formula that has it. */
+  owner?: string;
+}
+
+/** How a message about a statistic begins. */
+export function showStat({ name, owner }: Requested): string {
+  return owner ? `${owner}: '${name}'` : `'${name}'`;
 }
 
 let entries: Entry[] | undefined;
 
 function catalog(): Entry[] {
   const module = native();
-  return (entries ??= Array.from({ length: module.statisticCount() }, (_, id) => {
-    const text = bytesAt(module.statisticName(id));
-    return { id, name: String.fromCharCode(...text.subarray(0, text.indexOf(0))), traits: module.statisticTraits(id) };
-  }));
+  return (entries ??= Array.from({ length: module.statisticCount() }, (_, id) => ({
+    id,
+    name: module.statisticName(id),
+    traits: module.statisticTraits(id),
+  })).filter(({ name }) => name !== ''));
 }
 
 function unknownStat(name: string): Error {
   const percent = /\d+(\.\d+)?/.exec(name.slice(0, 40))?.[0];
   const example = percent && Number(percent) <= 100 ? percent : '99';
-  const names = catalog().map((entry) => entry.name + (entry.traits & Trait.isPercentile ? example : ''));
+  const names = catalog().map((entry) => entry.name + (entry.traits & Trait().isPercentile ? example : ''));
   const range = percent && percent !== example ? ' Percentiles run from 0 to 100.' : '';
   return rangeError(
     'WINDROW_UNKNOWN_STAT',
@@ -50,13 +49,13 @@ function unknownStat(name: string): Error {
   );
 }
 
-function parseStat(name: unknown): Requested {
+export function parseStat(name: unknown): Requested {
   if (typeof name !== 'string') {
     throw typeError('WINDROW_UNKNOWN_STAT', `Each of stats must be a name, such as 'mean'; got ${show(name)}.`);
   }
   const [, stem, percent] = /^([a-z]+)(\d{1,3}(?:\.\d{1,20})?)?$/i.exec(name === 'median' ? 'p50' : name) ?? [];
   const entry = catalog().find((candidate) => candidate.name === stem);
-  if (!entry || !(entry.traits & Trait.isPercentile ? Number(percent) <= 100 : !percent)) throw unknownStat(name);
+  if (!entry || !(entry.traits & Trait().isPercentile ? Number(percent) <= 100 : !percent)) throw unknownStat(name);
   return { id: entry.id, name, traits: entry.traits, quantile: percent ? Number(percent) / 100 : 0 };
 }
 
@@ -80,14 +79,18 @@ export function anyHas(stats: readonly Requested[], trait: number): boolean {
 /** Refuses the first statistic for which `isUnfit` holds. `reason` finishes the sentence that begins with its name. */
 export function refuseStats(stats: readonly Requested[], isUnfit: (traits: number) => unknown, reason: string): void {
   const unfit = stats.find((stat) => isUnfit(stat.traits));
-  if (unfit) throw rangeError('WINDROW_INVALID_OPTION', `'${unfit.name}' ${reason}`);
+  if (unfit) throw rangeError('WINDROW_INVALID_OPTION', `${showStat(unfit)} ${reason}`);
 }
 
 export function refuseUnmergeable(stats: readonly Requested[], owner: string): void {
-  refuseStats(
-    stats,
-    (traits) => !(traits & Trait.merges),
-    `needs the events themselves, which ${owner} does not keep. For quantiles and distinct values, use the sketches, such as 'approxP50' (which follows the 'lower' quantile) and 'approxDistinct'.`,
+  const unfit = stats.find(({ traits }) => !(traits & Trait().merges));
+  if (!unfit) return;
+  const { name, traits } = unfit;
+  const percent = traits & Trait().isPercentile && name !== 'median' ? name.slice(1) : 50;
+  const advice = `For quantiles and distinct values, use the sketches, such as 'approxP${percent}' (which follows the 'lower' quantile) and 'approxDistinct'.`;
+  throw rangeError(
+    'WINDROW_INVALID_OPTION',
+    `${showStat(unfit)} needs the events themselves, which ${owner} does not keep. ${advice}`,
   );
 }
 
@@ -95,6 +98,7 @@ export function refuseUnmergeable(stats: readonly Requested[], owner: string): v
 const FAMILIES = [
   ['sum', 'mean', 'sumRate'],
   ['variance', 'std', 'sem'],
+  ['timeWeightedMean', 'integral'],
 ];
 
 function followsFrom(asked: Requested, kept: Requested): boolean {

@@ -7,26 +7,30 @@ const LONGEST_HASHED = 16_383;
 
 export type Item = number | string;
 
+/** For all that take no text, and so keep no items. */
+let numbers: Items | undefined;
+
 /** Turns what a caller pushes into the doubles that the module takes. */
 export class Items {
-  /** Whether text is taken as it is, rather than read as a number. */
-  readonly takesText: boolean;
-  /** Exact statistics need a dictionary, to tell colliding items apart and to give them back. */
-  readonly isExact: boolean;
   /** Made for the first item, since most objects never have one. */
   private codes: Map<Item, number> | undefined = undefined;
   private items: Map<number, Item> | undefined = undefined;
-  private readonly keepsText: boolean;
   private sweepAt = 1024;
 
-  /**
-   * With `keepsText`, text that the statistics only hash can be had back too, until the next sweep. With `areNumbers`,
-   * text is read as a number whatever the statistics are, as a counter's readings must be.
-   */
-  constructor(stats: readonly Requested[], { keepsText = false, areNumbers = false }) {
-    this.keepsText = keepsText;
-    this.takesText = !areNumbers && stats.every((stat) => stat.traits & Trait.takesItems);
-    this.isExact = this.takesText && anyHas(stats, Trait.tellsItemsApart);
+  constructor(
+    /** Whether text is taken as it is, rather than read as a number. */
+    readonly takesText: boolean,
+    /** Exact statistics need a dictionary, to tell colliding items apart and to give them back. */
+    readonly isExact: boolean,
+    /** Whether text that the statistics only hash can be had back too, until the next sweep. */
+    private readonly keepsText = false,
+  ) {}
+
+  /** For one value. With `areNumbers` text is read as a number whatever the statistics are, as a counter's readings must be. */
+  static of(stats: readonly Requested[], { keepsText = false, areNumbers = false }): Items {
+    if (areNumbers || !stats.every((stat) => stat.traits & Trait().takesItems))
+      return (numbers ??= new Items(false, false));
+    return new Items(true, anyHas(stats, Trait().tellsItemsApart), keepsText);
   }
 
   readonly parse = (input: unknown): number | null => {

@@ -1,44 +1,50 @@
-import { exchange, heap } from '../engine/module.js';
+import { type Wanted, wantedList } from '../bridge/messages.js';
+import type { RowFormat, Rows } from '../bridge/rows.js';
 import { notAmong, type Requested, Trait } from './catalog.js';
-import { claimWriter, type Fields, fieldsOf, type Writer } from './result-writers.js';
+import type { Items } from './items.js';
+import { mostFrequent } from './most-frequent.js';
 
-/** Quick writers are few, so the last go to lists that are read often. */
-const USES_BEFORE_CLAIM = 2000;
+/** The options that a class of one value has for its statistics. */
+export interface ValueOptions {
+  buckets?: readonly number[];
+  k: number;
+  counter?: unknown;
+}
 
-/** Knows where each statistic is in the module's output, and makes the plain objects that callers get. */
-export class ResultShape {
+/** The value is the first column, and any y the second. */
+export function wantedOfValue({ id, quantile, traits }: Requested, { buckets = [], k, counter }: ValueOptions): Wanted {
+  return {
+    id,
+    parameter: traits & Trait().isList ? k : quantile,
+    x: 0,
+    y: traits & Trait().takesPairs ? 1 : -1,
+    counter: counter ? 0 : -1,
+    buckets: traits & Trait().hasBuckets ? buckets : [],
+  };
+}
+
+/** Some statistics of a class of one value: how they are asked for, and the plain objects that callers get. */
+export class ResultShape implements RowFormat {
   readonly names: readonly string[];
-  /** How many numbers the module gives for them all. */
-  readonly width: number;
-  /** The index of the statistic that is a list, or -1. Its number means nothing, and the list comes apart. */
-  readonly listIndex: number;
-  /** Whether each statistic is one number. */
-  readonly isNumbers: boolean;
+  readonly wanted: Float64Array;
+  readonly results: number;
+  readonly lists: number;
   private readonly first: string;
-  private readonly wideIndex: number;
-  private readonly fields: Fields;
-  private writer: Writer | undefined = undefined;
-  private uses = 0;
+  /** For each statistic, its place among the lists, or -1. */
+  private readonly listOf: readonly number[];
 
-  /** A histogram has a number for each of its `buckets`, and one more. */
   constructor(
     readonly stats: readonly Requested[],
-    private readonly buckets: number,
+    private readonly options: ValueOptions,
   ) {
     // Property names are interned, so these compare with the caller's literals by address.
     this.names = Object.keys(Object.fromEntries(stats.map(({ name }) => [name, 0])));
     this.first = this.names[0];
-    this.fields = fieldsOf(this.names);
-    this.listIndex = stats.findIndex(({ traits }) => traits & Trait.isList);
-    this.wideIndex = stats.findIndex(({ traits }) => traits & Trait.hasBuckets);
-    this.isNumbers = this.listIndex < 0 && this.wideIndex < 0;
-    this.width = this.offsetOf(stats.length);
-  }
-
-  /** For the shape of an object, which may be read often. */
-  claimingWriter(): this {
-    if (this.isNumbers) this.writer = claimWriter(this.fields, false);
-    return this;
+    this.wanted = Float64Array.from(wantedList(stats.map((stat) => wantedOfValue(stat, options))));
+    this.results = stats.length;
+    const lists = stats.filter(({ traits }) => traits & Trait().isList);
+    this.lists = lists.length;
+    this.listOf = stats.map((stat) => lists.indexOf(stat));
   }
 
   indexOf(stat: unknown): number {
@@ -51,47 +57,39 @@ export class ResultShape {
     throw notAmong(stat, this.stats);
   }
 
-  offsetOf(index: number): number {
-    return index + (this.wideIndex >= 0 && index > this.wideIndex ? this.buckets : 0);
+  isList(index: number): boolean {
+    return this.listOf[index] >= 0;
   }
 
-  /** One statistic of the results that start at `at`. */
-  valueOf(index: number, numbers: Float64Array, at: number): number | number[] {
-    const from = at + this.offsetOf(index);
-    if (index !== this.wideIndex) return numbers[from];
-    const counts: number[] = [];
-    for (let i = 0; i <= this.buckets; i++) counts.push(numbers[from + i]);
-    return counts;
+  /** One statistic of the row in hand. */
+  valueOf(index: number, rows: Rows, items: Items): unknown {
+    if (this.listOf[index] < 0) return rows.result(index);
+    const list = rows.list(this.listOf[index]);
+    if (this.stats[index].traits & Trait().hasBuckets) return Array.from(list);
+    return mostFrequent(list, this.options.k, (code) => items.itemOf(code));
   }
 
-  /** Tells the module's next call to give these statistics, and gives how many they are. */
-  choose(): number {
-    this.stats.forEach(({ id, quantile }, i) => {
-      heap.f64[exchange.values + i] = id;
-      heap.f64[exchange.ys + i] = quantile;
-    });
-    return this.stats.length;
-  }
-
-  /** From the results of the last call into the module. */
-  latest(): Record<string, unknown> {
-    return this.from(heap.f64, exchange.results);
-  }
-
-  from(numbers: Float64Array, at: number): Record<string, unknown> {
-    const { names, writer } = this;
-    if (writer === undefined) return this.fromSlowly(numbers, at);
-    const results: Record<string, unknown> = {};
-    writer(results, this.fields, numbers, at);
-    for (let i = 4; i < names.length; i++) results[names[i]] = numbers[at + i];
+  ofRow(rows: Rows, items: Items): Record<string, unknown> {
+    const results = this.from(rows.numbers, rows.resultsAt);
+    if (this.lists > 0) this.names.forEach((name, i) => (results[name] = this.valueOf(i, rows, items)));
     return results;
   }
 
-  private fromSlowly(numbers: Float64Array, at: number): Record<string, unknown> {
+  /**
+   * Of statistics that are numbers. An engine makes a store several times quicker while its place in the source has seen
+   * one name alone, so each of the first few has its own.
+   */
+  from(numbers: Float64Array, at: number): Record<string, unknown> {
     const { names } = this;
-    if (++this.uses === USES_BEFORE_CLAIM && this.isNumbers) this.writer = claimWriter(this.fields, true);
+    const { length } = names;
     const results: Record<string, unknown> = {};
-    for (let i = 0; i < names.length; i++) results[names[i]] = this.valueOf(i, numbers, at);
+    if (length > 0) results[names[0]] = numbers[at];
+    if (length > 1) results[names[1]] = numbers[at + 1];
+    if (length > 2) results[names[2]] = numbers[at + 2];
+    if (length > 3) results[names[3]] = numbers[at + 3];
+    if (length > 4) results[names[4]] = numbers[at + 4];
+    if (length > 5) results[names[5]] = numbers[at + 5];
+    for (let i = 6; i < length; i++) results[names[i]] = numbers[at + i];
     return results;
   }
 }

@@ -1,5 +1,6 @@
 /** A statistic of pairs (x, y). The others see x. */
-export type PairStat = 'covariance' | 'correlation' | 'slope' | 'intercept' | 'weightedMean' | 'sumY' | 'sumXY';
+export type PairStat =
+  'covariance' | 'correlation' | 'slope' | 'intercept' | 'weightedMean' | 'weightedStd' | 'sumY' | 'sumXY';
 
 type MergeableNumber =
   | 'count'
@@ -18,6 +19,8 @@ type MergeableNumber =
   | 'kurtosis'
   | 'timeOfMin'
   | 'timeOfMax'
+  | 'timeWeightedMean'
+  | 'integral'
   | PairStat
   | `approxP${number}`
   | 'approxDistinct';
@@ -26,7 +29,7 @@ type MergeableNumber =
 export type MergeableStat = MergeableNumber | 'histogram';
 
 /** A statistic whose result is a number. */
-export type NumericStat = MergeableNumber | 'rank' | 'median' | `p${number}` | 'distinct' | 'timeWeightedMean';
+export type NumericStat = MergeableNumber | 'rank' | 'median' | `p${number}` | 'distinct';
 
 export type Stat = NumericStat | 'topK' | 'histogram';
 
@@ -49,5 +52,6 @@ export type Askable<S extends Stat> =
   | 'rate'
   | Family<S, 'sum' | 'mean' | 'sumRate'>
   | Family<S, 'variance' | 'std' | 'sem'>
+  | Family<S, 'timeWeightedMean' | 'integral'>
   | Family<S, `approxP${number}`>
   | Family<S, 'median' | `p${number}`>;

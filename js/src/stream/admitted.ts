@@ -14,7 +14,7 @@ function watched(event: StreamEvent, time: number): StreamEvent {
 /** `only` is the batch's one event, if it came alone. */
 export function callOf(batch: Batch, unit: TimeUnit, only?: StreamEvent, settles?: boolean): Call<StreamEvent> {
   return {
-    length: batch.values.numbers.length,
+    length: batch.length,
     times: batch.times,
     unit,
     eventAt: (row, time) => (only ? watched(only, time) : eventAt(batch, row, time)),

@@ -1,14 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { native } from '../engine/module.js';
 import { DESCRIBE, type Description } from '../description.js';
 import { show, typeError } from '../errors.js';
 import { refuseExtra } from '../input/options.js';
-import type { Config } from '../options/config.js';
 import type { Time } from '../input/time.js';
-import { INTAKE, type Intake } from '../intake.js';
+import { advanceTo, parseEventTime } from './event-writer.js';
+import { reportDrop } from './news.js';
 import { writeSnapshot } from './stored.js';
-import { Stream } from './stream.js';
-import { Writer } from './writer.js';
+import type { Stream } from './stream.js';
+import { INSPECT, inspect } from './summary.js';
 
 /** Counts of refused events. */
 export interface Dropped {
@@ -18,18 +17,15 @@ export interface Dropped {
   ahead: number;
 }
 
-/** What the windows and the histories have in common. */
+/** What the windows, the histories and the cube have in common. */
 export abstract class Aggregator {
   /** @internal */
   declare readonly stream: Stream;
-  /** @internal */
-  declare readonly writer: Writer;
 
   /** @internal */
-  constructor(config: Config) {
-    const stream = new Stream(config);
-    // Not enumerable, so that logging or comparing a window does not wade through them.
-    Object.defineProperties(this, { stream: { value: stream }, writer: { value: new Writer(stream) } });
+  constructor(stream: Stream) {
+    // Not enumerable, so that logging or comparing an object does not wade through it.
+    Object.defineProperty(this, 'stream', { value: stream });
   }
 
   /** In milliseconds. It is -Infinity until it has a value, and where nothing goes by time. */
@@ -42,13 +38,14 @@ export abstract class Aggregator {
   /** Moves `now` forward. An earlier time does nothing. */
   advance(time: Time, ...extra: []): void {
     refuseExtra(extra, 'advance(time)');
-    this.writer.advance(time);
+    this.stream.checkAlive();
+    advanceTo(this.stream, parseEventTime(this.stream, time));
   }
 
   get dropped(): Dropped {
     const { stream } = this;
     if (stream.gate.isUnsettled) stream.catchUp();
-    const dropped = { late: native().late(stream.sync()) + stream.lateBefore, ahead: stream.gate.ahead };
+    const dropped = { late: stream.sync().handle.late(), ahead: stream.gate.ahead };
     return stream.config.onDrop ? stream.finish(dropped) : dropped;
   }
 
@@ -61,7 +58,7 @@ export abstract class Aggregator {
   /** Bytes that `restore` turns back into this object, in this release or any later one. */
   snapshot(...extra: []): Uint8Array<ArrayBuffer> {
     refuseExtra(extra, 'snapshot()');
-    return writeSnapshot(this.stream);
+    return writeSnapshot(this.stream, () => this.saveOwnState());
   }
 
   /** Frees the memory now, rather than at garbage collection. Any further use throws. */
@@ -69,14 +66,28 @@ export abstract class Aggregator {
     this.afterLastDrops(() => this.stream.dispose());
   }
 
+  /**
+   * Plain data that a class keeps beside its stream, for a snapshot.
+   * @internal
+   */
+  saveOwnState(): unknown {
+    return undefined;
+  }
+
+  /**
+   * It comes from a snapshot, and may be anything.
+   * @internal
+   */
+  loadOwnState(_state: unknown): void {}
+
   /** The inbox may hold late events, and the gate strays, that `onDrop` has yet to hear of. */
   private afterLastDrops(end: () => void): void {
     const { stream } = this;
     try {
-      if (stream.address === 0) return;
+      if (stream.isDisposed) return;
       if (!stream.gate.isSaved) {
         if (stream.gate.isUnsettled && stream.config.onDrop) stream.catchUp();
-        for (const event of stream.gate.abandon()) stream.reportDrop('ahead', event);
+        for (const event of stream.gate.abandon()) reportDrop(stream, 'ahead', event);
       }
       stream.finish(stream.config.onDrop && stream.sync());
     } finally {
@@ -85,16 +96,26 @@ export abstract class Aggregator {
   }
 
   /** @internal */
-  get [INTAKE](): Intake {
-    return this.writer.intake();
+  get [DESCRIBE](): Description {
+    const { stream } = this;
+    const { className, stats, dimensions, options, stored, span } = stream.config;
+    return {
+      ...{
+        className,
+        stats: stats.map(({ name }) => name),
+        dimensions,
+        buckets: options.buckets ?? [],
+        options: stored,
+        span,
+      },
+      lastHeard: () => stream.lastHeard(),
+      lateReadings: () => stream.sync().handle.lateReadings(),
+    };
   }
 
   /** @internal */
-  get [DESCRIBE](): Description {
-    const { stream } = this;
-    const { className, stats, dimensions, settings, stored: options, span } = stream.config;
-    const [names, lastHeard] = [stats.map(({ name }) => name), () => stream.lastHeard()];
-    return { className, stats: names, dimensions, buckets: settings.buckets, options, span, lastHeard };
+  [INSPECT](_depth: number, options: unknown, format: (value: unknown, options: unknown) => string): string {
+    return inspect(this.stream, (summary) => format(summary, options));
   }
 
   // Where the engine lacks the symbol, this is the one that compilers fall back on.

@@ -1,32 +1,31 @@
-import { native } from '../engine/module.js';
 import type { ColumnOf } from '../input/columns.js';
 import type { KeyOf } from '../input/key.js';
 import { refuseExtra } from '../input/options.js';
 import { columnsOfRows, type RowFields, type Rows } from '../input/rows.js';
 import type { Time } from '../input/time.js';
 import type { Value } from '../input/value.js';
-import { Aggregator } from './aggregator.js';
-import { type Keys, NO_SLOT } from './keys.js';
-import type { Stream } from './stream.js';
-import { NO_Y } from './writer.js';
+import { ValueAggregator } from './value-aggregator.js';
+import { type Keys, NO_SLOT } from '../keys/keys.js';
+import { deleteKey } from './key-changes.js';
+import { NO_Y, push, pushMany } from './value-input.js';
 
 // A key is a type parameter wherever it goes in, so that a row with further fields can be written in its place.
-export abstract class Keyed<D extends string = never> extends Aggregator {
+export abstract class Keyed<D extends string = never> extends ValueAggregator {
   push<K extends KeyOf<D>>(key: K, value: Value, time?: Time, ...extra: []): void {
     if (extra.length > 0)
       refuseExtra(extra, 'push(key, value, time)', 'For two values use pushPair, and for many, pushMany.');
-    const { writer } = this;
-    const slot = (this.stream.keys as Keys).find(key);
-    if (slot === NO_SLOT || !writer.tryWrite(slot, value, NaN, time))
-      writer.push(key, value, NO_Y, time, arguments.length > 2);
+    const { stream } = this;
+    const slot = (stream.keys as Keys).find(key);
+    if (slot === NO_SLOT || !stream.inbox.tryWrite(slot, value, NaN, time))
+      push(stream, key, value, NO_Y, time, arguments.length > 2);
   }
 
   pushPair<K extends KeyOf<D>>(key: K, x: Value, y: Value, time?: Time, ...extra: []): void {
     if (extra.length > 0) refuseExtra(extra, 'pushPair(key, x, y, time)');
-    const { writer } = this;
-    const slot = (this.stream.keys as Keys).find(key);
-    if (slot === NO_SLOT || typeof y !== 'number' || !writer.tryWrite(slot, x, y, time))
-      writer.push(key, x, y, time, arguments.length > 3);
+    const { stream } = this;
+    const slot = (stream.keys as Keys).find(key);
+    if (slot === NO_SLOT || typeof y !== 'number' || !stream.inbox.tryWrite(slot, x, y, time))
+      push(stream, key, x, y, time, arguments.length > 3);
   }
 
   /** All of the events go in, or none does. */
@@ -37,7 +36,7 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
     ...extra: []
   ): void {
     refuseExtra(extra, 'pushMany(keys, values, times)', 'For two columns of values, use pushPairs.');
-    this.writer.pushMany(keys, values, NO_Y, times);
+    pushMany(this.stream, keys, values, NO_Y, times);
   }
 
   pushPairs<K extends KeyOf<D>>(
@@ -48,20 +47,20 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
     ...extra: []
   ): void {
     refuseExtra(extra, 'pushPairs(keys, xs, ys, times)');
-    this.writer.pushMany(keys, xs, ys, times);
+    pushMany(this.stream, keys, xs, ys, times);
   }
 
   /** All of the rows go in, or none does. */
   pushRows<Row = Record<string, unknown>>(rows: Rows<Row>, fields: RowFields<Row>, ...extra: []): void {
     refuseExtra(extra, 'pushRows(rows, fields)');
-    const { takesPairs, config } = this.stream;
+    const { schema, config } = this.stream;
     this.stream.checkAlive();
     const { keys, values, ys, times } = columnsOfRows(rows, fields, {
       keyed: true,
-      pairs: takesPairs,
+      pairs: schema.takesPairs,
       dimensions: config.dimensions,
     });
-    this.writer.pushMany(keys, values, ys ?? NO_Y, times);
+    pushMany(this.stream, keys, values, ys ?? NO_Y, times);
   }
 
   /** The keys that still have something in them. */
@@ -75,29 +74,6 @@ export abstract class Keyed<D extends string = never> extends Aggregator {
   /** Forgets a key, and says whether it was there. */
   delete<K extends KeyOf<D>>(key: K, ...extra: []): boolean {
     refuseExtra(extra, 'delete(key)', 'Call it once for each key.');
-    const { stream } = this;
-    const keys = stream.keys as Keys;
-    const wasThere = currentSlot(stream, key) !== NO_SLOT;
-    const parsed = keys.parse(key);
-    stream.change(() => {
-      const engine = stream.sync();
-      const slot = keys.find(parsed);
-      if (slot === NO_SLOT) return;
-      stream.gate.forgetFirstEvents();
-      native().remove(engine, slot);
-      stream.sync();
-    });
-    return wasThere;
+    return deleteKey(this.stream, key);
   }
-}
-
-/**
- * Catches up with the clock, and gives the key's slot: 0 if there are no keys.
- * @internal
- */
-export function currentSlot(stream: Stream, key: unknown): number {
-  stream.checkAlive();
-  const parsed = stream.keys?.parse(key);
-  stream.current();
-  return stream.keys?.find(parsed) ?? 0;
 }

@@ -1,10 +1,10 @@
-import { calls, check, native, withCopyInModule } from '../engine/module.js';
 import { batchOf } from '../input/batch.js';
-import { settle, slotsEmptyBy, writeBatch } from './batch-writer.js';
-import { type Keys, tooManyKeys } from './keys.js';
+import { type Keys, tooManyKeys } from '../keys/keys.js';
+import { settle, writeBatch } from './batch-writer.js';
+import { forgetLongestIdle, slotsIdleBy } from './key-limit.js';
 import type { Stream } from './stream.js';
 
-/** Where each slot of the other goes. Keys that will have expired by `now` do not count toward `maxKeys`. */
+/** Where each slot of the other goes. */
 function slotsFor(stream: Stream, other: Stream, now: number, added: number[]): Uint32Array {
   const { keys } = stream;
   if (!keys) return Uint32Array.of(0);
@@ -17,76 +17,69 @@ function slotsFor(stream: Stream, other: Stream, now: number, added: number[]): 
   const slots = new Uint32Array(theirKeys.slotCount);
   theirs.forEach((slot, i) => (slots[slot] = ours[i]));
   if (keys.size > keys.max) {
-    const [expiring, expiringThere] = [new Set([...slotsEmptyBy(stream, now), ...added]), slotsEmptyBy(other, now)];
-    for (const slot of theirs) if (!expiringThere.has(slot)) expiring.delete(slots[slot]);
-    if (keys.size - expiring.size > keys.max) throw tooManyKeys(keys.max);
+    const [idle, idleThere] = [stream, other].map((it) =>
+      slotsIdleBy(it, now, it === stream ? added : [], theirs.length),
+    );
+    for (const slot of theirs) if (!idleThere.has(slot)) idle.delete(slots[slot]);
+    if (keys.size - idle.size > keys.max) throw tooManyKeys(keys.max);
   }
   return slots;
 }
 
 /** The other's codes for items that have other codes here, each followed by that. */
-function recode({ items }: Stream, other: Stream): Float64Array {
+function codesFor({ items }: Stream, other: Stream): number[] {
   const pairs = items.isExact ? other.items.entries().map(([code, item]) => [code, items.intern(item)]) : [];
-  return Float64Array.from(pairs.filter(([theirs, ours]) => theirs !== ours).flat());
+  return pairs.filter(([theirs, ours]) => theirs !== ours).flat();
 }
 
-/** Adds the other's series and moves the module on to `now`, or throws and changes nothing. A `trial` only checks. */
+/** Adds the other's series and moves the engine on to `now`, or throws and changes nothing. A `trial` only checks. */
 export function absorb(stream: Stream, other: Stream, now: number, trial = false): void {
   const [theirs, ours] = [other.engine, stream.engine];
   const added: number[] = [];
-  const releaseAdded = (): void => added.reverse().forEach((slot) => stream.keys?.release(slot));
+  let keepsAdded = false;
   stream.inbox.close();
   stream.config.zone?.cover(ours, now);
   try {
-    withCopyInModule(slotsFor(stream, other, now, added), (slots) => {
-      withCopyInModule(recode(stream, other), (codes) => {
-        const room = native().roomToMerge(ours, theirs, slots);
-        check();
-        calls._proveRoom(stream.address, room, stream.keys?.slotCount ?? 1);
-        check();
-        if (trial) return releaseAdded();
-        added.length = 0;
-        stream.inbox.drain(now);
-        native().merge(ours, theirs, slots, codes);
-      });
-    });
-  } catch (error) {
-    releaseAdded();
-    throw error;
+    ours.merge(theirs, slotsFor(stream, other, now, added), codesFor(stream, other), now, trial);
+    keepsAdded = !trial;
+  } finally {
+    if (!keepsAdded) for (const slot of added.reverse()) stream.keys?.release(slot);
   }
   stream.findHorizon();
 }
 
 /** As if `stream` had seen the events of both. Their options must agree. */
 export function merge(stream: Stream, other: Stream): void {
-  const { clock, gate, epoch } = stream;
+  const { clock, gate, items, epoch } = stream;
   stream.noteHeard();
   stream.current();
   if (other.gate.isUnsettled && !other.isPaused) settle(other);
-  const now = Math.max(clock.now, native().now(other.sync()));
+  const now = Math.max(stream.expiryTime, other.sync().now());
   if (stream.config.onStep && now >= stream.horizon) {
     // The other has reported its own share of the steps that this closes.
     absorb(stream, other, now, true);
-    stream.reach(now);
-    if (stream.epoch !== epoch) return;
     clock.reach(now);
+    if (!stream.engine.advance(now)) stream.deliverSlice();
     // The keys whose last step that closed must give up their places.
-    stream.sync();
+    if (stream.epoch === epoch) stream.drain();
+    if (stream.epoch !== epoch) return;
     other.sync();
   }
-  absorb(stream, other, Math.max(now, native().now(other.engine)));
+  absorb(stream, other, Math.max(now, other.engine.now()));
   const { waiting } = other.gate;
   gate.forgetFirstEvents();
   gate.countDropped(other.gate.ahead - waiting.length);
-  stream.lateBefore += other.lateBefore;
   clock.count += other.clock.count;
   if (other.clock.save().turnedLive) clock.turnLive();
-  if (native().now(stream.engine) > clock.now) clock.reach(native().now(stream.engine));
-  const recoded = (value: number | null): number | null =>
-    value !== null && stream.items.takesText ? stream.items.parse(other.items.itemOf(value)) : value;
+  const reached = stream.config.settings.clockByKey ? other.clock.now : stream.engine.now();
+  if (reached > clock.now) clock.reach(reached);
+  stream.sync();
+  forgetLongestIdle(stream);
+  const recoded = (code: number | null): number | null =>
+    code === null || other.items.itemOf(code) === code ? code : items.parse(other.items.itemOf(code));
   writeBatch(
     stream,
-    batchOf(waiting.map(({ key, value, y, time }) => ({ key, value: recoded(value), y, time }))),
+    batchOf(waiting.map(({ key, fields, time }) => ({ key, fields: fields.map(recoded), time }))),
     'ms',
   );
 }

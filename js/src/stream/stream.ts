@@ -1,101 +1,78 @@
+import { Engine } from '../bridge/engine.js';
+import { Inbox } from '../bridge/inbox.js';
 import { Clock } from '../clock/clock.js';
 import { Gate } from '../clock/gate.js';
-import type { Config } from '../options/config.js';
-import { sendSettings } from '../options/send.js';
-import { type Address, calls, check, checked, exchange, heap, native, receiveNumbers } from '../engine/module.js';
 import { typeError } from '../errors.js';
-import type { DropReason, StreamEvent } from '../input/batch.js';
-import { anyHas, Trait } from '../stats/catalog.js';
-import { Items } from '../stats/items.js';
-import type { ResultShape } from '../stats/results.js';
-import { alike } from './alike.js';
+import type { StreamEvent } from '../input/batch.js';
+import type { TimeUnit } from '../input/time.js';
+import type { Keys } from '../keys/keys.js';
+import type { Config } from '../options/config.js';
+import type { Items } from '../stats/items.js';
 import { settle } from './batch-writer.js';
-import { DimensionKeys } from './dimension-keys.js';
-import { Inbox } from './inbox.js';
-import { type Keys, SimpleKeys } from './keys.js';
-import { Outbox } from './outbox.js';
+import { Listeners } from './listeners.js';
+import { readNews } from './news.js';
+import type { Schema } from './schema.js';
 
 /** A call that causes more steps and drops than this delivers them as it goes. */
 const SLICE = 16_384;
 
-/** For all that take no text, and so keep no items. */
-const NUMBERS = /* @__PURE__ */ new Items([], { areNumbers: true });
-
-let undisposed: FinalizationRegistry<Address> | undefined;
-
-/** Keeps the module's half of a window or history in step with its clock, its keys and its listeners. */
-export class Stream {
-  /** Of the module's half; 0 once disposed of. */
-  address: number;
-  readonly inbox: Inbox;
+/** Keeps the engine of a window, history or cube in step with its clock, its keys and its listeners. */
+export class Stream<S extends Schema = Schema> {
+  isDisposed = false;
+  readonly inbox: Inbox<TimeUnit>;
   readonly clock: Clock;
-  readonly keys: Keys | undefined;
-  readonly shape: ResultShape;
-  /** Whether a read may have to be followed by `finishRead`. */
-  readonly mayHaveNews: boolean;
-  /** `now` cannot reach this without `reach`: a step would close, or a time zone's offsets run out. */
+  readonly gate: Gate<StreamEvent>;
+  /** `now` cannot reach this unless the engine is told: a step would close, or a time zone's offsets run out. */
   horizon = -Infinity;
   /** Counts the times that it was cleared or disposed of, which ends any call that was under way. */
   epoch = 0;
-  /** How many events were late before the gate last had the module's half emptied, which forgot them. */
-  lateBefore = 0;
-  readonly gate: Gate<StreamEvent>;
-  readonly items: Items;
-  readonly takesPairs: boolean;
-  private madeOutbox: Outbox | undefined = undefined;
-  /** Defined while listeners run in the middle of a call: the changes that they ask for, which must wait for its end. */
-  private deferred: (() => void)[] | undefined = undefined;
-  private waiting: (() => void)[] = [];
+  /** An event that is at most this long before `now` is sure to be taken. It is negative if none is. */
+  readonly neverLateWithin: number;
+  private readonly ownEngine: Engine;
+  private madeListeners: Listeners | undefined = undefined;
   /** Kept only once `lastHeard` has been asked. */
   private heardAt: number | undefined = undefined;
 
-  constructor(readonly config: Config) {
-    const { stats, maxKeys, dimensions, onStep, onDrop } = config;
+  constructor(
+    readonly config: Config,
+    readonly schema: S,
+    readonly items: Items,
+    readonly keys: Keys | undefined,
+  ) {
     this.clock = new Clock(config);
     this.gate = new Gate(this.clock, config, {
-      reportsAsItGoes: onStep !== undefined,
-      keptFrom: config.settings.partition ? (now) => this.keptFrom(now) : undefined,
+      reportsAsItGoes: config.onStep !== undefined,
+      keptFrom: config.isHistory ? (now) => this.keptFrom(now) : undefined,
     });
-    const items = new Items(stats, { keepsText: onDrop !== undefined, areNumbers: config.settings.counter });
-    this.items = items.takesText ? items : NUMBERS;
-    const { parts, shape } = alike(config);
-    Object.assign(config, parts);
-    this.shape = shape;
-    this.keys = dimensions ? new DimensionKeys(maxKeys, dimensions) : maxKeys > 0 ? new SimpleKeys(maxKeys) : undefined;
-    this.mayHaveNews = Boolean(this.keys ?? onStep ?? onDrop);
-    this.takesPairs = anyHas(stats, Trait.takesPairs);
-    this.address = checked(native().makeStream(sendSettings(config.settings)));
-    if (onDrop) native().listDrops(this.address);
-    this.inbox = new Inbox(this.address);
-    (undisposed ??= new FinalizationRegistry(native().deleteStream)).register(this, this.address, this);
+    if (config.settings.clockByKey && this.gate.guards === 'all') this.gate.guards = 'day';
+    this.ownEngine = new Engine({ ...config.settings, ...schema.columns }, this);
+    this.inbox = new Inbox(this.ownEngine.address, this.clock, config.options.timeUnit, schema.valueRule);
+    this.neverLateWithin = this.ownEngine.handle.neverLateWithin();
+    config.neverLateWithin = Math.max(this.neverLateWithin, 0);
   }
 
-  /** The module's half as it is. A caller's getter or clock may have disposed of it, so ask after those have run. */
-  get engine(): Address {
-    if (this.address !== 0) return this.address;
+  /** As it is. A caller's getter or clock may have disposed of it, so ask after those have run. */
+  get engine(): Engine {
+    if (!this.isDisposed) return this.ownEngine;
     throw typeError('WINDROW_DISPOSED', `This ${this.config.className} has been disposed. Make a new one.`);
-  }
-
-  /** Made at its first use, since most objects have no listener. */
-  get outbox(): Outbox {
-    return (this.madeOutbox ??= new Outbox());
-  }
-
-  get isPaused(): boolean {
-    return this.deferred !== undefined;
-  }
-
-  /** Where a history's oldest drawer would start at `now`. */
-  private keptFrom(now: number): number {
-    this.config.zone?.cover(this.engine, now);
-    native().findDrawer(this.engine, now, -Infinity);
-    check();
-    return heap.f64[exchange.results];
   }
 
   checkAlive(): void {
     void this.engine;
   }
+
+  /** The time by which keys are forgotten. */
+  get expiryTime(): number {
+    return this.config.settings.clockByKey ? this.engine.now() : this.clock.now;
+  }
+
+  /** Where a history's oldest drawer would start at `now`. */
+  private keptFrom(now: number): number {
+    this.config.zone?.cover(this.engine, now);
+    return this.engine.drawerAt(now, -Infinity).from;
+  }
+
+  // The clock.
 
   /** Before a read, or any change but a push: settles a jump that waits, and reads the clock. */
   catchUp(): void {
@@ -105,64 +82,96 @@ export class Stream {
 
   /** Reads a clock that runs, and closes the steps that this makes due. */
   readClock(): void {
-    if (this.clock.runs === true || this.address === 0) this.tick();
+    if (this.clock.runs === true || this.isDisposed === true) this.tick();
   }
 
   private tick(): void {
     this.checkAlive();
     if (this.isPaused) return;
     this.clock.tick();
-    this.checkAlive();
-    this.reach(this.clock.now);
+    if (this.clock.now >= this.horizon) this.sync();
     this.checkAlive();
   }
 
-  /** Makes the module ready for a time. */
-  reach(time: number): void {
-    if (time < this.horizon || time === -Infinity || this.isPaused) return;
-    const { epoch } = this;
-    this.config.zone?.cover(this.engine, time);
-    if (this.config.onStep) this.closeSteps(time);
-    if (this.epoch === epoch) this.findHorizon();
+  // The engine.
+
+  /** Has the engine take every event and reach `now`, with no new reading of the clock. */
+  sync(): Engine {
+    this.drain();
+    return this.engine;
+  }
+
+  /** The engine, caught up with the clock. Follow the work on it with `finish`. */
+  current(): Engine {
+    this.catchUp();
+    return this.sync();
+  }
+
+  /** `sync`, for a change that a listener may end by disposing of the object. */
+  drain(now = this.clock.now): void {
+    const { engine, epoch, inbox } = this;
+    if (this.isPaused) return;
+    const reachesHorizon = this.clock.now >= this.horizon;
+    if (reachesHorizon) this.config.zone?.cover(engine, now);
+    while (!engine.drain(inbox.cursor, now)) {
+      this.deliverSlice();
+      if (this.epoch !== epoch) return;
+    }
+    if (reachesHorizon || this.config.settings.gap > 0) this.findHorizon();
   }
 
   /** Where steps are reported, the inbox must be drained. */
   findHorizon(): void {
     const { onStep, zone } = this.config;
-    this.horizon = onStep ? calls._horizonOf(this.address) : (zone?.to ?? Infinity);
+    this.horizon = onStep ? this.engine.horizon() : (zone?.to ?? Infinity);
     this.clock.horizon = Math.min(this.clock.horizon, this.horizon);
   }
 
-  private closeSteps(time: number): void {
-    const { address, epoch, keys, outbox, shape } = this;
-    const onStep = this.config.onStep as NonNullable<Config['onStep']>;
-    this.inbox.drain();
-    this.takeDrops();
-    for (let slot: number; (slot = checked(calls._closeStep(address, time)) - 1) >= 0;) {
-      const from = heap.f64[exchange.step];
-      const to = heap.f64[exchange.step + 1];
-      const stats = shape.latest();
-      outbox.add(onStep, keys ? { key: keys.keyOf(slot), from, to, stats } : { from, to, stats });
-      this.deliverSlice();
-      if (this.epoch !== epoch) return;
-    }
-    this.inbox.drain(time);
+  // Listeners.
+
+  /** Made at their first use, since most objects have none. */
+  get listeners(): Listeners {
+    return (this.madeListeners ??= new Listeners());
+  }
+
+  get isPaused(): boolean {
+    return this.madeListeners?.isPaused === true;
+  }
+
+  /** For the engine. */
+  readNews(numbers: Float64Array, length: number): void {
+    readNews(this, numbers, length);
   }
 
   /** In the middle of a call, if much has piled up. Listeners then see the object as far as the call has come. */
   deliverSlice(): void {
-    if ((this.madeOutbox?.length ?? 0) < SLICE) return;
-    const { clock, inbox, epoch, waiting } = this;
+    if ((this.madeListeners?.length ?? 0) < SLICE) return;
+    const { clock, inbox, epoch, engine, config } = this;
     const [{ now }, { limit }] = [clock, inbox];
-    if (this.config.followsTime) clock.now = native().now(this.engine);
+    if (config.followsTime && !config.settings.clockByKey) clock.now = engine.now();
     inbox.close();
-    this.deferred = waiting;
-    this.outbox.deliver();
-    this.deferred = undefined;
+    engine.handle.setPaused(true);
+    this.listeners.deliverInPause();
     if (this.epoch !== epoch) return;
+    engine.handle.setPaused(false);
     clock.now = now;
     inbox.limit = limit;
   }
+
+  /** Runs a change, and then the listeners. One that a listener asks for in the middle of a call waits for its end. */
+  change(work: () => void): void {
+    if (this.isPaused) return this.listeners.defer(work);
+    work();
+    this.finish(undefined);
+  }
+
+  /** Runs the listeners, for what the call caused. */
+  finish<T>(result: T): T {
+    if (this.madeListeners?.isIdle === false) this.madeListeners.finish();
+    return result;
+  }
+
+  // The rest.
 
   /** See `Description`. With the inbox closed, the next push comes by way of `noteHeard`. */
   lastHeard(): number {
@@ -174,106 +183,28 @@ export class Stream {
     if (this.heardAt !== undefined) this.heardAt = Date.now();
   }
 
-  /** Runs a change, and then the listeners. One that a listener asks for in the middle of a call waits for its end. */
-  change(work: () => void): void {
-    if (this.deferred) return void this.deferred.push(work);
-    work();
-    this.finish(undefined);
-  }
-
-  /** Has the module take every event and reach `now`, with no new reading of the clock, and hears what came of it. */
-  sync(): Address {
-    this.checkAlive();
-    this.reach(this.clock.now);
-    const { engine } = this;
-    this.inbox.drain(this.clock.now);
-    if (this.mayHaveNews) this.takeNews();
-    return engine;
-  }
-
-  /** The module's half, caught up with the clock. Follow the work on it with `finish`. */
-  current(): Address {
-    this.catchUp();
-    return this.sync();
-  }
-
-  /** The inbox must be drained, since a slot that is free must have no event on its way. */
-  private takeNews(): void {
-    if (!calls._hasNews(this.address)) return;
-    this.takeDrops();
-    const { address, keys } = this;
-    // A call that is under way has its slots already.
-    if (!keys || this.isPaused) return;
-    for (let slot: number; (slot = calls._takeForgotten(address) - 1) >= 0;) keys.release(slot);
-  }
-
-  takeDrops(): void {
-    if (!this.config.onDrop || !calls._hasNews(this.address)) return;
-    const drops = receiveNumbers(() => native().sendDrops(this.engine));
-    for (let i = 0; i < drops.length; i += 6) {
-      const [value, y] = [i + 2, i + 4].map((at) => (drops[at] ? null : drops[at + 1]));
-      this.reportDrop('late', { key: this.keys?.keyOf(drops[i]) ?? 0, value, y, time: drops[i + 1] });
-    }
-  }
-
-  reportDrop(reason: DropReason, { key, value, y, time, watchDrop }: StreamEvent): void {
-    if (watchDrop) this.outbox.add(watchDrop(), reason);
-    if (!this.config.onDrop) return;
-    const item = value === null ? null : this.items.itemOf(value);
-    this.outbox.add(this.config.onDrop, {
-      reason,
-      ...(this.keys && { key }),
-      value: item,
-      ...(this.takesPairs && { y }),
-      time,
-    });
-  }
-
-  /** For a read that has drained the inbox by itself. */
-  finishRead(): void {
-    this.takeNews();
-    this.finish(undefined);
-  }
-
-  /** Runs the listeners, for what the call caused. */
-  finish<T>(result: T): T {
-    if (this.waiting.length > 0 && !this.isPaused) this.runWaiting();
-    if (this.madeOutbox?.isIdle === false) this.outbox.finish();
-    return result;
-  }
-
-  /** Before any listener can ask for more, so that changes take effect in the order in which they were asked for. */
-  private runWaiting(): void {
-    while (this.waiting.length > 0) {
-      const { epoch } = this;
-      for (const work of this.waiting.splice(0)) if (this.epoch === epoch) this.outbox.attempt(work, undefined);
-    }
-  }
-
   /** Forgets the text of items that nothing holds any more. */
   sweepItems(): void {
     // A call that is under way or waiting has codes for its items, which no window holds yet.
-    if (this.isPaused || this.waiting.length > 0) return;
+    if (this.isPaused || this.madeListeners?.hasChanges) return;
     const engine = this.sync();
-    const inWindows = this.items.isExact ? receiveNumbers(() => native().sendHeldValues(engine)) : [];
-    const aside = this.gate.kept.map((event) => event.value ?? 0);
-    const values = new Float64Array(inWindows.length + aside.length);
-    values.set(inWindows);
-    values.set(aside, inWindows.length);
-    this.items.sweep(values);
+    const inWindows = this.items.isExact ? engine.itemCodes() : [];
+    const aside = this.gate.kept.flatMap(({ fields }) => fields.map((field) => field ?? 0));
+    const codes = new Float64Array(inWindows.length + aside.length);
+    codes.set(inWindows);
+    codes.set(aside, inWindows.length);
+    this.items.sweep(codes);
   }
 
   clear(): void {
-    native().clear(this.sync(), false);
-    check();
+    this.sync().clear();
     this.forgetAll();
   }
 
   dispose(): void {
-    if (this.address === 0) return;
-    undisposed?.unregister(this);
-    native().deleteStream(this.address);
-    this.address = 0;
+    if (this.isDisposed) return;
+    this.ownEngine.dispose();
+    this.isDisposed = true;
     this.forgetAll();
   }
 
@@ -282,10 +213,8 @@ export class Stream {
     this.horizon = -Infinity;
     this.inbox.close();
     this.gate.clear();
-    this.lateBefore = 0;
     this.items.sweep([]);
     this.keys?.clear();
-    this.madeOutbox?.discard();
-    this.waiting.length = 0;
+    this.madeListeners?.discard();
   }
 }

@@ -1,10 +1,8 @@
 import { checkMergeable } from '../options/compare.js';
-import { setValue } from '../stream/exchange.js';
-import { checked, exchange, native } from '../engine/module.js';
 import { rangeError } from '../errors.js';
 import { parseCount } from '../input/options.js';
 import { type Aggregator, streamToMerge } from '../stream/aggregator.js';
-import { currentSlot } from '../stream/keyed.js';
+import { currentSlot } from '../stream/key-changes.js';
 import { merge } from '../stream/merge.js';
 import type { Stream } from '../stream/stream.js';
 
@@ -23,7 +21,7 @@ export function pop(stream: Stream, n: unknown): void {
   refuseWithoutEvents(stream, 'pop');
   if (stream.config.stored.decay) throw invalid('Under decay events fade and never leave, so it cannot pop.');
   stream.change(() => {
-    const held = native().pop(stream.current(), Math.min(count, 2 ** 32 - 1));
+    const held = stream.current().handle.pop(Math.min(count, 2 ** 32 - 1));
     if (count > held) throw invalid(`Cannot pop ${count}: the window holds ${held}.`);
     stream.gate.forgetFirstEvents();
   });
@@ -32,16 +30,14 @@ export function pop(stream: Stream, n: unknown): void {
 export function replaceLast(stream: Stream, key: unknown, input: unknown): void {
   stream.checkAlive();
   refuseWithoutEvents(stream, 'replaceLast');
-  if (stream.config.settings.counter)
+  if (stream.config.options.counter)
     throw invalid('A counter cannot replaceLast. Push the newer reading: its rise adds up.');
   if (stream.items.needsSweep) stream.sweepItems();
   const value = stream.items.parse(input);
   stream.change(() => {
     stream.noteHeard();
     const slot = currentSlot(stream, key);
-    setValue(exchange.values, value);
-    if (!checked(native().replaceLast(stream.engine, slot >>> 0)))
-      throw invalid('There is no event to replace. Push one first.');
+    if (!stream.engine.replaceLast(slot, value)) throw invalid('There is no event to replace. Push one first.');
     stream.gate.forgetFirstEvents();
   });
 }

@@ -5,10 +5,11 @@ import type { KeyOf } from '../input/key.js';
 import type { Value } from '../input/value.js';
 import type { Askable, Result, Results, Stat } from '../stats/types.js';
 import { Keyed } from '../stream/keyed.js';
-import type { GroupOptions, Ranked, WhereOptions } from '../stream/selection.js';
+import { run } from '../query/query.js';
+import type { GroupOptions, WhereOptions } from '../query/selection.js';
+import type { Ranked } from '../query/top.js';
 import { mergeWindows, replaceLast } from './changes.js';
-import { groups, readAll, top } from './groups.js';
-import type { ReadOptions } from './questions.js';
+import { groupsQuery, readAllQuery, type ReadOptions, topQuery } from './questions.js';
 import { getStat, getWith, readStats, readWith } from './reader.js';
 
 export interface WindowGroup<S extends Stat, K> {
@@ -46,7 +47,7 @@ export class KeyedWindow<S extends Stat = Stat, D extends string = never> extend
   /** The statistics of the matching keys' events together. */
   readAll<A extends Askable<S> = S>(options?: ReadOptions<A> & WhereOptions<D>, ...extra: []): Results<A> {
     refuseExtra(extra, 'readAll(options)');
-    return readAll(this.stream, options) as Results<A>;
+    return run(this.stream, readAllQuery(this.stream, options)) as Results<A>;
   }
 
   /** A row for each value of the dimensions in `by`, or for each key, that has events; ordered by key. */
@@ -55,10 +56,10 @@ export class KeyedWindow<S extends Stat = Stat, D extends string = never> extend
     ...extra: []
   ): WindowGroup<A, KeyOf<B>>[] {
     refuseExtra(extra, 'groups(options)');
-    return groups(this.stream, options) as WindowGroup<A, KeyOf<B>>[];
+    return run(this.stream, groupsQuery(this.stream, options)) as WindowGroup<A, KeyOf<B>>[];
   }
 
-  /** The `n` keys or groups with the largest values of a statistic, without NaNs, ties by key. */
+  /** The `n` keys or groups with the largest values of a statistic, ties by key. */
   top<A extends Askable<S> = S, B extends D = D>(
     stat: Exclude<NoInfer<A>, 'topK' | 'histogram'>,
     n = 10,
@@ -66,7 +67,7 @@ export class KeyedWindow<S extends Stat = Stat, D extends string = never> extend
     ...extra: []
   ): Ranked<KeyOf<B>>[] {
     refuseExtra(extra, 'top(stat, n, options)');
-    return top(this.stream, stat, n, options) as Ranked<KeyOf<B>>[];
+    return run(this.stream, topQuery(this.stream, stat, n, options)) as Ranked<KeyOf<B>>[];
   }
 
   /** Gives the key's newest event another value, as if it had come with that. */

@@ -1,16 +1,18 @@
-import { refuseUnderDecay } from '../options/decay.js';
-import { native, receiveNumbers } from '../engine/module.js';
+// The questions to a window that go through the engine's pipeline.
+import { plainQuestion, type Question } from '../bridge/messages.js';
 import { rangeError, show } from '../errors.js';
 import { checkResolution, type Duration, parseDuration } from '../input/duration.js';
-import { compareKeys } from '../input/key.js';
-import type { Options } from '../input/options.js';
-import { refuseStats, Trait } from '../stats/catalog.js';
-import { largest } from '../stats/largest.js';
+import type { AnyKey } from '../input/key.js';
+import { checkOptions, type Options } from '../input/options.js';
+import { refuseUnderDecay } from '../options/decay.js';
+import { refuseOfOneKey, shapeFor } from '../query/chosen.js';
+import { mapRows, type Query } from '../query/query.js';
+import { type Grouping, groupingOf, oneKey, together } from '../query/selection.js';
+import { type Ranked, Ranking } from '../query/top.js';
 import type { ResultShape } from '../stats/results.js';
-import type { Frequent, Stat } from '../stats/types.js';
-import { shapeFor } from '../stream/chosen.js';
-import type { Selection } from '../stream/selection.js';
+import type { Stat } from '../stats/types.js';
 import type { Stream } from '../stream/stream.js';
+import type { ValueStream } from '../stream/value-input.js';
 
 export interface ReadOptions<A extends Stat = Stat> {
   /** Reads only the events in `(now - last, now]`. At most `duration`; with a `step`, a whole number of steps. */
@@ -20,24 +22,16 @@ export interface ReadOptions<A extends Stat = Stat> {
 }
 
 export const READ_OPTIONS = ['last', 'stats'];
+const GROUP_OPTIONS = [...READ_OPTIONS, 'where', 'by'];
 
-/** A checked question. */
-export interface Question {
-  shape: ResultShape;
-  /** 0 for the whole window. */
-  last: number;
-}
-
-export interface WindowAnswer {
-  events: number;
-  stats: Record<string, unknown>;
-}
+type Stats = Record<string, unknown>;
 
 const invalid = (message: string): Error => rangeError('WINDROW_INVALID_ARGUMENT', message);
 
 /** Parsing a span would take longer than reading it. */
 const recentSpans = new Map<unknown, number>();
 
+/** 0 for the whole window. */
 export function parseLast(input: unknown, { config, clock }: Stream): number {
   if (input === undefined) return 0;
   const { duration, step } = config.settings;
@@ -55,71 +49,69 @@ export function parseLast(input: unknown, { config, clock }: Stream): number {
   return last;
 }
 
-export function parseQuestion(stream: Stream, { last, stats }: Options): Question {
-  const shape = shapeFor(stream, stats);
+/** Checks a question of these statistics, and gives what asks it at a `now`. */
+function asking(stream: Stream, shape: ResultShape, options: Options, question: Question): (now: number) => Question {
   refuseUnderDecay(shape.stats, stream.config.options.decay);
-  return { shape, last: parseLast(last, stream) };
+  question.last = parseLast(options.last, stream);
+  return (now) => Object.assign(question, { now });
 }
 
-/** For a question about several keys together. */
-export function refuseOfOneSeries({ config }: Stream, { shape }: Question): void {
-  const advice = 'Read each key, or use groups without by.';
-  if (config.stored.decay)
-    throw invalid(`Decay belongs to one key's events, so keys cannot be taken together. ${advice}`);
-  refuseStats(
-    shape.stats,
-    (traits) => traits & Trait.ofOneSeries,
-    `belongs to one key's events, so keys cannot be taken together for it. Choose others with stats. ${advice}`,
-  );
+function statsQuery(stream: ValueStream, shape: ResultShape, options: Options, grouping: Grouping): Query<Stats> {
+  return {
+    ...grouping,
+    format: shape,
+    questionAt: asking(stream, shape, options, plainQuestion(shape.wanted)),
+    answer: (rows) => (rows.next(), shape.ofRow(rows, stream.items)),
+  };
 }
 
-/** For each group, how many events it has, its numbers, and any list (cpp/engine/stream/window_answers.hpp). */
-export function askNumbers(
-  stream: Stream,
-  selection: Selection,
-  { shape, last }: Question,
-  now = -Infinity,
-): Float64Array {
-  const { engine, config } = stream;
-  return selection.inModule((groups) =>
-    receiveNumbers(() => native().sendAnswers(engine, groups, shape.choose(), now, last, config.options.k)),
-  );
+export function keyQuery(stream: ValueStream, key: unknown, options: Options): Query<Stats> {
+  return statsQuery(stream, shapeFor(stream, options.stats), options, oneKey(stream, key));
 }
 
-function mostFrequent({ items, config }: Stream, pairs: Float64Array): Frequent[] {
-  const valueOf = (i: number): number | string => items.itemOf(pairs[2 * i]);
-  const countOf = (i: number): number => pairs[2 * i + 1];
-  const best = largest(pairs.length / 2, config.options.k, countOf, (a, b) => compareKeys(valueOf(a), valueOf(b)));
-  return best.map((i) => ({ value: valueOf(i), count: countOf(i) }));
+export function lengthQuery(stream: Stream): Query<number> {
+  return {
+    ...oneKey(stream, 0),
+    format: { results: 0, lists: 0 },
+    questionAt: () => plainQuestion([]),
+    answer: (rows) => (rows.next(), rows.events),
+  };
 }
 
-export function forEachAnswer(
-  stream: Stream,
-  shape: ResultShape,
-  numbers: Float64Array,
-  visit: (stats: Record<string, unknown>, events: number, group: number) => void,
-): void {
-  for (let at = 0, group = 0; at < numbers.length; group++) {
-    const events = numbers[at];
-    const stats = shape.from(numbers, at + 1);
-    at += 1 + shape.width;
-    if (shape.listIndex >= 0) {
-      const end = at + 1 + 2 * numbers[at];
-      stats[shape.names[shape.listIndex]] = mostFrequent(stream, numbers.subarray(at + 1, end));
-      at = end;
-    }
-    visit(stats, events, group);
-  }
+export function readAllQuery(stream: ValueStream, input: unknown = {}): Query<Stats> {
+  stream.checkAlive();
+  const options = checkOptions(input, [...READ_OPTIONS, 'where'], 'readAll');
+  const shape = shapeFor(stream, options.stats);
+  const query = statsQuery(stream, shape, options, together(stream, options));
+  refuseOfOneKey(stream.config, shape.stats);
+  return query;
 }
 
-/** For a selection of one group. */
-export function ask(stream: Stream, selection: Selection, question: Question, now?: number): WindowAnswer {
-  let answer: WindowAnswer | undefined;
-  forEachAnswer(
-    stream,
-    question.shape,
-    askNumbers(stream, selection, question, now),
-    (stats, events) => (answer = { stats, events }),
-  );
-  return answer as WindowAnswer;
+export function groupsQuery(stream: ValueStream, input: unknown = {}): Query<{ key: AnyKey; stats: Stats }[]> {
+  stream.checkAlive();
+  const options = checkOptions(input, GROUP_OPTIONS, 'groups');
+  const shape = shapeFor(stream, options.stats);
+  const questionAt = asking(stream, shape, options, { ...plainQuestion(shape.wanted), skipsEmpty: true });
+  if (options.by !== undefined) refuseOfOneKey(stream.config, shape.stats);
+  return {
+    ...groupingOf(stream, options),
+    format: shape,
+    questionAt,
+    answer: (rows, groups) =>
+      mapRows(rows, () => ({ key: groups.keyOf(rows.group), stats: shape.ofRow(rows, stream.items) })),
+  };
+}
+
+export function topQuery(stream: ValueStream, stat: unknown, n: unknown, input: unknown = {}): Query<Ranked<AnyKey>[]> {
+  stream.checkAlive();
+  const options = checkOptions(input, GROUP_OPTIONS, 'top');
+  const ranking = new Ranking(stream, stat, n, options.stats);
+  const questionAt = asking(stream, ranking.shape, options, ranking.question(options.by === undefined));
+  if (options.by !== undefined) refuseOfOneKey(stream.config, ranking.shape.stats);
+  return {
+    ...groupingOf(stream, options),
+    format: ranking.format,
+    questionAt,
+    answer: (rows, groups) => ranking.answer(rows, groups),
+  };
 }

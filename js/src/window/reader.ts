@@ -1,16 +1,16 @@
-import { calls, check, exchange, heap } from '../engine/module.js';
+// Reads of one key, or of a window without keys. For numbers they skip the pipeline, and drain the inbox on their way.
+import { resultAt, resultsAs } from '../bridge/engine.js';
 import { show, typeError } from '../errors.js';
 import { checkOptions, type Options } from '../input/options.js';
-import { shapeFor } from '../stream/chosen.js';
-import { currentSlot } from '../stream/keyed.js';
-import { NO_SLOT } from '../stream/keys.js';
-import { Selection } from '../stream/selection.js';
-import type { Stream } from '../stream/stream.js';
-import { ask, parseLast, parseQuestion, READ_OPTIONS } from './questions.js';
+import { NO_SLOT } from '../keys/keys.js';
+import { shapeFor } from '../query/chosen.js';
+import { run } from '../query/query.js';
+import type { ValueStream } from '../stream/value-input.js';
+import { keyQuery, parseLast, READ_OPTIONS } from './questions.js';
 
-// Reads of one key, or of a window without keys. The module drains the inbox on its way.
+const EVERY_STAT = -1;
 
-function slotOf({ keys }: Stream, key: unknown): number {
+function slotOf({ keys }: ValueStream, key: unknown): number {
   if (keys === undefined) return 0;
   const slot = keys.find(key);
   // It throws unless the key is merely unknown.
@@ -18,46 +18,28 @@ function slotOf({ keys }: Stream, key: unknown): number {
   return slot;
 }
 
-const EVERY_STAT = -1;
-
-function readInto(stream: Stream, slot: number, only: number): void {
-  if (!calls._tryReadResults(stream.address, stream.inbox.cursor, slot, stream.clock.now, only)) {
-    readFully(stream, slot, only, 0);
-  }
+function readFully(stream: ValueStream, slot: number, only: number, last: number): void {
+  stream.engine.read(stream.inbox.cursor, slot, stream.clock.now, only, last);
 }
 
-function readFully(stream: Stream, slot: number, only: number, last: number): void {
-  calls._readResults(stream.engine, stream.inbox.cursor, slot, stream.clock.now, only, last);
-  check();
-}
-
-export function getStat(stream: Stream, key: unknown, stat: unknown): unknown {
-  const { shape } = stream;
+export function getStat(stream: ValueStream, key: unknown, stat: unknown): unknown {
+  const { shape } = stream.schema;
   stream.catchUp();
   const index = shape.indexOf(stat);
-  if (shape.isNumbers !== true) return askOne(stream, key, { stats: [stat] })[stat as string];
-  readInto(stream, slotOf(stream, key), index);
-  const result = heap.f64[(exchange.results + index) | 0];
-  if (stream.mayHaveNews === true) stream.finishRead();
-  return result;
+  if (shape.lists !== 0 && shape.isList(index))
+    return run(stream, keyQuery(stream, key, { stats: [stat] }))[stat as string];
+  const slot = slotOf(stream, key);
+  if (!stream.inbox.tryRead(slot, stream.clock.now, index)) readFully(stream, slot, index, 0);
+  return stream.finish(resultAt(index));
 }
 
-export function readStats(stream: Stream, key: unknown): Record<string, unknown> {
-  if (stream.shape.listIndex >= 0) return askOne(stream, key, {});
+export function readStats(stream: ValueStream, key: unknown): Record<string, unknown> {
+  const { shape } = stream.schema;
+  if (shape.lists !== 0) return run(stream, keyQuery(stream, key, {}));
   stream.catchUp();
-  readInto(stream, slotOf(stream, key), EVERY_STAT);
-  return resultsOf(stream);
-}
-
-function resultsOf(stream: Stream): Record<string, unknown> {
-  const results = stream.shape.latest();
-  if (stream.mayHaveNews === true) stream.finishRead();
-  return results;
-}
-
-function askOne(stream: Stream, key: unknown, options: Record<string, unknown>): Record<string, unknown> {
-  const question = parseQuestion(stream, options);
-  return stream.finish(ask(stream, new Selection([currentSlot(stream, key)]), question).stats);
+  const slot = slotOf(stream, key);
+  if (!stream.inbox.tryRead(slot, stream.clock.now, EVERY_STAT)) readFully(stream, slot, EVERY_STAT, 0);
+  return stream.finish(resultsAs(shape));
 }
 
 function checkReadOptions(input: unknown, call: string): Options {
@@ -68,19 +50,20 @@ function checkReadOptions(input: unknown, call: string): Options {
   );
 }
 
-export function getWith(stream: Stream, key: unknown, stat: unknown, input: unknown): unknown {
+export function getWith(stream: ValueStream, key: unknown, stat: unknown, input: unknown): unknown {
   stream.checkAlive();
   const { last, stats } = checkReadOptions(input, 'get');
   if (stats !== undefined) shapeFor(stream, stats).indexOf(stat);
-  return askOne(stream, key, { last, stats: [stat] })[stat as string];
+  return run(stream, keyQuery(stream, key, { last, stats: [stat] }))[stat as string];
 }
 
-export function readWith(stream: Stream, key: unknown, input: unknown): Record<string, unknown> {
+export function readWith(stream: ValueStream, key: unknown, input: unknown): Record<string, unknown> {
+  const { shape } = stream.schema;
   stream.checkAlive();
   const options = checkReadOptions(input, 'read');
-  if (options.stats !== undefined || stream.shape.listIndex >= 0) return askOne(stream, key, options);
+  if (options.stats !== undefined || shape.lists !== 0) return run(stream, keyQuery(stream, key, options));
   const last = parseLast(options.last, stream);
   stream.catchUp();
   readFully(stream, slotOf(stream, key), EVERY_STAT, last);
-  return resultsOf(stream);
+  return stream.finish(resultsAs(shape));
 }

@@ -2,15 +2,12 @@ import { refuseExtra } from '../input/options.js';
 import { configOf } from '../options/config.js';
 import type { WindowOptions } from '../options/types.js';
 import type { Value } from '../input/value.js';
-import { ResultShape } from '../stats/results.js';
+import { run } from '../query/query.js';
 import type { Askable, Result, Results, Stat } from '../stats/types.js';
-import { Selection } from '../stream/selection.js';
 import { Unkeyed } from '../stream/unkeyed.js';
 import { mergeWindows, pop, replaceLast } from './changes.js';
-import { askNumbers, type ReadOptions } from './questions.js';
+import { lengthQuery, type ReadOptions } from './questions.js';
 import { getStat, getWith, readStats, readWith } from './reader.js';
-
-const NO_STATS = /* @__PURE__ */ new ResultShape([], 0);
 
 /** Statistics of the last `size` events, of the last `duration`, or of whatever has been pushed and not popped. */
 export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
@@ -37,9 +34,7 @@ export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
 
   /** How many events it holds, those with missing values included. */
   get length(): number {
-    const { stream } = this;
-    stream.current();
-    return stream.finish(askNumbers(stream, new Selection([0]), { shape: NO_STATS, last: 0 })[0]);
+    return run(this.stream, lengthQuery(this.stream));
   }
 
   /** Evicts the oldest `n` events. */

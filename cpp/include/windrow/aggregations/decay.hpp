@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 #include <type_traits>
+#include <utility>
 
 #include "windrow/aggregations/covariance.hpp"
 #include "windrow/logarithm.hpp"
@@ -22,6 +23,8 @@ struct DecayRule {
   double halfLife = 0;
   /// If false, the first value stands in for all that came before it: the recurrence that traders call the EMA.
   bool adjust = true;
+  /// Without `adjust`: the first so many values have equal weights, and together stand in for all before.
+  double seed = 0;
 
   bool isByTime() const { return halfLife > 0; }
   /// By time: what is left of a weight after so long.
@@ -94,7 +97,7 @@ struct DecayedWeights {
   double total = 0;
   /// 1 - Σw² / (Σw)², which is (n - 1) / n for equal weights. It is built by additions alone.
   double spread = 0;
-  /// By time: the moment at which the weights are as stated.
+  /// By time: the moment at which the weights are as stated. With a seed: how many of its values have come, if any.
   double time = -kInfinity;
 
   /// The decayed count.
@@ -233,6 +236,13 @@ struct DecayedPairs : DecayedWeights {
 /// ages the others (pandas' `ignore_na=False`). By time, events may come in any order.
 template <class State>
 void decay(const DecayRule& rule, State& state, const typename State::Value& value, double time = 0) {
+  if (rule.seed > 0 && state.time < rule.seed) [[unlikely]] {
+    if (!State::takes(value)) return;
+    state.total = std::max(state.time, 0.0);
+    state.add(value);
+    state.time = std::exchange(state.total, 1);
+    return;
+  }
   if (!rule.isByTime()) state.fade(1 - rule.alpha);
   if (!State::takes(value)) return;
   state.fadeTo(rule, time);

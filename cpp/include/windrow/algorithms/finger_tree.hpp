@@ -42,6 +42,13 @@ class FingerTree {
     insertAt(leaf, after(leaf, time), {time, std::move(value)});
   }
 
+  /// The last value at `time`, or null.
+  const Value* find(double time) {
+    Node& leaf = leafFor(time);
+    const auto at = after(leaf, time);
+    return at != leaf.entries.begin() && at[-1].time == time ? &at[-1].value : nullptr;
+  }
+
   /// Calls `change` on the value at `time`, which `make` supplies if there is none.
   template <class Make, class Change>
   void update(double time, const Make& make, const Change& change) {

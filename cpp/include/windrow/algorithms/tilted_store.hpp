@@ -21,8 +21,9 @@ namespace windrow {
 /// as several pieces, which no query can tell. Pieces lie in runs of at most `kLongestRun`, which bounds what a late
 /// one has to move.
 ///
-/// The aggregation may have `shrink(Aggregate&)`, for one that is unlikely to get more values, and `kMovesAsBytes`,
-/// which promises that an aggregate, and a `std::vector`, may be moved by copying its bytes.
+/// The aggregation may have `shrink(Aggregate&)`, for one that is unlikely to get more values; `discard`, which is
+/// shown each that is no longer kept; and `kMovesAsBytes`, which promises that an aggregate, and a `std::vector`, may
+/// be moved by copying its bytes.
 template <Aggregation A, std::size_t kLongestRun = SIZE_MAX>
 class TiltedStore {
  public:
@@ -58,6 +59,13 @@ class TiltedStore {
   const Piece* firstFrom(Partition partition) const {
     const Place place = placeOf(partition);
     return place.index < run(place.run).size() ? &run(place.run)[place.index] : nullptr;
+  }
+
+  /// Null if no piece starts before `partition`.
+  const Piece* lastBefore(Partition partition) const {
+    const Place place = placeOf(partition);
+    if (place.index > 0) return &run(place.run)[place.index - 1];
+    return place.run > 0 ? &run(place.run - 1).back() : nullptr;
   }
 
   /// Visits the pieces that start in [from, to), oldest first.
@@ -274,7 +282,11 @@ class TiltedStore {
     for (std::size_t i = 0; i <= older_.size(); ++i) {
       for (Piece& piece : run(i)) {
         if (piece.start < end) {
-          if (into != nullptr) windrow::absorb(a, *into, piece.aggregate);
+          if (into != nullptr) {
+            windrow::absorb(a, *into, piece.aggregate);
+          } else if constexpr (requires { a.discard(piece.aggregate); }) {
+            a.discard(piece.aggregate);
+          }
           piece.start = kGone;
           continue;
         }

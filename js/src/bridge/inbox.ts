@@ -1,0 +1,126 @@
+import { LIMITS } from '../limits.js';
+import { setCell } from './cells.js';
+import { calls, check, enums, exchange, heap } from './module.js';
+
+/** A number below this is a possible time in any unit. */
+const SURELY_A_TIME = LIMITS.time / 1000;
+
+export interface InboxClock<Unit> {
+  /** Writes a time in milliseconds to `into[at]`, unless it needs more thought than a comparison. */
+  tryAccept(time: unknown, unit: Unit, into: Float64Array, at: number): boolean;
+}
+
+/** How `tryWrite` fills the fields of an event. */
+export interface ValueRule {
+  /** The least value that it takes. With NaN it takes none. */
+  least: number;
+  /** Whether the second field is y. */
+  hasY: boolean;
+  /** A field that it leaves 0, or -1. */
+  zeroField: number;
+}
+
+/**
+ * Where a push writes its event without calling the module (cpp/engine/ingest/inbox.hpp). The module takes the events
+ * when it is full, or at a read. Their memory is reserved beforehand, so that cannot fail.
+ */
+export class Inbox<Unit = unknown> {
+  /** Where the next event's first field goes in `heap.f64`, and where the room for them ends. */
+  cursor = 0;
+  limit = 0;
+  /** The module is ready for the slots below this. */
+  slotCount = 0;
+  /** Whether the room is enough for late events too. They need more, so it is asked for once there has been one. */
+  takesLate = false;
+  /** Whether the room is for one event, that must be drained at once. */
+  isForOne = false;
+  /** From one field to the next. */
+  private stride = 0;
+  /** From the first field to the time and y in `heap.f64`, and to the slot in `heap.u32`; 0 for what is not read. */
+  private timeOffset = 0;
+  private yOffset = 0;
+  private slotOffset = 0;
+  private readonly least: number;
+
+  constructor(
+    private readonly address: number,
+    private readonly clock: InboxClock<Unit>,
+    private readonly unit: Unit,
+    private readonly rule: ValueRule,
+  ) {
+    this.least = rule.least;
+  }
+
+  /**
+   * Writes a value whose key has a slot, if nothing about it needs parsing or thought; `y` is NaN if there is none. It
+   * is small enough to be inlined, so that the numbers are never boxed.
+   */
+  tryWrite(slot: number, value: unknown, y: number, time: unknown, unit: Unit = this.unit): boolean {
+    const { cursor, timeOffset, yOffset, slotOffset } = this;
+    if (cursor >= this.limit || typeof value !== 'number' || !(value >= this.least)) return false;
+    const { f64 } = heap;
+    if (yOffset !== 0) {
+      if (y !== y) return false;
+      f64[(cursor + yOffset) | 0] = y;
+    }
+    if (timeOffset !== 0) {
+      if (!this.clock.tryAccept(time, unit, f64, (cursor + timeOffset) | 0)) return false;
+    } else if (time !== undefined && !(typeof time === 'number' && Math.abs(time) < SURELY_A_TIME)) {
+      return false;
+    }
+    if (slotOffset !== 0) heap.u32[(cursor + slotOffset) | 0] = slot;
+    f64[cursor] = value;
+    this.cursor = (cursor + 1) | 0;
+    return true;
+  }
+
+  /** The same for a row of fields, in which NaN is missing. */
+  tryWriteRow(slot: number, row: Float64Array, time: number | undefined, unit: Unit): boolean {
+    const { cursor, timeOffset, stride } = this;
+    if (cursor >= this.limit) return false;
+    const { f64 } = heap;
+    if (timeOffset !== 0 && !this.clock.tryAccept(time, unit, f64, (cursor + timeOffset) | 0)) return false;
+    for (let i = 0, at = cursor; i < row.length; i++, at = (at + stride) | 0) f64[at] = row[i];
+    heap.u32[(cursor + this.slotOffset) | 0] = slot;
+    this.cursor = (cursor + 1) | 0;
+    return true;
+  }
+
+  /** For an event that the clock has accepted, once there is room. */
+  write(slot: number, fields: readonly (number | null)[], time: number): void {
+    const cursor = this.cursor++;
+    if (this.timeOffset !== 0) heap.f64[cursor + this.timeOffset] = time;
+    if (this.slotOffset !== 0) heap.u32[cursor + this.slotOffset] = slot;
+    for (let i = 0; i < fields.length; i++) setCell(cursor + i * this.stride, fields[i]);
+  }
+
+  /** Drains it and reads a window, if that is quick. `only` is the index of one statistic, or -1 for all. */
+  tryRead(slot: number, now: number, only: number): boolean {
+    return calls._tryReadResults(this.address, this.cursor, slot, now, only) !== 0;
+  }
+
+  /** Gives up the room, which any change but the inbox's own events may use. */
+  close(): void {
+    this.limit = 0;
+  }
+
+  /** Makes room for at least one event for `slot`, or throws. It must be drained. */
+  reopen(slot: number): void {
+    this.close();
+    const events = calls._grantEvents(this.address, slot, Number(!this.takesLate));
+    const [{ f64 }, { status }, { Status }] = [heap, exchange, enums];
+    // The module has started afresh even if it then found no room.
+    const cursor = (this.cursor = f64[status + Status.cursor] | 0);
+    check();
+    const stride = (this.stride = f64[status + Status.stride] | 0);
+    const slots = f64[status + Status.slots] | 0;
+    const { hasY, zeroField } = this.rule;
+    this.limit = cursor + events;
+    this.isForOne = events === 1;
+    this.timeOffset = f64[status + Status.timeOffset] | 0;
+    this.yOffset = hasY ? stride : 0;
+    this.slotOffset = slots === 0 ? 0 : slots - cursor;
+    this.slotCount = f64[status + Status.slotCount] | 0;
+    if (zeroField >= 0) f64.fill(0, cursor + zeroField * stride, cursor + zeroField * stride + events);
+  }
+}

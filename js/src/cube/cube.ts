@@ -1,0 +1,126 @@
+import { rangeError } from '../errors.js';
+import { mergeHistories } from '../history/merge.js';
+import type { ArrowTable } from '../input/arrow.js';
+import { refuseExtra } from '../input/options.js';
+import { countersDoNotMerge } from '../options/compare.js';
+import { run } from '../query/query.js';
+import { Aggregator, streamToMerge } from '../stream/aggregator.js';
+import { deleteKey } from '../stream/key-changes.js';
+import { mergeWindows } from '../window/changes.js';
+import { CubeInput } from './input.js';
+import { rowsQuery } from './rows-query.js';
+import { type CubeStream, cubeStream } from './schema.js';
+import type {
+  ChosenMeasures,
+  CubeOptions,
+  CubeQuestion,
+  CubeRow,
+  DimensionValue,
+  Measures,
+  TotalQuestion,
+} from './types.js';
+
+/** Takes records whole, and gives a row of measures for each group of them: over a window, or any stretch of the past. */
+export class Cube<const M extends Measures = Measures, const D extends string = never, H = never> extends Aggregator {
+  /** @internal */
+  declare readonly stream: CubeStream;
+  /** @internal */
+  declare readonly input: CubeInput;
+
+  constructor(options: CubeOptions<M, D, H>, ...extra: []) {
+    refuseExtra(extra, 'new Cube(options)', 'Give all options in one object.');
+    super(cubeStream(options));
+    Object.defineProperty(this, 'input', { value: new CubeInput(this.stream) });
+  }
+
+  push(row: object, ...extra: []): void {
+    if (extra.length > 0) refuseExtra(extra, 'push(row)', "A row's time is the field that the option time names.");
+    this.input.push(row);
+  }
+
+  /** All of the rows go in, or none does. */
+  pushMany(rows: Iterable<object> | ArrowTable, ...extra: []): void {
+    refuseExtra(extra, 'pushMany(rows)', "A row's time is the field that the option time names.");
+    this.input.pushMany(rows);
+  }
+
+  /** A row for each group that has events: its dimensions, then its measures. */
+  rows<const By extends D = D, const Chosen extends ChosenMeasures<M> = M>(
+    question?: CubeQuestion<M, D, H, By, Chosen>,
+    ...extra: []
+  ): CubeRow<M, By, H, Chosen>[] {
+    refuseExtra(extra, 'rows(question)');
+    return run(this.stream, rowsQuery(this.stream, this.input.reader.absence, question, false)) as never;
+  }
+
+  /** The one row of all matching keys together, even if they have no events. */
+  total<const Chosen extends ChosenMeasures<M> = M>(
+    question?: TotalQuestion<D, H, Chosen>,
+    ...extra: []
+  ): CubeRow<M, never, H, Chosen> {
+    refuseExtra(extra, 'total(question)');
+    return run(this.stream, rowsQuery(this.stream, this.input.reader.absence, question, true))[0] as never;
+  }
+
+  /** For each field that it reads, how many rows lacked it. */
+  get absent(): Record<string, number> {
+    this.stream.checkAlive();
+    return this.input.reader.absence.counts();
+  }
+
+  /** Forgets a key, and says whether it was there. */
+  delete(key: { readonly [Name in D]: DimensionValue }, ...extra: []): boolean {
+    refuseExtra(extra, 'delete(key)', 'Call it once for each key.');
+    const absent = this.stream.config.dimensions?.find((name) => key?.[name as D] === undefined);
+    if (absent === undefined) return deleteKey(this.stream, key);
+    throw rangeError(
+      'WINDROW_INVALID_KEY',
+      `A key needs every dimension, and lacks "${absent}". For rows that had none, give null.`,
+    );
+  }
+
+  /** Adds a cube with the same options, as if this one had seen both streams. The other is left as it is. */
+  merge(other: Cube<M, D, H>, ...extra: []): void {
+    refuseExtra(extra, 'merge(other)', 'Call it once for each.');
+    const [ours, theirs] = [this.stream, streamToMerge(this, other) as CubeStream];
+    if (ours.schema.definition.signature !== theirs.schema.definition.signature) {
+      throw rangeError(
+        'WINDROW_OPTIONS_DIFFER',
+        'Cubes merge only if their measures, dimensions, time, filter and missing agree.',
+      );
+    }
+    if (ours.config.isHistory !== theirs.config.isHistory) {
+      throw rangeError(
+        'WINDROW_OPTIONS_DIFFER',
+        'One of the cubes is a history and the other a window, so they cannot merge.',
+      );
+    }
+    if (ours.schema.definition.counters.length > 0) throw countersDoNotMerge();
+    const absence = other.input.reader.absence.saved();
+    (ours.config.isHistory ? mergeHistories : mergeWindows)(this, other);
+    this.input.reader.absence.add(absence);
+  }
+
+  override clear(...extra: []): void {
+    super.clear(...extra);
+    this.input.reader.absence.clear();
+  }
+
+  override dispose(): void {
+    try {
+      super.dispose();
+    } finally {
+      this.input.reader.dispose();
+    }
+  }
+
+  /** @internal */
+  override saveOwnState(): unknown {
+    return { absence: this.input.reader.absence.saved() };
+  }
+
+  /** @internal */
+  override loadOwnState(state: unknown): void {
+    this.input.reader.absence.add((state as { absence?: unknown } | null | undefined)?.absence);
+  }
+}
