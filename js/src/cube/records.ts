@@ -1,9 +1,8 @@
 import { atIndex, isWindrowError, rangeError, show, typeError } from '../errors.js';
-import type { Field } from '../formula/fields.js';
 import type { LoadProgram, RowProgram } from '../formula/graph.js';
 import { type Fields, hasFields, type Path } from '../formula/path.js';
-import { Evaluator, Inputs } from '../formula/row.js';
-import { Missing } from '../formula/values.js';
+import { Evaluator, Inputs, type Source } from '../formula/row.js';
+import { isBlank, Missing } from '../formula/values.js';
 import { type ArrowTable, isArrowTable, isInMilliseconds } from '../input/arrow.js';
 import { nameColumn, parseTimes } from '../input/columns.js';
 import type { WallClock } from '../input/date-text.js';
@@ -12,7 +11,6 @@ import { didYouMean } from '../input/suggest.js';
 import { parseTime, type TimeUnit } from '../input/time.js';
 import { LIMITS } from '../limits.js';
 import { Absence } from './absence.js';
-import { Access } from './access.js';
 import type { Definition } from './definition.js';
 import { type DimensionText, dimensionText } from './dimension-text.js';
 import { columnAt } from './table.js';
@@ -51,16 +49,16 @@ export class RecordReader {
   /** A number for each of the definition's `fields`. */
   readonly row: Float64Array;
   readonly absence: Absence;
-  /** By path; `undefined` for whatever is missing. */
-  private readonly values: unknown[];
-  private readonly accesses: readonly Access[];
-  private readonly missing: Missing;
-  private readonly inputs: Inputs;
   private readonly filter: Evaluator | undefined;
   private readonly computed: Evaluator | undefined;
-  /** The index of each one's value, or -1. */
+  /** The fields, the time, and the dimensions that are not computed. */
+  private readonly inputs: Inputs;
+  /** The index of each among those, or -1. */
   private readonly timePlace: number;
-  private readonly keyPlaces: Int32Array;
+  private readonly keyPlaces: readonly number[];
+  private readonly hasMissingTexts: boolean;
+  /** A number up to this size is a time as it stands. */
+  private readonly plainTimeLimit: number;
   private readonly readings: Float64Array;
   private readingsProgram: RowProgram | undefined = undefined;
   private columnsProgram: RowProgram | undefined = undefined;
@@ -69,28 +67,34 @@ export class RecordReader {
     private readonly definition: Definition,
     private readonly options: ReaderOptions,
   ) {
-    const { paths, dimensions, filter, computed, statistics, columnPaths, counters } = definition;
+    const { paths, fields, time, dimensions, filter, computed, statistics, columnPaths, counters } = definition;
     const exact = statistics.flatMap(({ name, x }) => (name === 'distinct' || name === 'topK' ? columnPaths[x] : []));
-    const itemCodeOf = ({ path }: Field) => (exact.includes(path) ? options.itemCode : undefined);
-    const placeOf = (path: Path | undefined): number => (path ? paths.indexOf(path) : -1);
-    this.key = dimensions.map(() => null);
-    this.absence = new Absence(definition);
-    this.values = paths.map(() => undefined);
-    this.accesses = paths.map((path) => new Access(path));
-    this.missing = new Missing(definition.missing);
-    this.inputs = new Inputs(definition.fields, paths, itemCodeOf);
+    const absence = (this.absence = new Absence(definition));
+    const unwatched = new Set(paths);
+    const source: Source = {
+      paths,
+      missing: new Missing(definition.missing),
+      watch: (path) => (unwatched.delete(path) ? absence.lacks.bind(absence, paths.indexOf(path)) : undefined),
+    };
+    const computedCount = dimensions.filter(({ path }) => !path).length;
+    this.filter = filter && new Evaluator(filter, source, options.load);
+    this.computed = computed && new Evaluator(computed, source, options.load, computedCount);
+    const further: Path[] = [];
+    const placeOf = (path: Path | undefined): number => (path ? fields.length + further.push(path) - 1 : -1);
+    this.timePlace = placeOf(time);
+    this.keyPlaces = dimensions.map(({ path }) => placeOf(path));
+    const itemCodeOf = (path: Path) => (exact.includes(path) ? options.itemCode : undefined);
+    this.inputs = new Inputs(fields, { ...source, itemCodeOf }, further);
     this.row = this.inputs.row;
-    this.filter = filter && new Evaluator(filter, paths, options.load);
-    this.computed =
-      computed && new Evaluator(computed, paths, options.load, dimensions.filter((it) => !it.path).length);
-    this.timePlace = placeOf(definition.time);
-    this.keyPlaces = Int32Array.from(dimensions, ({ path }) => placeOf(path));
+    this.key = dimensions.map(() => null);
+    this.hasMissingTexts = definition.missing.length > 0;
+    this.plainTimeLimit = options.timeUnit === 'ms' ? (options.timeLimit ?? LIMITS.time) : -1;
     this.readings = new Float64Array(counters.reduce((count, { low }) => count + (low < 0 ? 1 : 2), 0));
   }
 
   /** The last time that was read, as its record spelled it. */
   get rawTime(): unknown {
-    return this.values[this.timePlace];
+    return this.timePlace < 0 ? undefined : this.inputs.at(this.timePlace);
   }
 
   /** False if the filter leaves it out. */
@@ -140,12 +144,13 @@ export class RecordReader {
     if (absence.isSampling) absence.sample(record);
     absence.read++;
     if (filter !== undefined) {
-      this.gather(record, 0, absence.filtered);
-      if (filter.run(this.values)[0] === 0) return false;
+      filter.take(record);
+      if (filter.run()[0] === 0) return false;
     }
-    this.gather(record, absence.filtered, this.accesses.length);
-    if (this.timePlace >= 0) this.time = this.timeOf(this.values[this.timePlace], record);
-    this.convert();
+    this.computed?.take(record);
+    this.inputs.take(record);
+    if (this.timePlace >= 0) this.readTime(record);
+    this.finish();
     return true;
   }
 
@@ -153,27 +158,18 @@ export class RecordReader {
     return this.definition.paths.some(({ steps }) => /^\d+$/.test(steps[0]));
   }
 
-  private gather(record: Fields, from: number, to: number): void {
-    const { accesses } = this;
-    for (let i = from; i < to; i++) this.keep(i, accesses[i].valueIn(record));
-  }
-
-  private keep(index: number, value: unknown): void {
-    if (!this.missing.has(value)) this.values[index] = value;
-    else {
-      this.values[index] = undefined;
-      this.absence.lacks(index, value);
+  private readList(values: readonly unknown[], time: number | undefined): boolean {
+    const { filter } = this;
+    this.absence.read++;
+    if (filter !== undefined) {
+      filter.takeList(values);
+      if (filter.run()[0] === 0) return false;
     }
-  }
-
-  private readList(raw: readonly unknown[], time: number | undefined): boolean {
-    const { absence, filter, values, timePlace } = this;
-    absence.read++;
-    for (let i = 0; i < absence.filtered; i++) this.keep(i, raw[i]);
-    if (filter !== undefined && filter.run(values)[0] === 0) return false;
-    for (let i = absence.filtered; i < values.length; i++) this.keep(i, i === timePlace ? (raw[i] ?? time) : raw[i]);
-    if (timePlace >= 0) this.time = time ?? this.timeOf(values[timePlace]);
-    this.convert();
+    this.computed?.takeList(values);
+    this.inputs.takeList(values);
+    if (time !== undefined) this.time = time;
+    else if (this.timePlace >= 0) this.readTime(undefined);
+    this.finish();
     return true;
   }
 
@@ -183,8 +179,8 @@ export class RecordReader {
     const columns = table.numRows > 0 ? paths.map((path) => columnAt(table, path)) : [];
     const header = Object.fromEntries(table.schema.fields.map(({ name }) => [name, null]));
     this.absence.sample(header);
-    if (time && table.numRows > 0 && !columns[this.timePlace] && !this.filter) this.timeOf(undefined, header);
-    const column = columns[this.timePlace];
+    const column = time && columns[paths.indexOf(time)];
+    if (time && table.numRows > 0 && !column && !this.filter) this.timeOf(undefined, header);
     const times =
       column && isInMilliseconds(column)
         ? parseTimes(nameColumn(column, 'rows'), 'ms', timeLimit, true, zone).numbers
@@ -230,9 +226,14 @@ export class RecordReader {
     return { ...batch, times: times.subarray(0, length), rows: rows.subarray(0, length * this.row.length) };
   }
 
-  private timeOf(value: unknown, record?: Fields): number {
+  private readTime(record: Fields | undefined): void {
+    const { inputs, timePlace } = this;
+    const number = inputs.numbers[timePlace];
+    this.time = Math.abs(number) <= this.plainTimeLimit ? number : this.timeOf(inputs.present(timePlace), record);
+  }
+
+  private timeOf(value: unknown, record: Fields | undefined): number {
     const { timeUnit, timeLimit = LIMITS.time, zone } = this.options;
-    if (typeof value === 'number' && timeUnit === 'ms' && Math.abs(value) <= timeLimit) return value;
     const { text } = this.definition.time as Path;
     if (value === undefined) {
       const advice = record && !(text in record) ? didYouMean(text, Object.keys(record)) : '';
@@ -245,19 +246,16 @@ export class RecordReader {
     }
   }
 
-  private convert(): void {
-    const { values, key, keyPlaces, inputs } = this;
-    const computed = this.computed?.run(values);
+  private finish(): void {
+    const { key, keyPlaces, inputs } = this;
+    const computed = this.computed?.run();
     for (let i = 0, next = 0; i < keyPlaces.length; i++) {
-      const value = keyPlaces[i] < 0 ? this.computedValue((computed as Float64Array)[next++]) : values[keyPlaces[i]];
-      key[i] = typeof value === 'string' && value.length <= LIMITS.keyLength ? value : this.keyText(value, i);
+      const place = keyPlaces[i];
+      const value = place < 0 ? this.computedValue((computed as Float64Array)[next++]) : inputs.at(place);
+      const isPlain = typeof value === 'string' && value.length <= LIMITS.keyLength && !isBlank(value);
+      key[i] = isPlain && !this.hasMissingTexts ? value : this.keyText(place < 0 ? value : inputs.present(place), i);
     }
-    inputs.fill(values);
-    if (this.readings.length > 0) this.checkReadings();
-    if (inputs.hasText) {
-      this.columnsProgram ??= this.options.load(this.definition.columns);
-      inputs.refuseText(values, this.columnsProgram, this.definition.counters.length);
-    }
+    if (inputs.hasText || this.definition.counters.length > 0) this.checkFields();
     this.absence.passed++;
   }
 
@@ -269,18 +267,25 @@ export class RecordReader {
     }
   }
 
+  private checkFields(): void {
+    const { counters, columns } = this.definition;
+    if (counters.length > 0) this.checkReadings();
+    if (this.inputs.hasText)
+      this.inputs.refuseText((this.columnsProgram ??= this.options.load(columns)), counters.length);
+  }
+
   /** Text comes out of a program as its code, which is that of quoted text or of one of the inputs. */
   private computedValue(result: number): unknown {
     if (!isCode(result)) return result;
-    const { row, places, fields } = this.computed as Evaluator;
+    const { row, others, fields } = this.computed as Evaluator;
     const input = fields.findIndex(({ mode }, i) => mode === 'item' && row[i] === result);
-    return input < 0 ? (this.definition.texts.get(result) ?? result) : this.values[places[input]];
+    return input < 0 ? (this.definition.texts.get(result) ?? result) : others[input];
   }
 
   private checkReadings(): void {
     const { inputs, readings } = this;
     const program = (this.readingsProgram ??= this.options.load(this.definition.readings));
-    if (inputs.hasText) inputs.refuseText(this.values, program);
+    if (inputs.hasText) inputs.refuseText(program);
     program.runRow(this.row, readings);
     for (const { reading, signed, owner } of this.definition.counters) {
       if (signed || !(readings[reading] < 0)) continue;

@@ -1,55 +1,105 @@
-import { lowPartOf } from '../input/reading.js';
 import { show, typeError } from '../errors.js';
+import { lowPartOf } from '../input/reading.js';
+import { claimSites, copyProperties, interned } from './access.js';
 import type { Field, RowFormula } from './fields.js';
 import type { LoadProgram, RowProgram } from './graph.js';
-import type { Path } from './path.js';
+import { type Fields, type Path, valueAt } from './path.js';
 import { comparedOf, itemOf, Missing, numberOf } from './values.js';
 
 type ItemCode = (text: string) => number;
 
-/** Turns a record's values into the inputs of a program. */
+/** What the programs that read one record share. */
+export interface Source {
+  /** The order of a list of raw values. */
+  paths: readonly Path[];
+  missing: Missing;
+  /** Called for each use of a path. It gives a function for one of them, to hear that the value is missing. */
+  watch?(path: Path): ((value: unknown) => void) | undefined;
+  itemCodeOf?(path: Path): ItemCode | undefined;
+}
+
+/** Takes a record's values, and turns them into the inputs of a program. */
 export class Inputs {
+  /** A number for each field, and then for each of the further paths. NaN where the value is in `others`. */
+  readonly numbers: Float64Array;
+  /** Numbers are kept out of this, since each would be an allocation. */
+  readonly others: unknown[];
+  /** The fields' part of `numbers`. */
   readonly row: Float64Array;
   /** Whether arithmetic was given other text. It is an error only if the result depends on it. */
   hasText = false;
-  /** For each field, the index of its value. */
-  readonly places: Int32Array;
-  private readonly isLow: Uint8Array;
+  private readonly paths: readonly Path[];
+  private readonly places: readonly number[];
+  /** The first step of each path, and the indexes of those that have more. */
+  private readonly names: readonly string[];
+  private readonly nested: readonly number[];
+  private site = -1;
+  private readonly missing: Missing;
+  /** Whether a number may stand for something other than itself. */
+  private readonly checksNumbers: boolean;
+  private readonly watchers: (((value: unknown) => void) | undefined)[];
   private readonly itemCodes: (ItemCode | undefined)[];
 
+  /** The `further` paths are taken in the same pass, and left as they are. */
   constructor(
     readonly fields: readonly Field[],
-    paths: readonly Path[],
-    itemCodeOf?: (field: Field) => ItemCode | undefined,
+    source: Source,
+    further: readonly Path[] = [],
   ) {
-    this.row = new Float64Array(fields.length);
-    this.places = Int32Array.from(fields, ({ path }) => paths.indexOf(path));
-    this.isLow = Uint8Array.from(fields, ({ mode }) => Number(mode === 'low'));
-    this.itemCodes = fields.map((field) => itemCodeOf?.(field));
+    const paths = (this.paths = [...fields.map(({ path }) => path), ...further]);
+    this.numbers = new Float64Array(paths.length);
+    this.others = paths.map(() => undefined);
+    this.row = this.numbers.subarray(0, fields.length);
+    this.places = paths.map((path) => source.paths.indexOf(path));
+    this.names = paths.map(({ steps }) => interned(steps[0]));
+    this.nested = [...paths.keys()].filter((i) => paths[i].steps.length > 1);
+    this.missing = source.missing;
+    this.checksNumbers = this.missing.hasNumbers || fields.some(({ mode }) => mode === 'low');
+    this.watchers = paths.map((path) => source.watch?.(path));
+    this.itemCodes = fields.map(({ path }) => source.itemCodeOf?.(path));
   }
 
-  /** `values` has one for each path, which is `undefined` if it is missing. */
-  fill(values: readonly unknown[]): void {
-    const { row, places, isLow } = this;
-    this.hasText = false;
-    for (let i = 0; i < places.length; i++) {
-      const value = values[places[i]];
-      row[i] = typeof value === 'number' && isLow[i] === 0 ? value : this.convert(value, i);
-    }
+  take(record: Fields): void {
+    if (this.names.length === 0) return;
+    if (this.site < 0) this.site = claimSites(this.names);
+    copyProperties(this.site, record, this.names, this.numbers, this.others);
+    if (this.nested.length > 0) this.takeNested(record);
+    this.convertAll();
+  }
+
+  /** `values` has one for each of the source's paths. */
+  takeList(values: readonly unknown[]): void {
+    const { places } = this;
+    for (let i = 0; i < places.length; i++) this.set(i, values[places[i]]);
+    this.convertAll();
+  }
+
+  /** The value of a further path, or of a field that is not a number. */
+  at(index: number): unknown {
+    const number = this.numbers[index];
+    return number === number ? number : this.others[index];
+  }
+
+  /** As `at`, but a missing value is `undefined`, and is reported. Call it once for each record. */
+  present(index: number): unknown {
+    const value = this.at(index);
+    if (!this.missing.has(value)) return value;
+    this.watchers[index]?.(value);
+    return (this.others[index] = undefined);
   }
 
   /** Call it if `hasText`. The program may have `more` inputs after the fields, which are taken as missing. */
-  refuseText(values: readonly unknown[], program: RowProgram, more = 0): void {
-    const { fields, places } = this;
+  refuseText(program: RowProgram, more = 0): void {
+    const { fields, others } = this;
     const row = new Float64Array(fields.length + more).fill(NaN);
     row.set(this.row);
     const isText = row.map((number, i) => {
-      const value = fields[i]?.mode === 'number' && number !== number ? values[places[i]] : undefined;
+      const value = fields[i]?.mode === 'number' && number !== number ? others[i] : undefined;
       return Number(value !== undefined && numberOf(value) === undefined);
     });
     const refused = program.refusedInput(row, isText);
     if (refused < 0) return;
-    const [{ owner, path }, value] = [fields[refused], values[places[refused]]];
+    const [{ owner, path }, value] = [fields[refused], others[refused]];
     const advice = typeof value === 'string' ? ' Write it like "1234.5", or list it in missing.' : '';
     throw typeError(
       'WINDROW_INVALID_VALUE',
@@ -57,11 +107,32 @@ export class Inputs {
     );
   }
 
-  private convert(value: unknown, i: number): number {
-    const { mode } = this.fields[i];
+  private takeNested(record: Fields): void {
+    for (const i of this.nested) this.set(i, valueAt(record, this.paths[i]));
+  }
+
+  private set(index: number, value: unknown): void {
+    if (typeof value === 'number' && value === value) this.numbers[index] = value;
+    else {
+      this.numbers[index] = NaN;
+      this.others[index] = value;
+    }
+  }
+
+  private convertAll(): void {
+    const { numbers, checksNumbers } = this;
+    this.hasText = false;
+    for (let i = this.fields.length - 1; i >= 0; i--) {
+      if (numbers[i] !== numbers[i] || checksNumbers) numbers[i] = this.convert(i);
+    }
+  }
+
+  private convert(index: number): number {
+    const value = this.present(index);
+    const { mode } = this.fields[index];
     if (mode === 'low') return lowPartOf(value);
     if (value === undefined) return NaN;
-    if (mode !== 'number') return mode === 'item' ? itemOf(value, this.itemCodes[i]) : comparedOf(value);
+    if (mode !== 'number') return mode === 'item' ? itemOf(value, this.itemCodes[index]) : comparedOf(value);
     const number = numberOf(value);
     if (number === undefined) this.hasText = true;
     return number ?? NaN;
@@ -73,16 +144,15 @@ export class Evaluator extends Inputs {
   private readonly results: Float64Array;
   private readonly program: RowProgram;
 
-  constructor({ fields, code }: RowFormula, paths: readonly Path[], load: LoadProgram, outputs = 1) {
-    super(fields, paths);
+  constructor({ fields, code }: RowFormula, source: Source, load: LoadProgram, outputs = 1) {
+    super(fields, source);
     this.results = new Float64Array(outputs);
     this.program = load(code);
   }
 
-  /** Takes what `fill` does. The next call overwrites the results. */
-  run(values: readonly unknown[]): Float64Array {
-    this.fill(values);
-    if (this.hasText) this.refuseText(values, this.program);
+  /** Of what was last taken. The next call overwrites the results. */
+  run(): Float64Array {
+    if (this.hasText) this.refuseText(this.program);
     this.program.runRow(this.row, this.results);
     return this.results;
   }
@@ -96,19 +166,16 @@ export class Evaluator extends Inputs {
 export class Condition {
   readonly paths: readonly Path[];
   private readonly evaluator: Evaluator;
-  private readonly missing = new Missing();
-  private readonly values: unknown[] = [];
 
   constructor(formula: RowFormula, load: LoadProgram) {
     this.paths = [...new Set(formula.fields.map(({ path }) => path))];
-    this.evaluator = new Evaluator(formula, this.paths, load);
+    this.evaluator = new Evaluator(formula, { paths: this.paths, missing: new Missing() }, load);
   }
 
-  /** `raw` has a value for each of `paths`. */
-  holds(raw: readonly unknown[]): boolean {
-    const { values, missing } = this;
-    for (let i = 0; i < this.paths.length; i++) values[i] = missing.has(raw[i]) ? undefined : raw[i];
-    return this.evaluator.run(values)[0] === 1;
+  /** `values` has one for each of `paths`. */
+  holds(values: readonly unknown[]): boolean {
+    this.evaluator.takeList(values);
+    return this.evaluator.run()[0] === 1;
   }
 
   dispose(): void {
