@@ -129,11 +129,6 @@ export class RecordReader {
     this.absence.commit();
   }
 
-  /** A value of `topK`. `itemOf` undoes `itemCode`. */
-  itemText(value: number, itemOf: (code: number) => string | number): string {
-    return this.definition.texts.get(value) ?? String(itemOf(value));
-  }
-
   dispose(): void {
     for (const it of [this.filter, this.computed, this.readingsProgram, this.columnsProgram]) it?.dispose();
   }

@@ -92,6 +92,7 @@ function checkFillsFromLast({ schema }: CubeStream, { stats, plan }: RowShape): 
 function asking(stream: CubeStream, shape: RowShape, question: Question, options: Options): Asking {
   const { config } = stream;
   if (!config.isHistory) {
+    if (shape.plan.order.some(({ by }) => by === 'time')) throw invalid("Only a history's rows have from and to.");
     question.last = parseLast(options.last, stream);
     return { questionAt: (now) => Object.assign(question, { now }), checkExact() {} };
   }

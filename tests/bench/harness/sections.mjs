@@ -3,6 +3,7 @@ export const SECTIONS = [
   'rolling',
   'headline',
   'questions',
+  'cube',
   'limits',
   'chromium',
   'accuracy',

@@ -1,0 +1,124 @@
+const flechette = require('@uwdata/flechette');
+const arrow = require('apache-arrow');
+const { Cube, restore } = require('windrow');
+require('./support/matchers.cjs');
+
+const T = Date.UTC(2025, 2, 3);
+const cubeOf = (measures, more) => new Cube({ duration: '1h', measures, ...more });
+
+test('a refused row is named, with its measure and field, and its batch changes nothing', () => {
+  const cube = cubeOf({ revenue: 'sum(price * n)', used: 'sum(rise(meter))' }, { time: 'at', dimensions: ['shop'] });
+  const good = { at: T, price: 1 };
+  for (const [row, code, words] of [
+    [{ at: T, price: 'free' }, 'INVALID_VALUE', /rows\[1\].*"revenue".*"price".*"free"/],
+    [{ at: T, n: '1e999' }, 'INVALID_VALUE', /rows\[1\].*"n"/],
+    [{ at: T, meter: -4 }, 'INVALID_VALUE', /rows\[1\].*"used".*signed/],
+    [{ at: T, meter: 'off' }, 'INVALID_VALUE', /rows\[1\].*"used".*"meter"/],
+    [{ At: T }, 'INVALID_TIME', /rows\[1\].*"at".*'At'/],
+    [{ at: 'noon' }, 'INVALID_TIME', /rows\[1\].*"at".*"noon"/],
+    [{ at: T, shop: 'x'.repeat(5000) }, 'LIMIT', /rows\[1\].*"shop"/],
+    [null, 'INVALID_ARGUMENT', /rows\[1\]/],
+  ]) {
+    expect(() => cube.pushMany([good, row])).toBeRefused(code, words);
+    expect(() => cube.push(row)).toBeRefused(code);
+  }
+  expect(() => cube.push([good])).toBeRefused('INVALID_ARGUMENT', 'pushMany');
+  expect(() => cube.pushMany(good)).toBeRefused('INVALID_ARGUMENT', 'push takes');
+  expect(cube.rows()).toEqual([]);
+  expect(cube.absent).toEqual({ at: 0, shop: 0, price: 0, n: 0, meter: 0 });
+});
+
+test('a row that the filter leaves out is not read', () => {
+  const cube = cubeOf({ size: 'sum(size)' }, { time: 'at', filter: "type == 'trade'" });
+  cube.pushMany([{ type: 'hello', size: 'large' }, {}, { type: 'trade', at: T, size: 2 }]);
+  cube.push({ type: 'ping', at: 'never' });
+  expect([cube.total(), cube.absent]).toEqual([{ size: 2 }, { type: 1, at: 0, size: 0 }]);
+});
+
+test('rows may be arrays, or one object that is used again', () => {
+  const arrays = cubeOf({ n: "sum(field('2'))" }, { time: '0', dimensions: { side: "field('1')" } });
+  arrays.push([T, 'buy', 4]);
+  expect(arrays.rows()).toEqual([{ side: 'buy', n: 4 }]);
+  const reused = cubeOf({ n: 'sum(x)' });
+  reused.pushMany(
+    (function* (row) {
+      for (row.x = 1; row.x <= 100; row.x++) yield row;
+    })({}),
+  );
+  expect(reused.total().n).toBe(5050);
+});
+
+test('many fields are each read from their own place', () => {
+  const names = Array.from({ length: 120 }, (_, i) => `field${i}`);
+  const cube = cubeOf(Object.fromEntries(names.map((name) => [name, `sum(${name})`])));
+  const row = Object.fromEntries(names.map((name, i) => [name, i]));
+  cube.push(row);
+  expect(cube.total()).toEqual(row);
+});
+
+describe.each([
+  ['apache-arrow', (bytes) => arrow.tableFromIPC(bytes)],
+  ['flechette', (bytes) => flechette.tableFromIPC(bytes)],
+])('a table of %s', (_, open) => {
+  test('gives what its rows give as objects', () => {
+    const rows = [
+      { at: new Date(T), id: 2n ** 62n + 1n, user: { plan: 'pro', seats: 3 }, legs: [1, 2], ok: true, ms: 5 },
+      { at: new Date(T + 1), id: 2n ** 62n, user: null, legs: [3], ok: false, ms: null },
+      { at: new Date(T + 2), id: 7n, user: { plan: 'pro', seats: 4 }, legs: [5, 6], ok: true, ms: 9 },
+    ];
+    const table = flechette.tableFromArrays(
+      Object.fromEntries(Object.keys(rows[0]).map((name) => [name, rows.map((row) => row[name])])),
+    );
+    const measures = { ids: 'distinct(id)', seats: 'sum(user.seats)', leg: 'sum(legs[1])', ms: 'mean(ok ? ms : no)' };
+    const cubes = [0, 1].map(() => cubeOf(measures, { time: 'at', timeUnit: 's', dimensions: ['user.plan'] }));
+    cubes[0].pushMany(rows);
+    cubes[1].pushMany(open(flechette.tableToIPC(table)));
+    expect(cubes[0].total()).toEqual({ ids: 3, seats: 7, leg: 8, ms: 7 });
+    const [fromObjects, fromTable] = cubes.map((cube) => [cube.rows(), cube.absent, cube.now]);
+    expect(fromTable).toEqual(fromObjects);
+  });
+});
+
+test('absent counts go into snapshots and merges, and are cleared', () => {
+  const [a, b] = [0, 1].map(() => cubeOf({ ms: 'mean(ms) + sum(ms == 0)' }, { time: 'at', missing: ['-'] }));
+  a.pushMany([undefined, null, 3].map((ms) => ({ at: T, ms })));
+  b.pushMany(['', '-', NaN].map((ms) => ({ at: T, ms })));
+  a.merge(b);
+  expect(restore(a.snapshot()).absent).toEqual({ at: 0, ms: 5 });
+  a.clear();
+  expect(a.absent).toEqual({ at: 0, ms: 0 });
+});
+
+describe('a misspelt field', () => {
+  const pushed = (measures, more, row = { price: 2, user: { name: 'a' }, 'cpu.load': 1, temp1: 5 }) => {
+    const cube = cubeOf(measures, more);
+    cube.push(row);
+    return cube;
+  };
+
+  test('fails the questions that need it, until a row has it', () => {
+    const cube = restore(pushed({ n: 'count()', total: 'sum(prise)', each: 'total / n' }).snapshot());
+    expect(() => cube.rows({ measures: ['each'] })).toBeRefused('INVALID_OPTION', /"prise".*"price"/);
+    expect(() => cube.rows({ measures: ['n'], having: 'total > 0' })).toBeRefused('INVALID_OPTION', 'prise');
+    expect(cube.total({ measures: ['n'] })).toEqual({ n: 1 });
+    cube.push({ prise: null });
+    expect(cube.total().total).toBe(0);
+  });
+
+  test('is found in paths, dimensions and the filter', () => {
+    expect(() => pushed({ n: 'distinct(user.nmae)' }).total()).toBeRefused('INVALID_OPTION', '"user.name"');
+    expect(() => pushed({ n: 'distinct(usr.name)' }).total()).toBeRefused('INVALID_OPTION', '"user"');
+    expect(() => pushed({ n: 'sum(cpu.lod)' }).total()).toBeRefused('INVALID_OPTION', '"cpu.load"');
+    expect(() => pushed({ n: 'count()' }, { filter: 'Price > 0' }).total()).toBeRefused('INVALID_OPTION', '"price"');
+    const keyed = pushed({ n: 'count()' }, { dimensions: ['prices'] });
+    expect(() => keyed.rows()).toBeRefused('INVALID_OPTION', '"prices"');
+    expect(() => keyed.total({ where: { prices: 2 } })).toBeRefused('INVALID_OPTION', '"prices"');
+    expect(keyed.total()).toEqual({ n: 1 });
+  });
+
+  test('is not one that is quoted, differs in digits, or is near a field that is read', () => {
+    for (const n of ["sum(field('prise'))", 'sum(temp2)', 'sum(prices) * sum(price)', 'sum(coupon)']) {
+      expect(pushed({ n }).total()).toEqual({ n: 0 });
+    }
+  });
+});
