@@ -11,20 +11,20 @@ namespace windrow::reader {
 enum class Kind : std::uint8_t {
   // The fields of the next record.
   kNumber,
-  kText,
-  /// Text with a backslash in it, as it was spelled.
-  kEscapedText,
   /// Milliseconds, from text that has a zone.
   kInstant,
   /// The same from text that has none, read as UTC.
   kWallTime,
+  kText,
+  /// Text with a backslash in it, as it was spelled.
+  kEscapedText,
+  /// A whole number that a double would round.
+  kDigits,
   kTrue,
   kFalse,
   kNull,
   /// An object or an array.
   kContainer,
-  /// A whole number that a double would round.
-  kDigits,
 
   /// Ends a record. `detail` is its own kind.
   kRecord,

@@ -2,9 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 #include <vector>
+
+#include "reader/word.hpp"
 
 namespace windrow::reader {
 
@@ -15,9 +16,11 @@ class Dictionary {
 
   std::uint32_t size() const { return size_; }
 
-  std::uint32_t find(std::string_view text) const { return slots_[slotOf(summarize(text), text.data())].id; }
+  [[gnu::always_inline, gnu::flatten]] std::uint32_t find(std::string_view text) const {
+    return slots_[slotOf(summarize(text), text.data())].id;
+  }
 
-  std::uint32_t add(std::string_view text) {
+  [[gnu::noinline]] std::uint32_t add(std::string_view text) {
     if (std::size_t{4} * size_ >= slots_.size()) grow();
     Slot added = summarize(text);
     Slot& slot = slots_[slotOf(added, text.data())];
@@ -44,12 +47,6 @@ class Dictionary {
     std::uint32_t id = kNone;
     std::uint32_t offset = 0;
   };
-
-  static std::uint64_t wordAt(const char* bytes) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
-  }
 
   static std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
     hash ^= word;

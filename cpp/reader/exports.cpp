@@ -8,8 +8,8 @@
 #define WINDROW_EXPORT extern "C" [[gnu::used, gnu::visibility("default")]]
 
 using windrow::reader::Cell;
+using windrow::reader::Feed;
 using windrow::reader::Node;
-using windrow::reader::Plan;
 using windrow::reader::Reader;
 using windrow::reader::Use;
 
@@ -40,28 +40,28 @@ WINDROW_EXPORT char* reserveInput(std::size_t size) {
   return input;
 }
 
-WINDROW_EXPORT Plan* makePlan(bool splitsArrays, bool wantsDocuments) {
-  auto* plan = new Plan;
-  plan->splitsArrays = splitsArrays;
-  plan->wantsDocuments = wantsDocuments;
-  return plan;
+WINDROW_EXPORT Feed* makeFeed(bool splitsArrays, bool wantsDocuments) {
+  auto* feed = new Feed;
+  feed->plan.splitsArrays = splitsArrays;
+  feed->plan.wantsDocuments = wantsDocuments;
+  return feed;
 }
 
-WINDROW_EXPORT Node* frameOf(Plan* plan) { return &plan->frame; }
+WINDROW_EXPORT Node* frameOf(Feed* feed) { return &feed->plan.frame; }
 
-WINDROW_EXPORT Node* recordOf(Plan* plan) { return &plan->record; }
+WINDROW_EXPORT Node* recordOf(Feed* feed) { return &feed->plan.record; }
 
-WINDROW_EXPORT Node* addStep(Plan* plan, Node* from, std::size_t nameSize) {
-  return plan->step(*from, {input, nameSize});
+WINDROW_EXPORT Node* addStep(Feed* feed, Node* from, std::size_t nameSize) {
+  return feed->plan.step(*from, {input, nameSize});
 }
 
 WINDROW_EXPORT void markRecords(Node* node) { node->role = Node::Role::kRecords; }
 
-WINDROW_EXPORT void addColumn(Plan* plan, Node* node, std::uint32_t index, Use use) {
-  plan->addColumn(*node, {index, use});
+WINDROW_EXPORT void addColumn(Feed* feed, Node* node, std::uint32_t index, Use use) {
+  feed->plan.addColumn(*node, {index, use});
 }
 
-WINDROW_EXPORT void readFrame(Plan* plan, std::size_t size) {
-  const auto& cells = reader->read(*plan, input, size);
+WINDROW_EXPORT void readFrame(Feed* feed, std::size_t size) {
+  const auto& cells = reader->read(*feed, input, size);
   result = {cells.begin(), cells.end(), reader->generation()};
 }

@@ -5,12 +5,12 @@
 namespace windrow::reader {
 
 Node* Plan::step(Node& from, std::string_view name) {
-  if (Node* known = member(from, name)) return known;
+  const std::uint32_t id = names.add(name);
+  if (Node* known = from.member(id)) return known;
   Node* node = nodes_.emplace_back(std::make_unique<Node>()).get();
   const bool isInRecord = from.role == Node::Role::kRecord || from.role == Node::Role::kField;
   node->role = isInRecord ? Node::Role::kField : Node::Role::kTowardRecords;
 
-  const std::uint32_t id = names_.add(name);
   if (from.members.size() <= id) from.members.resize(id + 1);
   from.members[id] = node;
 
@@ -25,8 +25,14 @@ Node* Plan::step(Node& from, std::string_view name) {
 }
 
 void Plan::addColumn(Node& node, Column column) {
+  for (const auto& other : nodes_) {
+    if (other->columns.empty() || other->columns.back().index != column.index) continue;
+    const std::uint32_t* old = node.metIn;
+    for (const auto& spelling : nodes_) {
+      if (spelling->metIn == old) spelling->metIn = other->metIn;
+    }
+  }
   node.columns.push_back(column);
-  if (filledIn.size() <= column.index) filledIn.resize(column.index + 1);
 }
 
 }  // namespace windrow::reader

@@ -40,8 +40,11 @@ struct Node {
   std::vector<std::pair<std::uint32_t, Node*>> elements;
   /// An array has a `length` too.
   Node* length = nullptr;
-  /// The number of the last frame or record in which it was met.
-  std::uint32_t metIn = 0;
+  /// The number of the last frame or record in which it was met. The spellings of one path share it.
+  std::uint32_t* metIn = &ownMetIn;
+  std::uint32_t ownMetIn = 0;
+
+  Node* member(std::uint32_t name) const { return name < members.size() ? members[name] : nullptr; }
 
   Node* element(std::uint32_t index) const {
     for (const auto& [at, node] : elements) {
@@ -60,21 +63,16 @@ struct Plan {
   bool splitsArrays = false;
   /// Whether JavaScript needs each document as an object, so that no field is worth reading here.
   bool wantsDocuments = false;
-  /// For each column, the number of the last record that had it.
-  std::vector<std::uint32_t> filledIn;
+  /// Of the steps of all paths.
+  Dictionary names;
 
   /// Adds a step to a path, if it is new.
   Node* step(Node& from, std::string_view name);
 
+  /// The spellings of one column must come one after another.
   void addColumn(Node& node, Column column);
 
-  Node* member(const Node& of, std::string_view name) const {
-    const std::uint32_t id = names_.find(name);
-    return id < of.members.size() ? of.members[id] : nullptr;
-  }
-
  private:
-  Dictionary names_;
   std::vector<std::unique_ptr<Node>> nodes_;
 };
 

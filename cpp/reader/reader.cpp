@@ -1,7 +1,6 @@
 #include "reader/reader.hpp"
 
 #include <algorithm>
-#include <boost/json/basic_parser_impl.hpp>
 #include <cstring>
 #include <string_view>
 
@@ -13,70 +12,70 @@ constexpr int kBadLines = 1000;
 constexpr int kGoodLinesForABadOne = 10;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-boost::json::parse_options parseOptions() {
-  boost::json::parse_options options;
-  options.max_depth = kMostLevels;
-  // Only the numbers that are asked for are worth converting.
-  options.numbers = boost::json::number_precision::none;
-  // JSON.parse takes an escape for half a surrogate pair.
-  options.allow_invalid_utf16 = true;
-  return options;
-}
-
 bool isLineBreak(char c) { return c == '\n' || c == '\r'; }
 
 bool isOpening(char c) { return c == '{' || c == '['; }
 
 }  // namespace
 
-Reader::Reader(std::uint64_t seed) : parser_(parseOptions()), cells_(parser_.handler().cells), seed_(seed) {
-  parser_.handler().texts = Dictionary(seed);
-}
+Reader::Reader(std::uint64_t seed) : seed_(seed) { picker_.texts = Dictionary(seed); }
 
-const Cells& Reader::read(Plan& plan, char* frame, std::size_t size) {
-  if (parser_.handler().texts.size() == kMostTexts) {
-    parser_.handler().texts = Dictionary(seed_);
+const Cells& Reader::read(Feed& feed, char* frame, std::size_t size) {
+  if (picker_.texts.size() == kMostTexts) {
+    picker_.texts = Dictionary(seed_);
     ++generation_;
   }
-  plan_ = &plan;
+  feed_ = &feed;
   frame_ = frame;
   end_ = frame + size;
   cells_.truncate(0);
-  // The parser uses SIMD only where enough bytes are left.
   std::memset(frame + size, ' ', kPadding);
 
   const char* from = skipBlanks(frame);
-  const char* firstEnd = endOfLine(from);
-  const char* second = skipBlanks(firstEnd);
   if (from == end_) {
     cells_.add(Kind::kNoRecords, Span{});
-  } else if (second != end_ && !readDocument(from, firstEnd)) {
-    readLines(second);
-  } else if (const auto failure = readDocument(from, end_ + kPadding)) {
-    const bool startsDocument = isOpening(*from) && skipBlanks(from + 1) == second;
-    if (!startsDocument && hasWholeLine(second, indentOf(from))) {
-      readLines(from);
-    } else {
-      addFault(Kind::kBadFrame, frame, end_, *failure);
-    }
+  } else if (!replay(from, end_)) {
+    readUnfamiliar(from);
   }
   return cells_;
 }
 
-std::optional<Reader::Failure> Reader::readDocument(const char* from, const char* to) {
-  Picker& picker = parser_.handler();
+void Reader::readUnfamiliar(const char* from) {
+  const char* firstEnd = endOfLine(from);
+  const char* second = skipBlanks(firstEnd);
+  if (second != end_ && !readDocument(from, firstEnd)) return readLines(second);
+  const auto failure = parse(from, end_);
+  if (!failure) return;
+  const bool startsDocument = isOpening(*from) && skipBlanks(from + 1) == second;
+  if (!startsDocument && hasWholeLine(second, indentOf(from))) return readLines(from);
+  addFault(Kind::kBadFrame, frame_, end_, *failure);
+}
+
+std::optional<Failure> Reader::readDocument(const char* from, const char* to) {
+  return replay(from, to) ? std::nullopt : parse(from, to);
+}
+
+bool Reader::replay(const char* from, const char* to) {
   const std::size_t firstCell = cells_.size();
-  picker.start(*plan_, frame_, from);
-  parser_.reset();
-  boost::system::error_code error;
-  const char* stop = from + parser_.write_some(false, from, static_cast<std::size_t>(to - from), error);
-  if (!error && stop == to) {
-    if (plan_->wantsDocuments || picker.isAmbiguous()) leaveToJavaScript(firstCell, from, picker.position());
-    return std::nullopt;
+  picker_.start(feed_->plan, frame_);
+  return finish(feed_->layout.replay(from, to, picker_), firstCell, from, to);
+}
+
+std::optional<Failure> Reader::parse(const char* from, const char* to) {
+  const std::size_t firstCell = cells_.size();
+  picker_.start(feed_->plan, frame_);
+  const auto failure = parser_.parse(from, to, feed_->plan.names, feed_->layout);
+  finish(!failure, firstCell, from, to);
+  return failure;
+}
+
+bool Reader::finish(bool isWhole, std::size_t firstCell, const char* from, const char* to) {
+  if (!isWhole) {
+    cells_.truncate(firstCell);
+  } else if (feed_->plan.wantsDocuments || picker_.isAmbiguous()) {
+    leaveToJavaScript(firstCell, from, to);
   }
-  cells_.truncate(firstCell);
-  if (error.value() == static_cast<int>(boost::json::error::too_deep)) return Failure{Fault::kTooDeep, stop};
-  return stop < std::min(to, end_) ? Failure{Fault::kSyntax, stop} : Failure{Fault::kIncomplete, std::min(to, end_)};
+  return isWhole;
 }
 
 /// Of a document's cells, only its long numbers are then of use.

@@ -46,14 +46,13 @@ std::optional<int> offsetInMinutes(std::string_view zone) {
 
 }  // namespace
 
-std::optional<double> decimalOf(std::string_view text) {
-  const std::size_t first = text.starts_with('-') ? 1 : 0;
-  if (first == text.size() || !isDigit(text[first])) return std::nullopt;
+Decimal anyDecimalAt(const char* from) {
+  const char* last = from;
+  while (isDigit(*last) || *last == '.' || *last == '-' || *last == '+' || (*last | 0x20) == 'e') ++last;
   // Out of range, it is left as infinity or zero, as JavaScript has it.
-  double number = 0;
-  const char* end = text.data() + text.size();
-  if (fast_float::from_chars(text.data(), end, number).ptr != end) return std::nullopt;
-  return number;
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars(from, last, value, fast_float::chars_format::json);
+  return {value, error == std::errc::invalid_argument ? nullptr : end};
 }
 
 std::optional<IsoTime> isoTimeOf(std::string_view text) {

@@ -11,19 +11,20 @@ const RECORDS = [undefined, undefined, 'data', 'a.data', '1', 'a.length'];
 function optionsOf(random) {
   const [key, value, id] = [1, 2, 3].map(() => random.pick(PATHS));
   const extra = random.pick([{}, {}, { id }, { value: undefined }, { filter: (record) => record.b === undefined }]);
-  return { records: random.pick(RECORDS), key, value, position: id, ...extra };
+  // Feeds with the same paths share what the reader has learned of their spelling, so each case has a path of its own.
+  return { records: random.pick(RECORDS), key, value, position: id, own: `own${random.int(0, 1e9)}`, ...extra };
 }
 
 const pathsIn = (options) => Object.values(options).filter((option) => typeof option === 'string');
 
 /** All that a user can see of a feed into a target of each kind. */
-function outcome(options, frames) {
+function outcome({ own, ...options }, frames) {
   const heard = [];
   const anything = recorder();
   const others = [intakeRecorder({ keyed: true }), intakeRecorder({ items: true })];
   const ingest = ingester({
     ...options,
-    into: [anything, ...others],
+    into: [anything, ...others, { target: recorder(), value: own }],
     onError: ({ code, record, path }, source) => heard.push([code, record, path, source]),
     onSkip: (reason, source) => heard.push([reason, source]),
   });
@@ -71,7 +72,10 @@ test('damaged documents are refused just when JSON.parse refuses them, and put n
   let refused = 0;
   cases(3000, (random) => {
     const options = optionsOf(random);
-    const text = damaged(random, `[${jsonText(random, pathsIn(options))}]`);
+    const whole = `[${jsonText(random, pathsIn(options))}]`;
+    const text = damaged(random, whole);
+    // From then on, the reader knows the spelling.
+    if (random() < 0.7) outcome(options, [whole]);
     const found = outcome(options, [text]);
     if (isJson(text)) return expect(found).toEqual(outcome({ ...options, parse: JSON.parse }, [text]));
     if (text.trim() === '') return;
@@ -105,6 +109,35 @@ test('bytes that are not UTF-8 are refused just when TextDecoder refuses them', 
     ingest(Buffer.concat([Buffer.from('{"v":"'), bytes, Buffer.from('"}')]));
     expect(values).toEqual(Buffer.from(String(bytes)).equals(bytes) ? [decoder.decode(bytes)] : []);
   });
+});
+
+test('numbers in a familiar frame are read, or refused, as JSON.parse has them', () => {
+  const { ingest, values } = watch({ value: 'familiar' });
+  const expected = [];
+  cases(20_000, (random) => {
+    const digits = () => Array.from({ length: random.int(0, 11) }, () => random.pick([...'00123456789'])).join('');
+    const parts = [
+      random.pick(['', '-']),
+      digits(),
+      random.pick(['', '.']),
+      digits(),
+      random.pick(['', '', 'e-7', 'E']),
+    ];
+    const text = `{"familiar":${parts.join('')}}`;
+    ingest(text);
+    if (isJson(text)) expected.push(JSON.parse(text).familiar);
+  });
+  expect(values).toEqual(expected);
+});
+
+test('frames whose names never repeat, or that are wide or deep, are read like any other', () => {
+  const { ingest, values } = watch({ value: 'odd' });
+  const wide = Object.fromEntries(Array.from({ length: 300 }, (_, i) => [`field ${i}`, i]));
+  const deep = JSON.parse(`${'[{"a":'.repeat(20)}1${'}]'.repeat(20)}`);
+  const sent = Array.from({ length: 40_000 }, (_, i) => i);
+  const extraOf = (i) => (i % 9000 === 0 ? wide : i % 7000 === 0 ? { deep } : i % 10 === 0 ? { [`name ${i}`]: 0 } : {});
+  for (const odd of sent) ingest(JSON.stringify({ ...extraOf(odd), padding: ' '.repeat(200), odd }));
+  expect(values).toEqual(sent);
 });
 
 test('halves of surrogate pairs stay apart, even in text that has them unescaped', () => {

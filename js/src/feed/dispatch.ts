@@ -132,6 +132,7 @@ export class Dispatch {
       if (ids.add(scope, id)) return true;
       if (this.delivery.mayRefuseFirst(id)) {
         this.delivery.run();
+        for (const route of this.routes) route.stageAgain();
         if (ids.add(scope, id)) return true;
       }
     } catch (error) {

@@ -9,13 +9,13 @@ interface Exports {
   _initialize(): void;
   start(seedLow: number, seedHigh: number): number;
   reserveInput(size: number): number;
-  makePlan(splitsArrays: boolean, wantsDocuments: boolean): number;
-  frameOf(plan: number): number;
-  recordOf(plan: number): number;
-  addStep(plan: number, from: number, nameSize: number): number;
+  makeFeed(splitsArrays: boolean, wantsDocuments: boolean): number;
+  frameOf(feed: number): number;
+  recordOf(feed: number): number;
+  addStep(feed: number, from: number, nameSize: number): number;
   markRecords(node: number): void;
-  addColumn(plan: number, node: number, index: number, use: number): void;
-  readFrame(plan: number, size: number): void;
+  addColumn(feed: number, node: number, index: number, use: number): void;
+  readFrame(feed: number, size: number): void;
 }
 
 /** What to take from each frame: `Plan` in cpp/reader/plan.hpp. */
@@ -147,7 +147,7 @@ export class Instance {
 
   private makePlan({ records, splitsArrays, wantsDocuments, columns }: ReadingPlan): number {
     const { exports } = this;
-    const plan = exports.makePlan(splitsArrays, wantsDocuments);
+    const plan = exports.makeFeed(splitsArrays, wantsDocuments);
     const nodeAt = (root: number, steps: readonly string[]): number =>
       steps.reduce((node, name) => exports.addStep(plan, node, this.writeText(name)), root);
     for (const steps of records) exports.markRecords(nodeAt(exports.frameOf(plan), steps));

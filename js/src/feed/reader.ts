@@ -1,20 +1,20 @@
 import { rangeError, show, typeError, type WindrowError } from '../errors.js';
 import { utf16Of } from './bytes.js';
 import { compileReader, Instance, type ReadingPlan } from './module.js';
-import { INSTANT, type Row, UNPARSED, WALL_TIME } from './row.js';
+import { Holds, type Row, UNPARSED } from './row.js';
 
 /** `Kind` in cpp/reader/cells.hpp. */
 const enum Kind {
   number,
-  text,
-  escapedText,
   instant,
   wallTime,
+  text,
+  escapedText,
+  digits,
   true,
   false,
   null,
   container,
-  digits,
   record,
   noRecords,
   quote,
@@ -105,38 +105,31 @@ export class JsonReader {
   }
 
   private visitCells(instance: Instance): void {
-    const { words, numbers, texts, endOfCells } = instance;
+    const { words, numbers: found, texts, endOfCells } = instance;
     const { row, sink } = this;
-    const { values, instants } = row;
-    let isClear = false;
+    const { holds, values, numbers } = row;
     for (let cell = instance.firstCell; cell < endOfCells; cell += CELL) {
-      if (!isClear) for (let i = 0; i < values.length; i++) values[i] = undefined;
-      isClear = true;
-      const kind: Kind = words[cell] & 0xff;
-      const column = words[cell] >> 8;
-      if (kind === Kind.number) {
-        values[column] = numbers[(cell >> 1) + 1];
-      } else if (kind <= Kind.escapedText || kind === Kind.digits) {
-        const id = words[cell + 1];
-        values[column] = (id >= 0 && id < texts.length && texts[id]) || this.makeText(cell);
-      } else if (kind === Kind.record) {
-        row.cell = cell;
+      for (let i = 0; i < holds.length; i++) holds[i] = Holds.nothing;
+      let kind: Kind;
+      for (; (kind = words[cell] & 0xff) < Kind.record; cell += CELL) {
+        const column = words[cell] >> 8;
+        if (kind <= Kind.wallTime) {
+          holds[column] = Holds.number + kind;
+          numbers[column] = found[(cell >> 1) + 1];
+        } else {
+          const id = words[cell + 1];
+          holds[column] = Holds.value;
+          values[column] = (kind <= Kind.digits && id >= 0 && id < texts.length && texts[id]) || this.valueIn(cell);
+        }
+      }
+      row.cell = cell;
+      if (kind === Kind.record) {
         row.record = UNPARSED;
         row.isObject = words[cell + 1] === Kind.container;
         sink.record(words[cell + 1] === Kind.null);
-        isClear = false;
-      } else if (kind <= Kind.wallTime) {
-        values[column] = kind === Kind.instant ? INSTANT : WALL_TIME;
-        instants[column] = numbers[(cell >> 1) + 1];
-      } else if (kind <= Kind.container) {
-        values[column] = kind === Kind.container ? this.parse(cell) : kind === Kind.null ? null : kind === Kind.true;
-      } else if (kind !== Kind.quote) {
-        row.cell = cell;
-        if (kind === Kind.noRecords) sink.noRecords();
-        else if (kind === Kind.document) sink.document(this.parseDocument(cell));
-        else sink.broken(this.explainRowCell);
-        isClear = false;
-      }
+      } else if (kind === Kind.noRecords) sink.noRecords();
+      else if (kind === Kind.document) sink.document(this.parseDocument(cell));
+      else if (kind !== Kind.quote) sink.broken(this.explainRowCell);
     }
   }
 
@@ -145,10 +138,12 @@ export class JsonReader {
     return utf8.read(words[cell + 2], words[cell + 3]);
   }
 
-  private makeText(cell: number): string {
+  private valueIn(cell: number): unknown {
     const { words, texts } = this.instance as Instance;
-    const spelled = this.textOf(cell);
-    const text = (words[cell] & 0xff) === Kind.escapedText ? (JSON.parse(`"${spelled}"`) as string) : spelled;
+    const kind: Kind = words[cell] & 0xff;
+    if (kind === Kind.container) return this.parse(cell);
+    if (kind > Kind.digits) return kind === Kind.null ? null : kind === Kind.true;
+    const text = kind === Kind.escapedText ? (JSON.parse(`"${this.textOf(cell)}"`) as string) : this.textOf(cell);
     const id = words[cell + 1];
     while (texts.length < id) texts.push(undefined);
     return id < 0 ? text : (texts[id] = text);

@@ -1,9 +1,9 @@
 import { rangeError } from '../errors.js';
 import type { WallClock } from '../input/date-text.js';
-import type { AnyKey } from '../input/key.js';
-import type { TimeUnit } from '../input/time.js';
+import { parseTime, type TimeUnit } from '../input/time.js';
 import { parseDecimal, parseItem } from '../input/value.js';
 import type { IntakeBatch } from '../intake.js';
+import { LIMITS } from '../limits.js';
 import { checkExact, inField, KeyReader } from './keys.js';
 import { type Field, parseField, type Row, type Use } from './row.js';
 import type { Outlet } from './target.js';
@@ -12,7 +12,15 @@ import type { Unmatched, Watch } from './unmatched.js';
 
 export type Filter = (record: unknown, frame: unknown) => unknown;
 
-type FieldName = 'key' | 'value' | 'y' | 'time';
+const FIELD_NAMES = ['key', 'value', 'y', 'time'] as const;
+type FieldName = (typeof FIELD_NAMES)[number];
+
+const enum Reads {
+  key,
+  value,
+  y,
+  time,
+}
 
 /** Everything that decides how a record becomes an event. Targets that agree on all of it share one route. */
 export interface Reading extends Record<FieldName, unknown> {
@@ -40,7 +48,7 @@ export class Route {
   readonly batch: IntakeBatch;
   /** For each event in the batch, the number of the record that it came from. */
   readonly origins: number[] = [];
-  /** Whether the latest record waits to be added to the batch. */
+  /** Whether the latest record waits just past the end of the batch. */
   staged = false;
 
   private readonly key: KeyReader | undefined;
@@ -48,13 +56,12 @@ export class Route {
   private readonly y: Field | undefined;
   private readonly time: Field | undefined;
   private readonly watch: Watch;
-  private field: FieldName = 'value';
+  private readonly takesNumbers: boolean;
+  /** For errors to name. */
+  private field = Reads.value;
 
-  private stagedKey: AnyKey = '';
-  private stagedValue: unknown = null;
-  private stagedY: number | null = null;
-  private stagedTime = NaN;
-  private spelledTime: unknown = undefined;
+  /** Whether the staged record has a value. */
+  private hasValue = false;
 
   private offered = 0;
   private withoutId = 0;
@@ -75,6 +82,7 @@ export class Route {
     this.batch = { length: 0, keys: [], values: [], ys: [], times: [], timeUnit, firstTime: undefined };
     this.key = key === undefined && !dimensions ? undefined : new KeyReader(row, key, dimensions);
     this.value = fieldOf('value', USE_OF_VALUE[takes]);
+    this.takesNumbers = takes === 'numbers';
     this.y = fieldOf('y', 'number');
     this.time = fieldOf('time', 'time');
     this.watch = unmatched.watch(row, [
@@ -87,7 +95,7 @@ export class Route {
 
   /** Reads the row without adding it yet. Gives the reason if it has no value for this route, and throws if bad. */
   stage(): 'filtered' | 'no-value' | undefined {
-    this.staged = false;
+    this.staged = this.hasValue = false;
     const { row } = this;
     const { filter } = this.reading;
     let isReading = false;
@@ -96,27 +104,26 @@ export class Route {
       if (this.watch.isActive) this.watch.look();
       isReading = true;
       this.staged = this.read();
+      this.hasValue &&= this.staged;
     } catch (error) {
+      this.hasValue = false;
       this.invalid++;
       throw isReading ? this.blame(error) : error;
     }
     return this.hasValue ? undefined : this.pass('no-value');
   }
 
+  /** For when the batch has been emptied since. */
+  stageAgain(): void {
+    if (this.staged) this.read();
+  }
+
   /** Adds the staged record to the batch, if there is one, and gives the number of targets that will be offered it. */
   commit(origin: number, lacksId: boolean): number {
     if (!this.staged) return 0;
-    const { batch } = this;
-    const at = batch.length++;
-    if (this.stagedValue !== null) this.offered++;
+    if (this.hasValue) this.offered++;
     if (lacksId) this.withoutId++;
-    this.origins[at] = origin;
-    // Only the intake of a custom target, which passes values on untouched, is given other types.
-    batch.values[at] = this.stagedValue as number | string | null;
-    batch.times[at] = this.time === undefined ? undefined : this.stagedTime;
-    if (this.key !== undefined) batch.keys[at] = this.stagedKey;
-    if (this.y !== undefined) batch.ys[at] = this.stagedY;
-    if (at === 0) batch.firstTime = typeof this.spelledTime === 'symbol' ? undefined : this.spelledTime;
+    this.origins[this.batch.length++] = origin;
     return this.outlets.length;
   }
 
@@ -125,8 +132,7 @@ export class Route {
     const { length, keys, values, times } = this.batch;
     const at = this.origins.slice(0, length).indexOf(origin);
     if (!this.staged || at < 0) return !this.staged;
-    const isSameKey = this.key === undefined || keys[at] === this.stagedKey;
-    return isSameKey && values[at] === this.stagedValue && (this.time === undefined || times[at] === this.stagedTime);
+    return [keys, values, times].every((column) => column[at] === column[length]);
   }
 
   /** Counts the staged record as left out, on account of its id. */
@@ -141,38 +147,63 @@ export class Route {
     return { events: offered - refused, invalid: invalid + refused, withoutId, skipped: { ...skipped, ...dropped } };
   }
 
-  private get hasValue(): boolean {
-    return this.staged && this.stagedValue !== null;
-  }
-
   private pass<Reason extends keyof Route['skipped']>(reason: Reason): Reason {
     this.skipped[reason]++;
     return reason;
   }
 
+  /** A number has a store of its own, which keeps the engine from making an object of it. */
   private read(): boolean {
-    const { row, key, value, y, time, reading } = this;
-    this.field = 'value';
-    const given = value !== undefined ? row.get(value) : row.isObject ? 1 : undefined;
-    this.stagedValue = this.parseValue(given);
-    if (this.stagedValue === null && (given === undefined || !reading.passesMissing)) return false;
+    const { row, batch, key, value, y, time } = this;
+    const at = batch.length;
+    this.hasValue = true;
+    if (value !== undefined && this.takesNumbers && row.hasNumber(value, Number.MAX_VALUE)) {
+      batch.values[at] = row.numbers[value.column];
+    } else if (!this.readValue(at)) return false;
 
     // Where records are only counted, the lack of a key or time is all that marks an acknowledgment.
     if (key !== undefined) {
-      this.field = 'key';
+      this.field = Reads.key;
       const found = key.read(value === undefined);
       if (found === undefined) return false;
-      this.stagedKey = found;
+      batch.keys[at] = found;
     }
-    if (time !== undefined) {
-      this.field = 'time';
-      const found = (this.spelledTime = row.get(time));
-      if (found === undefined && value === undefined) return false;
-      this.stagedTime = row.timeOf(found, time, reading.timeUnit, reading.zone);
-    }
+    if (time === undefined) batch.times[at] = undefined;
+    else if (!this.readTime(at, time)) return false;
     if (y !== undefined) {
-      this.field = 'y';
-      this.stagedY = parseFinite(row.get(y));
+      this.field = Reads.y;
+      if (row.hasNumber(y, Number.MAX_VALUE)) batch.ys[at] = row.numbers[y.column];
+      else batch.ys[at] = parseFinite(row.get(y));
+    }
+    return true;
+  }
+
+  private readValue(at: number): boolean {
+    const { row, value } = this;
+    this.field = Reads.value;
+    const given = value !== undefined ? row.get(value) : row.isObject ? 1 : undefined;
+    const parsed = this.parseValue(given);
+    // Only the intake of a custom target, which passes values on untouched, is given other types.
+    this.batch.values[at] = parsed as number | string | null;
+    this.hasValue = parsed !== null;
+    return this.hasValue || (given !== undefined && this.reading.passesMissing);
+  }
+
+  private readTime(at: number, time: Field): boolean {
+    const { row, batch } = this;
+    const { timeUnit, zone } = this.reading;
+    this.field = Reads.time;
+    if (row.hasInstant(time)) {
+      batch.times[at] = row.numbers[time.column] + (zone ? row.shiftTo(zone, time) : 0);
+      if (at === 0) batch.firstTime = undefined;
+    } else if (timeUnit === 'ms' && row.hasNumber(time, LIMITS.time)) {
+      batch.times[at] = row.numbers[time.column];
+      if (at === 0) batch.firstTime = row.numbers[time.column];
+    } else {
+      const found = row.get(time);
+      if (found === undefined && this.value === undefined) return false;
+      batch.times[at] = parseTime(found, timeUnit, undefined, zone);
+      if (at === 0) batch.firstTime = found;
     }
     return true;
   }
@@ -185,7 +216,8 @@ export class Route {
   }
 
   private blame(error: unknown): unknown {
-    const path = this.reading[this.field];
-    return inField(error, typeof path === 'string' ? `${this.field} '${path}'` : this.field);
+    const name = FIELD_NAMES[this.field];
+    const path = this.reading[name];
+    return inField(error, typeof path === 'string' ? `${name} '${path}'` : name);
   }
 }

@@ -1,6 +1,5 @@
 import { hasFields, parsePath, type Path } from '../formula/path.js';
 import type { WallClock } from '../input/date-text.js';
-import { parseTime, type TimeUnit } from '../input/time.js';
 import { show, typeError } from '../errors.js';
 
 /** What a column is read as: `Use` in cpp/reader/plan.hpp. */
@@ -45,9 +44,17 @@ export interface Field {
 
 /** Stands for a record that is still JSON text. */
 export const UNPARSED: unique symbol = Symbol();
-/** In `values`, these stand for a time that is in `instants`. The second had no zone, and was read as UTC. */
-export const INSTANT: unique symbol = Symbol();
-export const WALL_TIME: unique symbol = Symbol();
+
+/** What a column holds. The last three are in `numbers`, so that none needs an object of its own. */
+export const enum Holds {
+  nothing,
+  value,
+  number,
+  /** Milliseconds, from text that has a zone. */
+  instant,
+  /** The same from text that has none, read as UTC. */
+  wallTime,
+}
 
 /** Where a record came from. */
 export interface Origin {
@@ -62,8 +69,9 @@ export interface Origin {
 export class Row implements Origin {
   readonly columns: { spellings: Spellings; use: Use }[] = [];
   /** By column. */
+  readonly holds: Holds[] = [];
   readonly values: unknown[] = [];
-  readonly instants: number[] = [];
+  readonly numbers: number[] = [];
   /** Whether some function of the user's must be given each record as an object. */
   needsObjects = false;
 
@@ -87,28 +95,43 @@ export class Row implements Origin {
     if (column < 0) {
       column = this.columns.push({ spellings, use }) - 1;
       this.values.push(undefined);
-      this.instants.push(NaN);
+      this.holds.push(Holds.nothing);
+      this.numbers.push(NaN);
     }
     return { column, pick: undefined, path };
   }
 
   fillFromRecord(): void {
-    const { columns, values, record } = this;
-    for (let i = 0; i < columns.length; i++) values[i] = find(record, columns[i].spellings);
-  }
-
-  get({ column, pick }: Field): unknown {
-    return pick === undefined ? this.values[column] : pick(this.record);
-  }
-
-  /** Milliseconds, from what `get` gave for the field. */
-  timeOf(found: unknown, { column }: Field, unit: TimeUnit, zone: WallClock | undefined): number {
-    if (typeof found !== 'symbol' || (found !== INSTANT && found !== WALL_TIME)) {
-      return parseTime(found, unit, undefined, zone);
+    const { columns, holds, values, numbers, record } = this;
+    for (let i = 0; i < columns.length; i++) {
+      const found = find(record, columns[i].spellings);
+      holds[i] = typeof found === 'number' ? Holds.number : Holds.value;
+      if (typeof found === 'number') numbers[i] = found;
+      else values[i] = found;
     }
-    const instant = this.instants[column];
-    if (found === INSTANT || !zone) return instant;
-    const second = Math.floor(instant / 1000) * 1000;
-    return instant + (zone.toInstant(second) - second);
+  }
+
+  /** Of a time that the reader has read, this is its milliseconds. */
+  get({ column, pick }: Field): unknown {
+    if (pick !== undefined) return pick(this.record);
+    const holds = this.holds[column];
+    return holds === Holds.value ? this.values[column] : holds === Holds.nothing ? undefined : this.numbers[column];
+  }
+
+  /** Whether the field is in `numbers`, as a number that is no further than `limit` from 0. */
+  hasNumber({ column }: Field, limit: number): boolean {
+    return column >= 0 && this.holds[column] === Holds.number && Math.abs(this.numbers[column]) <= limit;
+  }
+
+  /** Whether the reader has read the field as a time. Its milliseconds are then in `numbers`. */
+  hasInstant({ column }: Field): boolean {
+    return column >= 0 && this.holds[column] >= Holds.instant;
+  }
+
+  /** What to add to those, since text with no zone was read as UTC. */
+  shiftTo(zone: WallClock, { column }: Field): number {
+    if (this.holds[column] === Holds.instant) return 0;
+    const second = Math.floor(this.numbers[column] / 1000) * 1000;
+    return zone.toInstant(second) - second;
   }
 }
