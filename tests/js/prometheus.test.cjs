@@ -1,5 +1,5 @@
 const { AggregatorRegistry, register, Registry } = require('prom-client');
-const { CustomWindow, KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
+const { Cube, CustomWindow, KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
 const { ingester } = require('windrow/feed');
 const { expose } = require('windrow/prometheus');
 require('./support/matchers.cjs');
@@ -212,4 +212,55 @@ test("a worker's NaN does not reach the cluster as 0", async () => {
   });
   const text = await AggregatorRegistry.aggregate(await Promise.all(sent)).metrics();
   expect(text.match(/^m.*/gm)).toEqual(['m_summed Nan', 'm_min Nan']);
+});
+
+describe('a cube', () => {
+  const measures = { requests: 'count()', slowest: 'max(ms)', msEach: 'sum(ms) / count(ms)', worstAt: 'timeOfMax(ms)' };
+
+  test.each([{ duration: '1m' }, { tiers: { '1s': '1m' } }])(
+    'with %j has a gauge for each measure, and none for null',
+    async (kept) => {
+      const cube = new Cube({ time: 't', dimensions: ['route', 'status'], measures, ...kept });
+      const scrape = exposed(cube, { by: ['route'], where: 'status < 500' });
+      const whole = exposed(cube, { by: [] });
+      expect([await scrape(), await whole()]).toEqual([[], ['m_requests 0']]);
+      cube.pushMany([
+        { t: 1500, route: '/', status: 200, ms: 8 },
+        { t: 2000, status: 200 },
+        { t: 2000, route: '/', status: 500, ms: 90 },
+      ]);
+      expect(await scrape()).toEqual([
+        ...['m_requests{route="/"} 1', 'm_requests{route=""} 1'],
+        ...['m_slowest{route="/"} 8', 'm_ms_each{route="/"} 8', 'm_worst_at{route="/"} 1.5'],
+      ]);
+    },
+  );
+
+  test('is joined in a cluster by the kind of each measure', async () => {
+    const registry = new Registry();
+    expose(new Cube({ size: 1, measures: { ...measures, same: 'requests' } }), { name: 'm', registry });
+    expect((await registry.getMetricsAsJSON()).map(({ aggregator }) => aggregator)).toEqual([
+      'sum',
+      'max',
+      'omit',
+      'omit',
+      'sum',
+    ]);
+  });
+
+  test('loses its series when it hears nothing', async () => {
+    const cube = new Cube({ time: 't', duration: 60_000, measures });
+    const scrape = exposed(cube);
+    const wall = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 61_000);
+    const silent = await scrape();
+    cube.push({ t: 0 });
+    const heard = await scrape().finally(() => wall.mockRestore());
+    expect([silent, heard]).toEqual([[], ['m_requests 1']]);
+  });
+
+  test('is refused if two measures would have one name, or its cells cannot give the span', () => {
+    const twins = new Cube({ measures: { aB: 'count()', a_b: 'count()' } });
+    expect(() => exposed(twins)).toBeRefused('INVALID_OPTION', 'm_a_b');
+    expect(() => exposed(new Cube({ measures, tiers: { '1h': '1d' } }), { last: '1m' })).toBeRefused('INEXACT', '1h');
+  });
 });

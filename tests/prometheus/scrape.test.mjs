@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { AggregatorRegistry, Registry } from 'prom-client';
-import { KeyedHistory, KeyedWindow, SlidingWindow } from 'windrow';
+import { Cube, KeyedHistory, KeyedWindow, SlidingWindow } from 'windrow';
 import { expose } from 'windrow/prometheus';
 import { EVERY } from '../js/support/stat-names.cjs';
 import { scrapedByPrometheus } from './server.mjs';
@@ -71,6 +71,16 @@ for (const [status, value, time] of [
   requests.push({ route: '/', status }, value, START + time);
 }
 
+const measures = {
+  errorRatio: 'mean(status >= 500)',
+  latency: 'histogram(ms, [10, 20])',
+  paths: 'topK(path, 1)',
+  none: 'mean(x)',
+};
+const cube = new Cube({ dimensions: ['job', 'status'], duration: '5m', measures });
+published('cube', cube, { by: ['job'], where: 'status != 404', last: ['1m'] });
+cube.pushMany([200, 200, 200, 500, 404].map((status, i) => ({ job: 'api', status, ms: 9 + i, path: '/' })));
+
 const prometheus = await scrapedByPrometheus(registry);
 after(() => prometheus.stop());
 
@@ -93,7 +103,7 @@ test('promtool has nothing to say of any statistic or label', async () => {
 
 test('Prometheus stores every line as a series of its own', async () => {
   const lines = (await registry.metrics()).split('\n').filter((line) => /^\w/.test(line));
-  await assertScraped('count({__name__=~"(every|empty|keys|named|past|sliced)_.*"})', [series(lines.length)]);
+  await assertScraped('count({__name__=~"(every|empty|keys|named|past|sliced|cube)_.*"})', [series(lines.length)]);
 });
 
 test('every number comes back as the window gives it', async () => {
@@ -141,6 +151,14 @@ test('each slice and span is a series, and histogram_quantile reads its buckets'
   const [short, long] = ['1m', '5m'].map((window) => ({ route: '/', window }));
   await assertScraped('sliced_median', [series(15, long), series(18, short)]);
   await assertScraped('histogram_quantile(0.5, sliced_bucket)', [series(15, long), series(17.5, short)]);
+});
+
+test("a cube's measures come back, and a null has no series", async () => {
+  const labels = { key_job: 'api', window: '1m' };
+  await assertScraped('cube_error_ratio', [series(0.25, labels)]);
+  await assertScraped('histogram_quantile(0.75, cube_latency_bucket)', [series(15, labels)]);
+  await assertScraped('cube_paths', [series(4, { ...labels, item: '/' })]);
+  await assertScraped('cube_none', []);
 });
 
 test('a stream that stops has no series after its span, until it carries on', async () => {

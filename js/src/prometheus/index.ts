@@ -3,6 +3,7 @@ import { describe } from '../description.js';
 import { isWindrowError, rangeError, show, typeError } from '../errors.js';
 import type { Duration, Key, SlidingWindow } from '../index.js';
 import { checkOptions } from '../input/options.js';
+import { cubeSource } from './cube-source.js';
 import { labelNames, WINDOW } from './names.js';
 import { ownLabelsOf } from './samples.js';
 import { ScrapedMetric } from './scraped.js';
@@ -10,7 +11,7 @@ import { Silence } from './silence.js';
 import { type Metric, type Reading, type Source, statsSource } from './source.js';
 import { parseSpans, type Span } from './spans.js';
 
-/** A `SlidingWindow`, `KeyedWindow`, `TiltedHistory` or `KeyedHistory`. */
+/** A `Cube`, `SlidingWindow`, `KeyedWindow`, `TiltedHistory` or `KeyedHistory`. */
 export type Exposable = Pick<SlidingWindow<'count'>, 'dropped' | 'snapshot'>;
 
 export interface ExposeOptions {
@@ -44,6 +45,17 @@ function parseOptions(options: ExposeOptions): ExposeOptions & Required<Pick<Exp
   return { name, help, registry, last, by, where };
 }
 
+function checkNames(metrics: readonly Metric[], registry: Registry<RegistryContentType>): void {
+  const refusal = (message: string): Error => rangeError('WINDROW_INVALID_OPTION', message);
+  const owners = new Map<string, string>();
+  for (const { name, result } of metrics) {
+    if (registry.getSingleMetric(name)) throw refusal(`The registry already has ${name}. Choose another name.`);
+    if (owners.has(name))
+      throw refusal(`${show(owners.get(name))} and ${show(result)} would both be ${name}. Rename one.`);
+    owners.set(name, result);
+  }
+}
+
 /** Nothing once the source is disposed of, since an error would fail the scrape of every other metric too. */
 function readSpans(source: Source, spans: readonly Span[], silence: Silence): Reading[] {
   const silent = silence.length;
@@ -71,17 +83,20 @@ function shared(read: () => Reading[]): (metric: Metric) => readonly Reading[] {
   };
 }
 
-/** Publishes each statistic as a gauge that is read at every scrape. Gives a function that removes them. */
+/** Publishes each statistic or measure as a gauge that is read at every scrape. Gives a function that removes them. */
 export function expose(source: Exposable, options: ExposeOptions): () => void {
   const { name, help, registry, last, by, where } = parseOptions(options);
   const description = describe(source);
   if (!description) {
     throw typeError(
       'WINDROW_INVALID_ARGUMENT',
-      `expose takes a SlidingWindow, KeyedWindow, TiltedHistory or KeyedHistory; got ${show(source)}.`,
+      `expose takes a Cube, SlidingWindow, KeyedWindow, TiltedHistory or KeyedHistory; got ${show(source)}.`,
     );
   }
-  const reader = statsSource(source, description, name, { by, where });
+  const reader = (description.className === 'Cube' ? cubeSource : statsSource)(source, description, name, {
+    by,
+    where,
+  });
   const spans = parseSpans(last, description);
   // A question that cannot work should fail here, and not at each scrape.
   for (const span of spans) reader.read(span.last);
@@ -89,8 +104,7 @@ export function expose(source: Exposable, options: ExposeOptions): () => void {
   const spanLabels = spans[0].label ? [WINDOW] : [];
   const added = [...spanLabels, ...reader.metrics.flatMap(ownLabelsOf)];
   const labels = [...labelNames(reader.partNames, added), ...spanLabels];
-  const taken = reader.metrics.find((metric) => registry.getSingleMetric(metric.name));
-  if (taken) throw rangeError('WINDROW_INVALID_OPTION', `The registry already has ${taken.name}. Choose another name.`);
+  checkNames(reader.metrics, registry);
 
   const silence = new Silence(description, Math.min(...spans.map(({ length }) => length)));
   const readingsFor = shared(() => readSpans(reader, spans, silence));

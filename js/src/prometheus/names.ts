@@ -27,6 +27,8 @@ export function metricName(name: string, stat: string): string {
   return `${name}_${SUFFIXES[stat] ?? snakeCase(stat)}`;
 }
 
+export const measureName = (name: string, measure: string): string => `${name}_${snakeCase(measure)}`;
+
 /** A valid label for each dimension. `taken` are the labels that spans and statistics add. */
 export function labelNames(dimensions: readonly string[], taken: readonly string[]): string[] {
   const labels = dimensions
