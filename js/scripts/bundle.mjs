@@ -133,6 +133,21 @@ async function feedFiles(minify) {
   };
 }
 
+/** @type {esbuild.Plugin} */
+const sharingTheCoreAndFeed = {
+  name: 'sharing-the-core-and-feed',
+  setup(build) {
+    build.onResolve({ filter: /^\.\.\/feed\/node\.js$/ }, () => ({ path: 'windrow/feed', external: true }));
+    return sharingTheCore.setup(build);
+  },
+};
+
+async function bundleCommand() {
+  const file = fromRoot('dist/cli.js');
+  writeAtomically(file, (await bundle('cli/main', 'esm', sharingTheCoreAndFeed)).code);
+  fs.chmodSync(file, 0o755);
+}
+
 /**
  * Writes the JavaScript of every entry point.
  * @param {{ minify: boolean }} options
@@ -144,4 +159,5 @@ export async function bundleEntryPoints({ minify }) {
   for (const files of await Promise.all(built)) {
     for (const [name, contents] of Object.entries(files)) writeAtomically(fromRoot('dist', name), contents);
   }
+  await bundleCommand();
 }

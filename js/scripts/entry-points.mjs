@@ -21,6 +21,7 @@ export const FEED = { name: 'feed', source: 'feed/index', nodeSource: 'feed/node
 export const ENTRY_POINTS = [
   CORE,
   FEED,
+  { name: 'files', source: 'cli/files' },
   { name: 'prometheus', source: 'prometheus/index' },
   // Only a worker needs the object store.
   { name: 'nats', source: 'nats/index', nodeSource: 'nats/node' },

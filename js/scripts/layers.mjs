@@ -19,7 +19,7 @@ const CPP = layersOf(
 const TYPESCRIPT = layersOf(
   'js/src',
   `errors.ts, limits.ts < generated, bridge < input, intake.ts, description.ts < formula < keys < stats < options < clock < snapshot
-   < stream < query < window, history, rolling, custom < cube < shard < restore.ts, index.ts < feed, prometheus, nats, store, worker, react`,
+   < stream < query < window, history, rolling, custom < cube < shard < restore.ts, index.ts < feed, prometheus, nats, store, worker, react < cli`,
 );
 
 /**

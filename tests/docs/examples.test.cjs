@@ -89,16 +89,16 @@ describe('the CSV script', () => {
   });
 
   test.each([
-    [PLAIN.replace('4.5', '"4,5"'), /line 4: "4,5" is not a decimal number/],
+    [PLAIN.replace('4.5', '"4,5"'), /line 5: "2.5".*"4,5"/],
     [PLAIN.replace('4.5', '4,5'), /line 4/],
     [PLAIN.replace('2024-03-01 10:30', '01/03/2024'), /line 3: "01\/03\/2024" is not a time/],
     [PLAIN.replace('2024-03-01 10:45', ''), /line 4: "" is not a time/],
     [PLAIN.replace('2024-03-01 10:00', '45352.4167'), /line 2: .*has no unit/],
-    [PLAIN.replace('value', 'price'), /no header with the columns "timestamp" and "value"/],
+    [PLAIN.replace('value', 'price'), /no field "value"/],
     [`${PLAIN}2024-03-01 09:00,7\n`, /line 6: .*Sort/],
-    [PLAIN.replace('4.5', '"1,5"'), /line 4: .*--decimal-comma/],
+    ['timestamp,value\n2024-03-01,"1,500"\n', /line 2: .*--decimal-comma/],
     [['timestamp,value', ...ROWS.slice(1).toReversed()].join('\n'), /line 3: .*Sort/],
-    ['timestamp,value,Value\n2024-03-01,1,2\n', /two columns named "value"/],
+    ['timestamp,value,value\n2024-03-01,1,2\n', /2 columns named "value"/],
   ])('names the cause of refusal %#', (contents, message) => {
     expect(() => summarize(contents)).toThrow(message);
   });

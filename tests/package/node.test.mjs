@@ -6,6 +6,8 @@ import { EXPECTED, Project } from './support/project.mjs';
 
 const project = Project.withTarball('node', 'jest');
 
+project.write('orders.csv', 'item,n\ntea,2\ntea,3\n');
+
 async function nodeOfVersion(major) {
   if (process.versions.node.startsWith(`${major}.`)) return process.execPath;
   return path.join(await condaPrefix(`nodejs=${major}`, `This test needs Node.js ${major}.`), 'bin', 'node');
@@ -16,6 +18,10 @@ for (const major of [20, 26]) {
   describe(`Node.js ${major}`, () => {
     test('by import', () => assert.deepEqual(project.evaluate(['import.mjs'], node), EXPECTED));
     test('by require', () => assert.deepEqual(project.evaluate(['require.cjs'], node), EXPECTED));
+    test('the command', () => {
+      const args = ['node_modules/.bin/windrow', 'orders.csv', '--by', 'item', '-m', 'n=sum(n)', '--format', 'table'];
+      assert.equal(project.run(node, args), 'item  n\ntea   5');
+    });
     test('import and require reach one instance, and either feeds the other', () => {
       assert.deepEqual(project.evaluate(['mixed.mjs'], node), { sums: [5.5, 5.5], oneInstance: true });
     });
@@ -35,6 +41,10 @@ test('importing the core touches no DOM, timer or WebAssembly', () => {
   for (const file of ['windrow', './node_modules/windrow/dist/windrow.js']) {
     assert.deepEqual(project.evaluate(['import-only.mjs', file]), []);
   }
+});
+
+test('npx finds the command', () => {
+  assert.equal(project.run('npx', ['--no', 'windrow', 'orders.csv', '-m', 'count()']), 'count()\n2');
 });
 
 test('the core loads no other package', () => {

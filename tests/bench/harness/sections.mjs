@@ -14,6 +14,7 @@ export const SECTIONS = [
   'sketches',
   'tables',
   'feed',
+  'command',
   'nats',
 ];
 

@@ -1,0 +1,141 @@
+import { parsePath, type Path } from '../formula/path.js';
+import type { Mode } from '../formula/values.js';
+import { Backlog } from './backlog.js';
+import type { Batch, Sink } from './batch.js';
+import { type Column, TEXT, Unreadable, Unsettled } from './cells.js';
+import { messageOf } from './failure.js';
+import { missingFigures, NumberColumn } from './numbers.js';
+import type { Plan } from './plan.js';
+import type { Manner } from './read-options.js';
+import { joined, TimeColumn } from './times.js';
+
+export interface LoadListener {
+  push(record: Record<string, unknown>): void;
+  /** It throws if a bad row is to stop the command. */
+  bad(message: string): void;
+  note(message: string): void;
+}
+
+/** A cell that waits for its column to be settled, and the rows from its own on. */
+interface Waiting {
+  backlog: Backlog;
+  /** Which of the columns it is. */
+  index: number;
+  cell: unknown;
+}
+
+/** A cube takes a flat name for a path. */
+const keyOf = ({ text, steps }: Path): string => (steps.length === 1 ? steps[0] : text);
+
+function columnFor({ text }: Path, modes: ReadonlySet<Mode>, manner: Manner): Column {
+  if (!modes.has('number') && (modes.has('item') || !modes.has('compared'))) return TEXT;
+  const isMissing = modes.has('number') ? missingFigures(manner.missing) : () => false;
+  const [keepsText, mayBeText] = [modes.has('item'), !modes.has('number')];
+  return new NumberColumn(text, { mark: manner.decimalMark, isMissing, keepsText, mayBeText });
+}
+
+/** Reads each row's cells, and hands it on as a record, in order. */
+export class Loader implements Sink {
+  /** Those that the formulas read, then the one or two of the time. */
+  readonly paths: readonly Path[];
+  private readonly columns: Column[];
+  /** Where each column goes in the record. */
+  private readonly keys: string[];
+  private readonly timeIndex: number;
+  private readonly record: Record<string, unknown>;
+  private waiting: Waiting | undefined;
+
+  constructor(
+    private readonly plan: Pick<Plan, 'uses' | 'calendar' | 'timeField' | 'spans'>,
+    manner: Manner,
+    private readonly listener: LoadListener,
+  ) {
+    const { uses, timeField, calendar } = plan;
+    const { time = [] } = manner;
+    this.paths = [...uses.keys(), ...time.map((name) => parsePath(name, '--time'))];
+    this.columns = [...uses].map(([path, modes]) => columnFor(path, modes, manner));
+    this.keys = [...uses.keys()].map(keyOf);
+    this.timeIndex = timeField ? uses.size : -1;
+    if (timeField) {
+      this.columns.push(new TimeColumn(time.join(), manner, calendar.zone));
+      this.keys.push(keyOf(parsePath(timeField, '--time')));
+    }
+    this.record = Object.fromEntries(this.keys.map((key) => [key, undefined]));
+  }
+
+  /** Whether the cube would have read all rows so far in the same way by itself. */
+  get isPlain(): boolean {
+    return !this.waiting && this.columns.every((column) => column.isPlain);
+  }
+
+  note(message: string): void {
+    this.listener.note(message);
+  }
+
+  take(batch: Batch): void {
+    if (!this.waiting) return this.load(batch, true);
+    this.waiting.backlog.add(batch);
+    this.survey(batch, this.waiting);
+  }
+
+  /** Waits no longer, so a cell that nothing has settled makes a bad row. */
+  flush(): void {
+    const batches = this.waiting?.backlog.drain() ?? [];
+    this.waiting = undefined;
+    for (const batch of batches) this.load(batch, false);
+  }
+
+  private cellOf(cells: readonly unknown[], columns: readonly number[], index: number): unknown {
+    if (index !== this.timeIndex || columns.length === index + 1) return cells[columns[index]];
+    // With no --time, only rows that are followed get this far.
+    return columns.length === index ? Date.now() : joined(cells[columns[index]], cells[columns[index + 1]]);
+  }
+
+  private survey({ rows, columns, doubtsPoints }: Batch, { backlog, index, cell }: Waiting): void {
+    const column = this.columns[index];
+    for (const cells of rows)
+      if (typeof cells !== 'string') column.read(this.cellOf(cells, columns, index), doubtsPoints);
+    if (column.read(cell, doubtsPoints) instanceof Unsettled) return;
+    this.waiting = undefined;
+    for (const batch of backlog.drain()) this.take(batch);
+  }
+
+  private load(batch: Batch, mayWait: boolean): void {
+    const { rows, lines, source } = batch;
+    for (let i = 0; i < rows.length; i++) {
+      const cells = rows[i];
+      const outcome = typeof cells === 'string' ? cells : this.loadRow(cells, batch, mayWait);
+      if (typeof outcome === 'string') this.listener.bad(`${source}, line ${lines[i]}: ${outcome}`);
+      else if (outcome !== undefined) {
+        const rest = { ...batch, rows: rows.slice(i), lines: lines.slice(i) };
+        const cell = this.cellOf(cells as unknown[], batch.columns, outcome);
+        return this.survey(rest, (this.waiting = { backlog: new Backlog(rest), index: outcome, cell }));
+      }
+    }
+  }
+
+  /** Gives what is wrong with the row, or the index of a column that it must wait for. */
+  private loadRow(cells: readonly unknown[], batch: Batch, mayWait: boolean): string | number | undefined {
+    const { columns, keys, record, timeIndex } = this;
+    const { spans } = this.plan;
+    let fault: string | undefined;
+    for (let index = 0; index < columns.length; index++) {
+      let value = columns[index].read(this.cellOf(cells, batch.columns, index), batch.doubtsPoints);
+      if (typeof value === 'object' && (value instanceof Unsettled || value instanceof Unreadable)) {
+        if (mayWait && value instanceof Unsettled) return index;
+        fault ??= value.message;
+        // The cube refuses these, unless its filter leaves the row out.
+        value = index === timeIndex ? undefined : '?';
+      }
+      record[keys[index]] = value;
+    }
+    try {
+      const time = spans && (record[keys[timeIndex]] as number | undefined);
+      if (spans) record[spans.field] = time === undefined ? undefined : spans.at(time).from;
+      this.listener.push(record);
+      return undefined;
+    } catch (error) {
+      return fault ?? messageOf(error);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+// Numbers as people and spreadsheets write them.
+import { show } from '../errors.js';
+import { numberOf } from '../formula/values.js';
+import { type Column, TEXT, Unreadable, Unsettled } from './cells.js';
+
+export const MISSING = ['NA', 'N/A', 'NaN', 'null', '-', 'unavailable', 'unknown'];
+
+/** Where a figure is due, the usual words cannot mean anything else, so they are missing in any case and always. */
+export function missingFigures(given: readonly string[] = []): (cell: string) => boolean {
+  const words = new Set([...MISSING, '#N/A', '', ...given].map((word) => word.toLowerCase()));
+  return (cell) => words.has(cell.toLowerCase());
+}
+
+type Mark = '.' | ',';
+
+/** By decimal mark. The other mark may stand between thousands, or between lakhs. */
+const FORMS = {
+  '.': /^(?=.*\d)([1-9]\d{0,2}(?:,\d\d\d?)*,\d{3}|\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i,
+  ',': /^(?=.*\d)([1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,(\d+))?(e[+-]?\d+)?$/i,
+};
+const FLAGS = { '.': '--decimal-point', ',': '--decimal-comma' };
+const SPACED_THOUSANDS = /^\d{1,3}([ '’]\d{3})+(?!\d)/;
+const CURRENCY = /\s?\p{Sc}\s?/u;
+/** A minus before or after, or an accountant's brackets. */
+const NEGATIVE = /^[\u2212-](.*)$|^\((.*)\)$|^(.*)-$/;
+const LONGEST = 400;
+/** A double has this many digits for sure. The cube keeps more of a counter's, if it gets them as text. */
+const EXACT_DIGITS = 15;
+const NINE = 0x39;
+
+function decimalOf(digits: string, mark: Mark): string | undefined {
+  const [isNumber, whole, fraction, exponent = ''] = FORMS[mark].exec(digits) ?? [];
+  return isNumber && `${whole.replaceAll(/\D/g, '')}${fraction ? `.${fraction}` : ''}${exponent}`;
+}
+
+export interface NumberOptions {
+  mark: Mark | undefined;
+  isMissing: (cell: string) => boolean;
+  /** It is also a key or an item. */
+  keepsText: boolean;
+  /** It is only compared, so it need not be a number. */
+  mayBeText: boolean;
+}
+
+export class NumberColumn implements Column {
+  isPlain: boolean;
+  private mark: Mark | undefined;
+  private settledBy: string | undefined;
+  private currency: string | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly options: NumberOptions,
+  ) {
+    this.mark = options.mark;
+    this.isPlain = options.mark !== ',';
+  }
+
+  read(cell: unknown, doubtsPoints: boolean): unknown {
+    if (cell === Infinity || cell === -Infinity)
+      return new Unreadable(`The number in ${show(this.name)} is too large.`);
+    if (typeof cell !== 'string') return cell;
+    const { keepsText, mayBeText, isMissing } = this.options;
+    // All else that `Number` takes is blank, or has a letter first or second.
+    const mayBePlain = cell.charCodeAt(0) <= NINE && cell.charCodeAt(0) > 32 && !(cell.charCodeAt(1) > NINE);
+    const number = mayBePlain && (this.mark === '.' || !cell.includes('.')) ? Number(cell) : NaN;
+    if (number - number === 0) return keepsText || cell.length > EXACT_DIGITS ? TEXT.read(cell, false) : number;
+    if (mayBeText && !/^[\d.,-]+$/.test(cell)) return TEXT.read(cell, false);
+    if (isMissing(cell)) return null;
+    const result = this.readSpelled(cell, doubtsPoints);
+    if (typeof result !== 'string') return mayBeText ? TEXT.read(cell, false) : result;
+    if (numberOf(cell) === numberOf(result)) return TEXT.read(cell, false);
+    this.isPlain = false;
+    return result;
+  }
+
+  /** Gives text that the cube reads. */
+  private readSpelled(cell: string, doubtsPoints: boolean): string | Unreadable | Unsettled {
+    const where = `${show(cell)} in ${show(this.name)}`;
+    if (/^(true|false)$/i.test(cell)) return cell.toLowerCase();
+    const text = cell.length > LONGEST ? '' : cell.normalize('NFKC').trim();
+    const currency = CURRENCY.exec(text)?.[0].trim();
+    const signed = text.replace(CURRENCY, '');
+    const negative = NEGATIVE.exec(signed)?.slice(1).join('');
+    const digits = (negative ?? signed.replace(/^\+/, '')).replace(SPACED_THOUSANDS, (it) => it.replaceAll(/\D/g, ''));
+    const [byPoint, byComma] = [decimalOf(digits, '.'), decimalOf(digits, ',')];
+    if (!Number.isFinite(Number(byPoint ?? byComma))) {
+      return new Unreadable(`${where} is not a number. If it means no value, add it to --missing.`);
+    }
+    if (currency && currency !== (this.currency ??= currency)) {
+      return new Unreadable(`${where} is not in ${this.currency}, as the rows above are.`);
+    }
+    if (!this.mark && byPoint !== byComma) {
+      if (byPoint && byComma && (doubtsPoints || digits.includes(','))) {
+        return new Unsettled(`${where} may be ${byPoint} or ${byComma}. Set ${FLAGS['.']} or ${FLAGS[',']}.`);
+      }
+      [this.mark, this.settledBy] = [byPoint ? '.' : ',', cell];
+    }
+    const decimal = this.mark === ',' ? byComma : byPoint;
+    if (decimal) return negative === undefined ? decimal : `-${decimal}`;
+    const [found, other] = byPoint ? (['point', '.'] as const) : (['comma', ','] as const);
+    const advice =
+      this.settledBy === undefined
+        ? `For such numbers, leave out ${FLAGS[this.mark as Mark]}.`
+        : `The column's ${show(this.settledBy)} was read the other way. If that was wrong, set ${FLAGS[other]}.`;
+    return new Unreadable(`${where} has a decimal ${found}. ${advice}`);
+  }
+}
