@@ -9,6 +9,8 @@ import { checkFunction, checkOptions, type Options, refuseExtra } from './input/
 import { withOtherKeep } from './history/keep.js';
 import { KeyedHistory } from './history/keyed-history.js';
 import { KeyedWindow } from './window/keyed-window.js';
+import { shardInterface } from './shard/interface.js';
+import { SHARDS } from './shard/symbol.js';
 import { Cube } from './cube/cube.js';
 import { SlidingWindow } from './window/sliding-window.js';
 import type { Stat } from './stats/types.js';
@@ -91,3 +93,5 @@ export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | Til
     throw error;
   }
 }
+
+Object.defineProperty(restore, SHARDS, { value: shardInterface });

@@ -10,7 +10,7 @@ const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const ROUTES = ['/cart', '/a.b *>', '', '\0n1', '\ud800', 7, '7', -Infinity];
 const dimensions = ['route', 'status'];
 
-/** Events over `span`, a little out of order and with ties in time. Some keys fall silent on the way. */
+/** Events over `span`, a little out of order, and with ties in time within a key. Some keys fall silent on the way. */
 function fill(both, { span, count = 3000, hasDimensions, draw = (random) => Math.round(random() * 1000) / 8 }) {
   const random = seeded(count);
   const keys = [];
@@ -22,7 +22,7 @@ function fill(both, { span, count = 3000, hasDimensions, draw = (random) => Math
       : index < 8
         ? route
         : `key ${index}`;
-    const time = START + (Math.floor(i / 3 - (i > 30 && random() < 0.2 ? 3 : 0)) * 3 * span) / count;
+    const time = START + (Math.floor(i / 3 - (i > 30 && random() < 0.2 ? 3 : 0)) * 3 * span) / count + index / 32;
     both(
       'pushPair',
       (keys[index] = key),

@@ -1,6 +1,6 @@
 // Compiled, never run. A line under @ts-expect-error must fail to compile.
 import type { NatsConnection } from '@nats-io/nats-core';
-import type { Key, KeyedHistory, KeyedWindow } from 'windrow';
+import type { Cube, Key, KeyedHistory, KeyedWindow } from 'windrow';
 import { ingester } from 'windrow/feed';
 import { publisher, remote, serve } from 'windrow/nats';
 import { typeOf } from '../types/api.js';
@@ -58,4 +58,22 @@ export async function asking(nats: NatsConnection): Promise<void> {
   typeOf((await unnamed.top('sum', 10, { last: '1h' }))[0].value).is<number>(true);
   typeOf((await unnamed.query({ route: '/' })).stats.sum).is<number>(true);
   typeOf((await unnamed.readAll({ where: { status: 500 } })).median).is<number>(true);
+}
+
+export async function cubes(nats: NatsConnection): Promise<void> {
+  const cube = { dimensions: ['route', 'region'], duration: '1h', measures: { requests: 'count()' } } as const;
+  const out = await publisher(nats, { name: 'd', shards: 8, cube });
+  out.push({ route: '/', region: 'eu' });
+  // @ts-expect-error a cube takes records
+  out.push('tea', 1);
+  // @ts-expect-error no shard could look at an alert
+  await publisher(nats, { name: 'd', shards: 8, cube: { ...cube, alerts: {} } });
+
+  const api = await remote<Cube<typeof cube.measures, 'route' | 'region'>>(nats, { name: 'd' });
+  const [row] = await api.rows({ by: ['route'], orderBy: '-requests' });
+  typeOf(row).is<{ route: string | null; requests: number | null }>(true);
+  typeOf((await api.total()).requests).is<number | null>(true);
+  // @ts-expect-error there is no such measure
+  await api.rows({ orderBy: 'reqests' });
+  await (await remote(nats, { name: 'd' })).rows({ by: ['route'], every: '1m' });
 }

@@ -74,8 +74,9 @@ export class Backlog {
   }
 
   add(events: Received, sequence: number, storedAt: number): void {
-    const { publisher, presence } = events.header;
-    const before = this.sources.get(publisher) ?? { now: -Infinity, sequence: 0, idleAfter: 0 };
+    const { publisher, presence, restartsFrom } = events.header;
+    const known = restartsFrom === undefined ? this.sources.get(publisher) : undefined;
+    const before = known ?? { now: -Infinity, sequence: 0, idleAfter: 0 };
     // An idle publisher writes a message only once it has heard that its last was stored.
     const idleAfter = presence === 'idle' ? before.sequence : before.idleAfter;
     if (presence === 'busy' || presence === 'idle')

@@ -1,18 +1,10 @@
 import { type Msg, nuid } from '@nats-io/nats-core';
 import { rangeError, show, typeError } from '../errors.js';
-import { core } from './core.js';
+import type { Call, Standing } from '../shard/interface.js';
 import { failure, isDenied, isNamed, messageOf, pause, RETRY_PAUSE } from './failures.js';
-import {
-  type Call,
-  LENGTH_HEADER,
-  type Reply,
-  type Request,
-  type Standing,
-  type Step,
-  WORKER_HEADER,
-} from './protocol.js';
+import { LENGTH_HEADER, type Reply, type Request, type Step, WORKER_HEADER } from './protocol.js';
 import type { Site } from './site.js';
-import { pack, unpack } from './wire.js';
+import { joined, pack, unpack } from './wire.js';
 
 /** A request is sent again after this long, in ms, in case its worker has died with it. */
 const RESEND_AFTER = 500;
@@ -66,7 +58,7 @@ export class Caller {
         const earliest = Math.min(...standings.map(({ value }) => value.earliest));
         return {
           standing: { now, earliest },
-          parts: await this.askEach(workers, { step: 'part', question, call, now }, deadline),
+          parts: await this.askEach(workers, { step: 'pieces', question, call, now }, deadline),
         };
       } catch (error) {
         const { site } = this;
@@ -121,7 +113,7 @@ export class Caller {
   private async ask<T>(shard: number, chosen: string | undefined, step: Step, deadline: number): Promise<Answered<T>> {
     const id = nuid.next();
     const { inbound, payloadRoom } = this.site;
-    const room = step.step === 'part' ? Math.ceil(FIRST_BYTES / this.shards) : undefined;
+    const room = step.step === 'pieces' ? Math.ceil(FIRST_BYTES / this.shards) : undefined;
     const first = await this.request(shard, chosen, { ...step, id, room }, deadline);
     const [worker, length] = [first.headers?.get(WORKER_HEADER) ?? '', first.headers?.get(LENGTH_HEADER)];
     const pieces = [first.data];
@@ -132,7 +124,7 @@ export class Caller {
       pieces.push(data);
       offset += data.length;
     }
-    const { header, body } = unpack<Reply<T>>(pieces.length > 1 ? core.join(pieces) : first.data);
+    const { header, body } = unpack<Reply<T>>(pieces.length > 1 ? joined(pieces) : first.data);
     if (header.isStale) throw new Setback([shard]);
     if (header.error)
       throw (header.error.name === 'TypeError' ? typeError : rangeError)(header.error.code, header.error.message);

@@ -1,10 +1,9 @@
 import { nuid } from '@nats-io/nats-core';
 import { type ObjectStore, Objm } from '@nats-io/obj';
-import { core } from './core.js';
 import type { Definition } from './definition.js';
 import { failure, isWrongRevision, pause, persist, RETRY_PAUSE } from './failures.js';
 import type { Site } from './site.js';
-import { pack, unpack } from './wire.js';
+import { joined, pack, unpack } from './wire.js';
 
 export interface Stored {
   /** The object's name, and the id under which its chunks are. */
@@ -71,7 +70,7 @@ export class Checkpoints {
       chunks.push(chunk.data);
       seq = chunk.seq + 1;
     }
-    return core.join(chunks);
+    return joined(chunks);
   }
 
   private async isWhole({ nuid, chunks }: { nuid: string; chunks: number }): Promise<boolean> {

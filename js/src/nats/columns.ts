@@ -1,20 +1,21 @@
-import type { Batch, StreamEvent } from '../input/batch.js';
-import { firstOutOfOrder } from '../input/columns.js';
-import type { AnyKey, Key } from '../input/key.js';
-import type { Stream } from '../stream/stream.js';
+import type { AnyKey, DimensionValue, Key } from '../input/key.js';
+import type { Events, Outline } from '../shard/interface.js';
 import { badMessage, unpack } from './wire.js';
 
-// A message of events, by column. Its body has a double for each value, then for each time, then for each y if the
-// statistics take pairs; then 16 bits for each key, as an index into `keys`; then a byte of flags for each event.
+// A message of events, by column. Its body has a double for each event in the first column, then for each time, then in
+// each further column; then 16 bits for each key, as an index into `keys`; then, for every two columns, a byte of flags
+// for each event.
 
 export interface EventsHeader {
   /** With `number`, it tells a message that was stored twice. */
   publisher: string;
   number: number;
   /** With dimensions, each is the list of their values. */
-  keys: (Key | Key[])[];
-  /** The value of an event that is text is an index into these. */
+  keys: (Key | DimensionValue[])[];
+  /** A cell that is text is an index into these. */
   texts: string[];
+  /** Without this the columns of low parts are left out, and are all 0. */
+  hasLows?: boolean;
   /** Pairs: before the event with this index, the publisher's `now` had reached this time. */
   ticks: number[];
   /** The earliest time that the publisher has sent to any shard, if that has changed. */
@@ -23,6 +24,10 @@ export interface EventsHeader {
   stamps?: boolean;
   /** Only where steps close: whether the publisher is open, and has had events of late. */
   presence?: 'busy' | 'idle' | 'closed';
+  /** The publisher's `now` was this only because of a stray, and starts afresh. */
+  restartsFrom?: number;
+  /** Only to the first shard: what a cube has learnt of absent fields. */
+  absence?: unknown;
 }
 
 /** A place in a message: how many of its events, and of the numbers in `ticks`, come before it. */
@@ -31,9 +36,16 @@ export interface Place {
   tick: number;
 }
 
-export const Flag = { lacksValue: 1, isText: 2, lacksY: 4, isAhead: 8 } as const;
+/** For a column with an even index, and for the next. */
+export const [LACKS, IS_TEXT] = [
+  [1, 4],
+  [2, 16],
+] as const;
+/** In an event's first byte. */
+export const IS_AHEAD = 8;
 
-export const eventBytes = (pairs: boolean): number => (pairs ? 27 : 19);
+export const flagBytes = (columns: number): number => Math.max(Math.ceil(columns / 2), 1);
+export const eventBytes = (columns: number): number => 8 * columns + 10 + flagBytes(columns);
 
 /** The events of a message, checked and parsed. */
 export class Received {
@@ -43,45 +55,49 @@ export class Received {
   /** The publisher's `now` is at least this. */
   readonly newest: number;
   private readonly keys: AnyKey[];
-  private readonly values: Float64Array;
   private readonly times: Float64Array;
-  private readonly ys: Float64Array | undefined;
+  private readonly columns: Events['columns'];
   private readonly flags: Uint8Array;
 
   /** Throws if the message is not one that a publisher with the object's options could have sent. */
   constructor(
     readonly bytes: Uint8Array,
-    stream: Stream,
+    outline: Outline,
   ) {
     const { header, body } = unpack<EventsHeader>(bytes);
     this.header = header;
-    const { config, items, takesPairs } = stream;
-    const { keys, texts, ticks, publisher, number, earliest = 0 } = header;
-    const length = (this.length = body.length / eventBytes(takesPairs));
-    const isTime = (time: unknown): boolean => typeof time === 'number' && Math.abs(time) <= config.timeLimit;
+    const { keys, texts, ticks, publisher, number, earliest = 0, restartsFrom = 0 } = header;
+    const width = outline.columns - (header.hasLows ? 0 : outline.lowColumns);
+    const length = (this.length = body.length / eventBytes(width));
+    const isTime = (time: unknown): boolean => typeof time === 'number' && Math.abs(time) <= outline.timeLimit;
     const isTick = (it: number, i: number): boolean =>
       i % 2 ? isTime(it) : Number.isInteger(it) && it >= (ticks[i - 2] ?? 0) && it <= length;
-    expect(Number.isInteger(length) && [keys, texts, ticks].every(Array.isArray) && isTime(earliest));
+    expect(
+      Number.isInteger(length) && [keys, texts, ticks].every(Array.isArray) && [earliest, restartsFrom].every(isTime),
+    );
     expect(typeof publisher === 'string' && Number.isInteger(number) && ticks.length % 2 === 0 && ticks.every(isTick));
 
     // A copy, since doubles must be aligned.
     const { buffer } = new Uint8Array(body);
-    [this.values, this.times] = [0, 1].map((column) => new Float64Array(buffer, 8 * length * column, length));
-    this.ys = takesPairs ? new Float64Array(buffer, 16 * length, length) : undefined;
-    const keyIndexes = new Uint16Array(buffer, body.length - 3 * length, length);
-    this.flags = new Uint8Array(buffer, body.length - length);
+    const doubles = Array.from({ length: width + 1 }, (_, i) => new Float64Array(buffer, 8 * length * i, length));
+    const [times] = doubles.splice(Math.min(width, 1), 1);
+    const keyIndexes = new Uint16Array(buffer, 8 * length * (width + 1), length);
+    const flags = new Uint8Array(buffer, keyIndexes.byteOffset + 2 * length);
+    [this.times, this.flags] = [times, flags];
+    this.columns = Array.from({ length: outline.columns }, (_, c) => {
+      if (c >= width) return { numbers: new Float64Array(length) };
+      const own = flags.subarray((c >> 1) * length, ((c >> 1) + 1) * length);
+      const [numbers, missing, isText] = [doubles[c], having(own, LACKS[c & 1]), having(own, IS_TEXT[c & 1])];
+      expect(!isText || outline.textColumns.includes(c));
+      expect(isText?.every((isSo, i) => !isSo || typeof texts[numbers[i]] === 'string') ?? true);
+      return { numbers, missing, isText };
+    });
 
-    const { dimensions } = config;
-    const parsed = keys.map(
-      (key) => stream.keys?.parse(dimensions ? keyFrom(dimensions, key as Key[]) : key) as AnyKey,
-    );
-    const codes = texts.map((text) => items.parse(text));
-    const { values, times, flags } = this;
+    const parsed = keys.map(outline.parseKey) as AnyKey[];
     let newest = ticks.at(-1) ?? -Infinity;
     this.keys = new Array<AnyKey>(length);
     for (let i = 0; i < length; i++) {
-      const isText = flags[i] & Flag.isText;
-      expect(keyIndexes[i] < parsed.length && isTime(times[i]) && (!isText || typeof codes[values[i]] === 'number'));
+      expect(keyIndexes[i] < parsed.length && isTime(times[i]));
       this.keys[i] = parsed[keyIndexes[i]];
       if (times[i] > newest && !this.isAhead(i)) newest = times[i];
     }
@@ -105,50 +121,30 @@ export class Received {
     return place;
   }
 
-  /** As the object has them: a code stands for an item only for as long as the object holds it. */
-  private valuesFor({ items }: Stream, from: number, to: number): Float64Array {
-    const { flags, header } = this;
-    const values = this.values.subarray(from, to);
-    if (header.texts.length === 0 && !items.isExact) return values;
-    return values.map((value, i) => items.parse(flags[from + i] & Flag.isText ? header.texts[value] : value) as number);
-  }
-
   /** Whether the publisher turned the event away, and sends it only to be counted. */
   isAhead(index: number): boolean {
-    return (this.flags[index] & Flag.isAhead) !== 0;
+    return (this.flags[index] & IS_AHEAD) !== 0;
   }
 
-  eventAt(stream: Stream, index: number): StreamEvent {
-    const flags = this.flags[index];
-    const value = flags & Flag.lacksValue ? null : this.valuesFor(stream, index, index + 1)[0];
-    return {
-      key: this.keys[index],
-      value,
-      y: this.ys && !(flags & Flag.lacksY) ? this.ys[index] : null,
-      time: this.times[index],
-    };
-  }
-
-  slice(stream: Stream, from: number, to: number): Batch {
-    const flags = this.flags.subarray(from, to);
-    const column = (numbers: Float64Array, lacks: number): Batch['values'] => ({
-      numbers,
-      missing: flags.some((it) => it & lacks) ? flags.map((it) => Number((it & lacks) !== 0)) : undefined,
-    });
-    const times = this.times.subarray(from, to);
+  slice(from: number, to: number): Events {
     return {
       keys: this.keys.slice(from, to),
-      values: column(this.valuesFor(stream, from, to), Flag.lacksValue),
-      ys: this.ys && column(this.ys.subarray(from, to), Flag.lacksY),
-      times: { numbers: times, ordered: firstOutOfOrder(times) === times.length },
+      times: this.times.subarray(from, to),
+      columns: this.columns.map(({ numbers, missing, isText }) => ({
+        numbers: numbers.subarray(from, to),
+        missing: missing?.subarray(from, to),
+        isText: isText?.subarray(from, to),
+      })),
+      texts: this.header.texts,
+      tiesGoByArrival: this.header.stamps === true,
     };
   }
 }
 
-function keyFrom(dimensions: readonly string[], values: readonly Key[]): AnyKey {
-  const key: Record<string, Key> = {};
-  for (let i = 0; i < dimensions.length; i++) key[dimensions[i]] = values[i];
-  return key;
+/** Which events have the flag, unless none does. */
+function having(flags: Uint8Array, flag: number): Uint8Array | undefined {
+  for (let i = 0; i < flags.length; i++) if (flags[i] & flag) return flags.map((it) => Number((it & flag) !== 0));
+  return undefined;
 }
 
 function expect(isSo: boolean): void {

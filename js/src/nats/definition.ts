@@ -2,9 +2,8 @@ import { DiscardPolicy } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
 import { nanos, nuid } from '@nats-io/nats-core';
 import { rangeError, show } from '../errors.js';
-import type { Options } from '../input/options.js';
-import { fromStored } from '../options/stored.js';
-import { construct, core, type Kind, type Local } from './core.js';
+import type { StoredObject } from '../shard/interface.js';
+import { core } from './core.js';
 import {
   failure,
   isNameTaken,
@@ -18,13 +17,8 @@ import type { Site } from './site.js';
 import { pack, unpack } from './wire.js';
 
 /** What the first publisher of a name stores, and everyone else goes by. */
-export interface Definition {
+export interface Definition extends StoredObject {
   shards: number;
-  kind: Kind;
-  /** As a snapshot has them. */
-  options: Options;
-  /** Whether its lengths of time were given as text, which `options` no longer shows. */
-  spanIsText: boolean;
   /** Whether workers remove the messages that their checkpoints cover. */
   trims?: boolean;
   /** For each shard. */
@@ -53,13 +47,6 @@ async function unless<T>(isExpected: (error: unknown) => boolean, promise: Promi
   }
 }
 
-/** An empty object with the stored options. `maxAhead` is left to publishers, since a shard sees only some events. */
-export function blankOf({ kind, options, spanIsText }: Definition, changes: Options = {}): Local {
-  const object = construct(kind, { ...fromStored(options), maxAhead: undefined, clock: 'event', ...changes });
-  object.stream.config.spanIsText = spanIsText;
-  return object;
-}
-
 async function find({ nats, kv, name }: Site): Promise<Definition | undefined> {
   const entry = await persist(nats, `read the options of ${show(name)}`, () => unless(isStreamMissing, kv.get(KEY)));
   if (entry?.operation !== 'PUT') return undefined;
@@ -84,11 +71,7 @@ export async function readDefinition(site: Site): Promise<Definition> {
 function differenceOf(ours: Definition, stored: Definition): string | undefined {
   if (ours.shards !== stored.shards) return `shards is ${ours.shards} here and ${stored.shards}`;
   if (ours.kind !== stored.kind) return `the class is ${show(ours.kind)} here and ${show(stored.kind)}`;
-  return core.differenceFromStored(
-    ours.kind === 'window' ? 'KeyedWindow' : 'KeyedHistory',
-    ours.options,
-    stored.options,
-  );
+  return core.differenceFromStored(ours, stored);
 }
 
 function checkSame(name: string, ours: Definition, stored: Definition): void {

@@ -1,6 +1,6 @@
 import type { AnyKey, Key } from '../input/key.js';
-import type { Item } from '../stats/items.js';
-import { eventBytes, type EventsHeader, Flag } from './columns.js';
+import type { Cell, Outline } from '../shard/interface.js';
+import { eventBytes, type EventsHeader, flagBytes, IS_AHEAD, IS_TEXT, LACKS } from './columns.js';
 import { KeyNumbers } from './placement.js';
 import { LongList, pack } from './wire.js';
 
@@ -13,7 +13,7 @@ export const mostBytesOf = (value: unknown): number =>
   typeof value === 'string' ? 6 * value.length + 10 : NUMBER_BYTES;
 
 /** What one event may add to a message beyond its key and its text, and still fit. */
-export const OVERHEAD = FIXED_BYTES + 2 * TICK_BYTES + eventBytes(true);
+export const overheadOf = (columns: number): number => FIXED_BYTES + 2 * TICK_BYTES + eventBytes(columns);
 
 function grown<T extends Float64Array | Uint16Array | Uint8Array>(column: T): T {
   const longer = new (column.constructor as new (length: number) => T)(4 * column.length);
@@ -32,23 +32,24 @@ export class Draft {
   private readonly keys = new LongList();
   private readonly indexOfText = new Map<string, number>();
   private readonly ticks: number[] = [];
-  private values = new Float64Array(8);
+  private readonly dimensions: readonly string[] | undefined;
+  private readonly eventBytes: number;
+  private columns: Float64Array[];
   private times = new Float64Array(8);
-  private ys: Float64Array;
   private keyIndexes = new Uint16Array(8);
-  private flags = new Uint8Array(8);
+  private flags: Uint8Array[];
 
-  constructor(
-    private readonly pairs: boolean,
-    private readonly dimensions: readonly string[] | undefined,
-  ) {
-    this.keyNumbers = new KeyNumbers(dimensions);
-    this.ys = new Float64Array(pairs ? 8 : 0);
+  constructor(private readonly outline: Outline) {
+    this.dimensions = outline.dimensions;
+    this.eventBytes = eventBytes(outline.columns);
+    this.keyNumbers = new KeyNumbers(outline.dimensions);
+    this.columns = Array.from({ length: outline.columns }, () => new Float64Array(8));
+    this.flags = Array.from({ length: flagBytes(outline.columns) }, () => new Uint8Array(8));
   }
 
-  /** Whether an event is sure to fit, if its key and text take at most `bytes`: in base 64 too, as a server reads it back. */
+  /** Whether so many more bytes are sure to fit: in base 64 too, as a server reads a message back. */
   hasRoom(bytes: number, room: number): boolean {
-    return this.length < MOST_EVENTS && this.bytes + bytes + OVERHEAD <= 0.7 * room;
+    return this.length < MOST_EVENTS && this.bytes + bytes <= 0.7 * room;
   }
 
   /** Adds the key if it is new. */
@@ -61,30 +62,29 @@ export class Draft {
     return index;
   }
 
-  add(keyIndex: number, item: Item | null, y: number | null, time: number, isAhead: boolean): void {
+  add(keyIndex: number, cells: readonly Cell[], time: number, isAhead: boolean): void {
     const i = this.length++;
-    if (i === this.flags.length) this.grow();
-    let flags = isAhead ? Flag.isAhead : 0;
-    if (typeof item === 'number') this.values[i] = item;
-    else if (item === null) flags |= Flag.lacksValue;
-    else {
-      flags |= Flag.isText;
-      this.values[i] = this.indexOfText.get(item) ?? this.addText(item);
+    if (i === this.times.length) this.grow();
+    const { columns, flags } = this;
+    if (isAhead) flags[0][i] = IS_AHEAD;
+    for (let c = 0; c < columns.length; c++) {
+      const cell = cells[c];
+      if (typeof cell === 'number') columns[c][i] = cell;
+      else {
+        flags[c >> 1][i] |= (cell === null ? LACKS : IS_TEXT)[c & 1];
+        if (cell !== null) columns[c][i] = this.indexOfText.get(cell) ?? this.addText(cell);
+      }
     }
-    if (this.pairs && y === null) flags |= Flag.lacksY;
-    else if (this.pairs) this.ys[i] = y as number;
     this.times[i] = time;
     this.keyIndexes[i] = keyIndex;
-    this.flags[i] = flags;
-    this.bytes += eventBytes(this.pairs);
+    this.bytes += this.eventBytes;
   }
 
   private grow(): void {
-    this.values = grown(this.values);
+    this.columns = this.columns.map(grown);
     this.times = grown(this.times);
-    this.ys = grown(this.ys);
     this.keyIndexes = grown(this.keyIndexes);
-    this.flags = grown(this.flags);
+    this.flags = this.flags.map(grown);
   }
 
   private addText(text: string): number {
@@ -100,11 +100,17 @@ export class Draft {
   }
 
   seal(origin: Omit<EventsHeader, 'keys' | 'texts' | 'ticks'>): Uint8Array {
-    const header = { ...origin, keys: this.keys, texts: [...this.indexOfText.keys()], ticks: this.ticks };
-    const columns = [this.values, this.times, this.ys, this.keyIndexes, this.flags];
+    const { length, outline } = this;
+    const width = outline.columns - outline.lowColumns;
+    const hasLows = this.columns.slice(width).some((column) => column.some((it) => it !== 0));
+    const columns = hasLows ? this.columns : this.columns.slice(0, width);
+    const texts = [...this.indexOfText.keys()];
+    const flags = this.flags.slice(0, flagBytes(columns.length));
     return pack(
-      header,
-      columns.map((column) => column.subarray(0, this.length)),
+      { ...origin, ...(hasLows && { hasLows }), keys: this.keys, texts, ticks: this.ticks },
+      [...columns.slice(0, 1), this.times, ...columns.slice(1), this.keyIndexes, ...flags].map((it) =>
+        it.subarray(0, length),
+      ),
     );
   }
 }

@@ -6,9 +6,12 @@ export { remote } from './remote.js';
 
 export type { ShardError } from './failures.js';
 export type {
+  CubePublisher,
+  CubePublisherOptions,
   Publisher,
   PublisherOptions,
   Remote,
+  RemoteCube,
   RemoteHistory,
   RemoteOptions,
   RemoteWindow,

@@ -1,10 +1,10 @@
 import { nuid } from '@nats-io/nats-core';
-import { rangeError } from '../errors.js';
+import { rangeError, typeError } from '../errors.js';
 import type { AnyKey, Key } from '../input/key.js';
-import type { Item } from '../stats/items.js';
-import type { Stream } from '../stream/stream.js';
+import type { Cell, Diverted, Local, Outline, Sink } from '../shard/interface.js';
 import { eventBytes, type EventsHeader } from './columns.js';
-import { Draft, mostBytesOf, OVERHEAD } from './draft.js';
+import { core } from './core.js';
+import { Draft, mostBytesOf, overheadOf } from './draft.js';
 import { failure, messageOf } from './failures.js';
 import { hashOf, shardOf } from './placement.js';
 import { Sender } from './sender.js';
@@ -35,13 +35,14 @@ class Lane {
 }
 
 /** Makes messages of a publisher's parsed events, and keeps every shard told of its `now`. */
-export class Outlet {
-  /** Gives the time that `now` has reached with no event, if it moves by itself. */
-  onHeartbeat: () => number = () => -Infinity;
+export class Outlet implements Sink {
+  private readonly source: Diverted;
+  private readonly outline: Outline;
   private readonly id = nuid.next();
   private readonly lanes: Lane[];
   private readonly sender: Sender;
   private readonly room: number;
+  private readonly overhead: number;
   private readonly dimensions: readonly string[] | undefined;
   private readonly followsTime: boolean;
   /** Of all shards together, as one object would have them. */
@@ -52,25 +53,30 @@ export class Outlet {
   /** Since the last heartbeat. */
   private hasHadEvents = false;
   private draftBytes = 0;
+  private isClosing = false;
   private soon: ReturnType<typeof setTimeout> | undefined;
   private heartbeat: ReturnType<typeof setInterval> | undefined;
 
-  /** `model` is an empty object with the stored options. */
+  /** The events that are pushed to `object` come here from now on. */
   constructor(
     private readonly site: Site,
-    private readonly model: Stream,
+    object: Local,
     private readonly options: OutletOptions,
   ) {
     this.lanes = Array.from({ length: options.shards }, (_, shard) => new Lane(shard));
     this.sender = new Sender(site, options.shards, (shard) => this.lanes[shard].draft && this.sealSoon());
     this.room = site.payloadRoom;
-    this.dimensions = model.config.dimensions;
-    this.followsTime = model.config.followsTime;
+    this.outline = core.outlineOf(object);
+    this.overhead = overheadOf(this.outline.columns);
+    ({ dimensions: this.dimensions, followsTime: this.followsTime } = this.outline);
+    this.source = core.divert(object, this);
   }
 
   /** Shards that close steps wait for the publishers that they know of, so they must know before the first push. */
   async open(): Promise<void> {
-    const { step, gap } = this.model.config.settings;
+    const { step, gap, stored } = this.outline;
+    // Rows that its filter leaves out start no draft, and still count in `absent`.
+    if (stored.kind === 'cube') this.startHeartbeat();
     if (step || gap) await this.announce('busy', this.options.timeout);
   }
 
@@ -80,19 +86,33 @@ export class Outlet {
     return this.sender.flush(timeout);
   }
 
-  /** From here on, some events have their time from the publisher. */
   noteStamp(): void {
     if (this.stamps) return;
     for (const lane of this.lanes) if (lane.draft) this.seal(lane);
     this.stamps = true;
   }
 
+  restart(): void {
+    const restartsFrom = this.now;
+    for (const lane of this.lanes) if (this.isOwed(lane)) this.seal(lane);
+    [this.now, this.earliest] = [-Infinity, Infinity];
+    for (const lane of this.lanes) {
+      [lane.now, lane.earliest] = [-Infinity, Infinity];
+      this.seal(lane, true, { restartsFrom });
+    }
+  }
+
+  checkOpen(): void {
+    if (this.isClosing) throw typeError('WINDROW_DISPOSED', 'This publisher has been closed. Make a new one.');
+  }
+
   /** Throws unless so many more events can be held. */
   checkRoom(events: number): void {
     const { maxPending } = this.options;
+    this.checkOpen();
     if (this.site.nats.isClosed())
       throw failure('WINDROW_CONNECTION', 'The connection to NATS is closed, so nothing more can be stored.');
-    if (this.draftBytes + this.sender.bytes + events * eventBytes(this.model.takesPairs) <= maxPending) return;
+    if (this.draftBytes + this.sender.bytes + events * eventBytes(this.outline.columns) <= maxPending) return;
     const { fault } = this.sender;
     const advice = fault
       ? `NATS does not store them, and its client says: ${messageOf(fault)}.`
@@ -104,41 +124,41 @@ export class Outlet {
   }
 
   /** Throws unless a message can hold the event. */
-  checkFits(key: AnyKey, item: Item | null): void {
-    if (OVERHEAD + this.mostBytesOf(key, item) <= this.room || OVERHEAD + encode([key, item]).length <= this.room)
-      return;
+  checkFits(key: AnyKey, cells: readonly Cell[]): void {
+    if (this.mostBytesOf(key, cells) <= this.room || this.overhead + encode([key, cells]).length <= this.room) return;
     throw rangeError('WINDROW_LIMIT', `An event's key and text must fit in one NATS message of ${this.room} bytes.`);
   }
 
-  private mostBytesOf(key: AnyKey, item: Item | null): number {
-    let bytes = mostBytesOf(item) + 3;
+  private mostBytesOf(key: AnyKey, cells: readonly Cell[]): number {
+    let bytes = this.overhead + 3;
+    for (const c of this.outline.textColumns) bytes += mostBytesOf(cells[c]);
     if (!this.dimensions) return bytes + mostBytesOf(key);
     for (const name of this.dimensions) bytes += mostBytesOf((key as Record<string, Key>)[name]);
     return bytes;
   }
 
-  add(key: AnyKey, item: Item | null, y: number | null, time: number, isAhead = false): void {
+  add(key: AnyKey, cells: readonly Cell[], time: number, isAhead: boolean): void {
     const hash = hashOf(key, this.dimensions);
     const lane = this.lanes[shardOf(hash, this.lanes.length)];
-    if (lane.draft?.hasRoom(this.mostBytesOf(key, item), this.room) === false) this.seal(lane);
+    if (lane.draft?.hasRoom(this.mostBytesOf(key, cells), this.room) === false) this.seal(lane);
     const draft = this.draftOf(lane);
     const { bytes } = draft;
     if (!isAhead && this.followsTime) {
       if (time >= this.now && time >= this.earliest) lane.now = this.now = time;
       else this.noteTime(lane, draft, time);
     }
-    draft.add(draft.indexOf(key, hash), item, y, time, isAhead);
+    draft.add(draft.indexOf(key, hash), cells, time, isAhead);
     this.hasHadEvents = true;
     this.draftBytes += draft.bytes - bytes;
   }
 
   private noteTime(lane: Lane, draft: Draft, time: number): void {
-    const { neverLateWithin, settings } = this.model.config;
+    const { neverLateWithin, duration, origin } = this.outline;
     if (time >= this.now) lane.now = this.now = time;
     // The shard can judge an event that may be late only if it knows how far the others have come.
     else if (time <= this.now - neverLateWithin && lane.now < this.now) draft.tick((lane.now = this.now));
     if (time >= this.earliest) return;
-    const counts = settings.duration ? time > this.now - settings.duration : !(time < (settings.origin ?? NaN));
+    const counts = duration ? time > this.now - duration : !(time < origin);
     if (counts) this.earliest = time;
   }
 
@@ -159,22 +179,33 @@ export class Outlet {
 
   private draftOf(lane: Lane): Draft {
     if (lane.draft) return lane.draft;
-    lane.draft = new Draft(this.model.takesPairs, this.dimensions);
+    lane.draft = new Draft(this.outline);
     this.draftBytes += lane.draft.bytes;
     this.sealSoon();
-    if (this.heartbeat === undefined) {
-      this.heartbeat = setInterval(() => this.beat(), HEARTBEAT);
-      // In a browser it is a number.
-      (this.heartbeat as unknown as { unref?(): void }).unref?.();
-    }
+    if (this.heartbeat === undefined) this.startHeartbeat();
     return lane.draft;
+  }
+
+  private startHeartbeat(): void {
+    this.heartbeat = setInterval(() => this.beat(), HEARTBEAT);
+    // In a browser it is a number.
+    (this.heartbeat as unknown as { unref?(): void }).unref?.();
+  }
+
+  private sendAbsence(): void {
+    const absence = this.source.takeAbsence();
+    if (!absence) return;
+    const [lane] = this.lanes;
+    if (lane.draft) this.seal(lane);
+    this.seal(lane, true, { absence });
   }
 
   private beat(): void {
     const { lanes, site } = this;
     if (site.nats.isClosed() || site.nats.isDraining()) return clearInterval(this.heartbeat);
+    if (this.sender.isIdle(0)) this.sendAbsence();
     const owed = lanes.map((lane) => this.isOwed(lane));
-    this.now = Math.max(this.now, this.onHeartbeat());
+    this.now = Math.max(this.now, this.source.keepTime());
     if (this.presence) this.presence = this.hasHadEvents || this.stamps ? 'busy' : 'idle';
     this.hasHadEvents = false;
     for (const lane of lanes) if (this.presence ?? this.isBehind(lane)) this.tick(lane).isHeartbeat = !owed[lane.shard];
@@ -197,7 +228,7 @@ export class Outlet {
     return this.isBehind(lane) || (lane.draft !== undefined && (lane.draft.length > 0 || !lane.draft.isHeartbeat));
   }
 
-  private seal(lane: Lane, isOwed = this.isOwed(lane)): void {
+  private seal(lane: Lane, isOwed = this.isOwed(lane), more: Partial<EventsHeader> = {}): void {
     const { id, stamps } = this;
     const draft = this.tick(lane);
     const earliest = this.earliest < lane.earliest ? (lane.earliest = this.earliest) : undefined;
@@ -207,19 +238,23 @@ export class Outlet {
       ...(stamps && { stamps }),
       ...(presence && { presence }),
     };
-    const bytes = draft.seal({ publisher: id, number: ++lane.sealed, ...news });
+    const bytes = draft.seal({ publisher: id, number: ++lane.sealed, ...news, ...more });
     this.draftBytes -= draft.bytes;
     lane.draft = undefined;
     this.sender.add(lane.shard, { bytes, id: `${id}.${lane.sealed}`, events: draft.length }, isOwed);
   }
 
   flush(): Promise<void> {
+    this.source.settle();
+    this.sendAbsence();
     for (const lane of this.lanes) if (this.isOwed(lane)) this.seal(lane);
     return this.sender.flush(this.options.timeout);
   }
 
   async close(): Promise<void> {
     try {
+      this.isClosing = true;
+      this.source.finish();
       await this.flush();
       clearInterval(this.heartbeat);
       // Shards that do not hear this take it for dead.

@@ -1,33 +1,21 @@
 import type { ErrorCode } from '../errors.js';
+import type { Call, Kind } from '../shard/interface.js';
 
 // A key's question is one request to its shard's queue group. A question to all shards is three rounds: each shard
 // catches up; then each holds still and gives its `now`; then each gives its part at the latest of those, and goes on.
 // Only the first round waits, and nothing is held during it, so two questions cannot block each other.
 
-/** A read member of the class, with its arguments. */
-export interface Call {
-  method: string;
-  args: unknown[];
-}
-
 export type Step =
   | { step: 'key'; call: Call; timeout: number }
   | { step: 'catchUp'; timeout: number }
   | { step: 'hold'; question: string }
-  | { step: 'part'; question: string; call: Call; now: number }
+  | { step: 'pieces'; question: string; call: Call; now: number }
   | { step: 'release'; question: string }
   /** For the rest of a reply that is too long for one message. */
   | { step: 'more'; offset: number };
 
 /** One may be sent again under its `id`, and is then not worked out again. `room` limits the piece that it gets. */
 export type Request = Step & { id: string; room?: number };
-
-/** What a shard says when it holds still. */
-export interface Standing {
-  now: number;
-  /** Of its events. */
-  earliest: number;
-}
 
 /** The header of a reply. A part's aggregates are its body. */
 export interface Reply<T = unknown> {
@@ -41,8 +29,13 @@ export interface Reply<T = unknown> {
 export const WORKER_HEADER = 'Windrow-Worker';
 export const LENGTH_HEADER = 'Windrow-Length';
 
-export const KEY_METHODS = { window: ['get', 'read'], history: ['query', 'series', 'layout'] };
-export const ALL_METHODS = {
+export const KEY_METHODS: Record<Kind, string[]> = {
+  window: ['get', 'read'],
+  history: ['query', 'series', 'layout'],
+  cube: [],
+};
+export const ALL_METHODS: Record<Kind, string[]> = {
   window: ['readAll', 'groups', 'top', 'keys'],
   history: ['queryAll', 'seriesAll', 'groups', 'top', 'keys'],
+  cube: ['rows', 'total'],
 };

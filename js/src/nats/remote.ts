@@ -1,12 +1,12 @@
 import type { NatsConnection } from '@nats-io/nats-core';
 import { rangeError, show, typeError } from '../errors.js';
-import type { KeyedHistory, KeyedWindow } from '../index.js';
+import type { Aggregator } from '../stream/aggregator.js';
 import type { AnyKey } from '../input/key.js';
-import { checkOptions, type Options } from '../input/options.js';
+import { checkOptions, type Options, refuseExtra } from '../input/options.js';
+import type { Local, Outline, Part } from '../shard/interface.js';
 import { Caller } from './caller.js';
-import { invoke, type Local } from './core.js';
-import { blankOf, type Definition, readDefinition } from './definition.js';
-import { joinParts } from './parts.js';
+import { core, invoke } from './core.js';
+import { type Definition, readDefinition } from './definition.js';
 import { hashOf, shardOf } from './placement.js';
 import { ALL_METHODS, KEY_METHODS } from './protocol.js';
 import { parseDelay, Site, SITE_OPTIONS } from './site.js';
@@ -16,12 +16,14 @@ import { pack, unpack } from './wire.js';
 /** Asks each question of an empty object first, so that a bad one is refused as the class would, with nothing sent. */
 class Questions {
   private blank: Local | undefined;
+  private readonly outline: Outline;
 
   constructor(
     private readonly definition: Definition,
     private readonly caller: Caller,
   ) {
-    this.blank = blankOf(definition);
+    this.blank = core.blank(definition);
+    this.outline = core.outlineOf(this.blank);
   }
 
   private get open(): Local {
@@ -29,45 +31,49 @@ class Questions {
     throw typeError('WINDROW_DISPOSED', 'This remote has been closed. Make a new one.');
   }
 
-  async ofKey(method: string, [key, ...given]: unknown[]): Promise<unknown> {
-    const { keys, config } = this.open.stream;
-    invoke(this.open, method, [key, ...given]);
-    const parsed = keys?.parse(key) as AnyKey;
-    const shard = shardOf(hashOf(parsed, config.dimensions), this.definition.shards);
-    return this.caller.askOne(shard, { method, args: [parsed, ...given.map(copyOf)] });
+  async ofKey(method: string, args: unknown[]): Promise<unknown> {
+    invoke(this.open, method, args);
+    const { dimensions, parseKey } = this.outline;
+    const key = parseKey(dimensions?.map((name) => (args[0] as Options)[name]) ?? args[0]) as AnyKey;
+    const shard = shardOf(hashOf(key, dimensions), this.definition.shards);
+    return this.caller.askOne(shard, { method, args: [key, ...args.slice(1).map(copyOf)] });
   }
 
-  async ofAll(method: string, given: unknown[]): Promise<unknown> {
-    const args = method === 'top' ? [given[0], given[1] === undefined ? 10 : given[1], given[2]] : [given[0]];
-    if (typeof (args.at(-1) as Options | undefined)?.where === 'function') {
+  async ofAll(method: string, args: unknown[]): Promise<unknown> {
+    if (args.some((it) => typeof (it as Options | undefined)?.where === 'function')) {
       throw rangeError(
         'WINDROW_INVALID_ARGUMENT',
         'A function in where cannot be sent to the workers. List the values of dimensions, like { status: [500, 503] }.',
       );
     }
-    const { open } = this;
-    if (method in open && method !== 'now' && method !== 'dropped') invoke(open, method, given);
+    invoke(this.open, method, args);
     const call = { method, args: args.map(copyOf) };
     const { standing, parts } = await this.caller.askAll(call);
-    if (method === 'counts') return totalOf(parts);
-    if (method === 'dropped') {
-      const { refused, ...dropped } = totalOf(parts);
-      return refused > 0 ? { ...dropped, refused } : dropped;
+    const blank = core.blank(this.definition);
+    try {
+      return core.joinParts(blank, call, standing, parts as Part[]);
+    } finally {
+      blank.dispose();
     }
-    return joinParts(this.definition, call, standing, parts);
+  }
+
+  /** `now`, or counts that add up. */
+  async property(name: string): Promise<unknown> {
+    void this.open;
+    const { standing, parts } = await this.caller.askAll({ method: name, args: [] });
+    if (name === 'now') return standing.now;
+    const total = new Map<string, number>();
+    for (const { value } of parts)
+      for (const [what, count] of Object.entries(value as object))
+        total.set(what, (total.get(what) ?? 0) + (count as number));
+    if (name === 'dropped' && total.get('refused') === 0) total.delete('refused');
+    return Object.fromEntries(total);
   }
 
   close(): void {
     this.blank?.dispose();
     this.blank = undefined;
   }
-}
-
-function totalOf(parts: readonly { value: unknown }[]): Record<string, number> {
-  const total: Record<string, number> = {};
-  for (const { value } of parts)
-    for (const [name, count] of Object.entries(value as typeof total)) total[name] = (total[name] ?? 0) + count;
-  return total;
 }
 
 /** The caller may change its options while the question is under way. */
@@ -79,10 +85,12 @@ function copyOf(argument: unknown): unknown {
  * The read members of the name's class, as promises. Name the class, as in `remote<KeyedHistory<'sum'>>(…)`, to have its
  * statistics and keys checked.
  */
-export async function remote<T extends Pick<KeyedWindow | KeyedHistory, 'dropped'> | undefined = undefined>(
+export async function remote<T extends Pick<Aggregator, 'dropped'> | undefined = undefined>(
   nats: NatsConnection,
   options: RemoteOptions,
+  ...extra: []
 ): Promise<Remote<T>> {
+  refuseExtra(extra, 'remote(nats, options)');
   const given = checkOptions(options, [...SITE_OPTIONS, 'timeout'], 'remote');
   const timeout = parseDelay(given.timeout, 'timeout', '5s');
   const site = await Site.open(nats, given);
@@ -104,7 +112,7 @@ export async function remote<T extends Pick<KeyedWindow | KeyedHistory, 'dropped
     };
   }
   // Not enumerable, so that logging the object asks nothing.
-  for (const name of ['now', 'dropped', 'counts'])
-    Object.defineProperty(members, name, { get: () => questions.ofAll(name, []) });
+  for (const name of ['now', 'dropped', 'counts', ...(kind === 'cube' ? ['absent'] : [])])
+    Object.defineProperty(members, name, { get: () => questions.property(name) });
   return members as unknown as Remote<T>;
 }

@@ -1,9 +1,9 @@
 import { headers, type Msg, nuid, type Subscription } from '@nats-io/nats-core';
 import { isWindrowError, show } from '../errors.js';
-import { core, invoke, type Kind } from './core.js';
+import type { Call, Kind, Local } from '../shard/interface.js';
+import { core, invoke } from './core.js';
 import { failure, messageOf } from './failures.js';
-import { partOf } from './parts.js';
-import { KEY_METHODS, LENGTH_HEADER, type Reply, type Request, type Standing, WORKER_HEADER } from './protocol.js';
+import { ALL_METHODS, KEY_METHODS, LENGTH_HEADER, type Reply, type Request, WORKER_HEADER } from './protocol.js';
 import type { Replica } from './replica.js';
 import type { Site } from './site.js';
 import { badMessage, pack, unpack } from './wire.js';
@@ -109,22 +109,28 @@ export class Responder {
           throw badMessage(`A ${kind} has no question ${show(method)} for a key.`);
         return pack({ value: invoke(object, method, args) } satisfies Reply);
       }
-      case 'hold': {
+      case 'hold':
         replica.hold(request.question);
-        const earliest = core.native().lowerEarliest(object.stream.sync(), Infinity);
-        return pack({ value: { now: object.now, earliest } } satisfies Reply<Standing>);
-      }
-      case 'part': {
+        return pack({ value: core.standingOf(object) } satisfies Reply);
+      case 'pieces':
         replica.release(request.question);
-        if (!(object.now <= request.now && request.now <= object.stream.config.timeLimit)) return stale();
-        if (request.call.method === 'counts') return pack({ value: state.counts } satisfies Reply);
-        if (request.call.method === 'dropped')
-          return pack({ value: { ...object.dropped, refused: state.counts.refused } } satisfies Reply);
-        const { value, body } = partOf(kind, object, request.call, request.now);
-        return pack({ value } satisfies Reply, body && [body]);
-      }
+        if (!(object.now <= request.now && request.now <= state.outline.timeLimit)) return stale();
+        return this.partOf(object, request.call, request.now);
       default:
         return stale();
     }
+  }
+
+  private partOf(object: Local, call: Call, now: number): Uint8Array {
+    const { kind } = this;
+    const { method } = call;
+    const { counts } = this.replica.state;
+    if (method === 'now') return pack({});
+    if (method === 'counts') return pack({ value: counts } satisfies Reply);
+    if (method === 'dropped') return pack({ value: { ...object.dropped, refused: counts.refused } } satisfies Reply);
+    if (method === 'absent' && 'absent' in object) return pack({ value: object.absent } satisfies Reply);
+    if (!ALL_METHODS[kind].includes(method)) throw badMessage(`A ${kind} has no question ${show(method)}.`);
+    const { value, body } = core.partOf(object, call, now);
+    return pack({ value } satisfies Reply, [body]);
   }
 }

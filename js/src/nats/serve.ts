@@ -1,10 +1,11 @@
 import type { NatsConnection } from '@nats-io/nats-core';
 import { rangeError, show, typeError } from '../errors.js';
 import type { AnyKey } from '../input/key.js';
-import { checkFunction, checkOptions, parseInteger } from '../input/options.js';
+import { checkFunction, checkOptions, parseInteger, refuseExtra } from '../input/options.js';
 import type { Stat } from '../stats/types.js';
 import { Checkpoints } from './checkpoints.js';
-import { blankOf, readDefinition } from './definition.js';
+import { core } from './core.js';
+import { readDefinition } from './definition.js';
 import type { Listeners } from './deliveries.js';
 import { failure, messageOf, persist, type ShardError } from './failures.js';
 import { Replica, type Surroundings } from './replica.js';
@@ -123,7 +124,9 @@ class RunningWorker implements ShardWorker {
 export async function serve<S extends Stat = Stat, K = AnyKey>(
   nats: NatsConnection,
   options: ServeOptions<S, K>,
+  ...extra: []
 ): Promise<ShardWorker> {
+  refuseExtra(extra, 'serve(nats, options)');
   const given = checkOptions(
     options,
     [...SITE_OPTIONS, 'shards', 'checkpoint', 'onStep', 'onDrop', 'onError'],
@@ -141,7 +144,7 @@ export async function serve<S extends Stat = Stat, K = AnyKey>(
   const definition = await readDefinition(site);
   const shards = parseShards(given.shards, definition.shards);
   // It refuses an onStep where there are no steps.
-  blankOf(definition, listeners).dispose();
+  core.blank(definition, listeners).dispose();
   const checkpoints = await Checkpoints.open(site, definition);
   return RunningWorker.start({ site, definition, checkpoints, listeners, report }, shards, interval);
 }

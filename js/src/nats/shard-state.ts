@@ -1,10 +1,11 @@
 import { restore } from '../index.js';
 import type { Options } from '../input/options.js';
+import type { Local, Outline } from '../shard/interface.js';
 import { Backlog, type StoredBacklog, type Target } from './backlog.js';
 import { type EventsHeader, type Place, Received } from './columns.js';
 import type { Message } from './consumer.js';
-import { core, type Local } from './core.js';
-import { blankOf, type Definition } from './definition.js';
+import { core } from './core.js';
+import type { Definition } from './definition.js';
 import { failure, hasCode, messageOf, type ShardError } from './failures.js';
 import { fingerprintOf, type Position } from './log.js';
 import type { WorkerCounts } from './types.js';
@@ -24,8 +25,7 @@ interface Progress extends Position {
 const PUBLISHERS_REMEMBERED = 10_000;
 
 /** A session may close at any time. */
-function stepsOf({ stream }: Local): (time: number) => number {
-  const { step, origin, grace = 0 } = stream.config.settings;
+function stepsOf({ step, origin, grace }: Outline): (time: number) => number {
   return step ? (time) => Math.floor((time - (origin || 0) - grace) / step) : (time) => time;
 }
 
@@ -35,6 +35,7 @@ export class ShardState implements Position {
   sequence: number;
   fingerprint: number | undefined;
   readonly counts: WorkerCounts;
+  readonly outline: Outline;
   private storedAt: number;
   private readonly publishers: Map<string, number>;
   private readonly backlog: Backlog;
@@ -47,25 +48,26 @@ export class ShardState implements Position {
     messages: Uint8Array = new Uint8Array(),
   ) {
     ({ log: this.log, sequence: this.sequence, fingerprint: this.fingerprint, counts: this.counts } = progress);
+    this.outline = core.outlineOf(object);
     this.storedAt = progress.storedAt ?? 0;
     this.publishers = new Map(progress.publishers);
     let at = 0;
     const waiting = progress.backlog?.waiting.map((it) => ({
       ...it,
-      events: new Received(messages.slice(at, (at += it.events)), object.stream),
+      events: new Received(messages.slice(at, (at += it.events)), this.outline),
     }));
-    this.backlog = new Backlog(stepsOf(object), progress.backlog?.sources, waiting);
+    this.backlog = new Backlog(stepsOf(this.outline), progress.backlog?.sources, waiting);
   }
 
   static blank(definition: Definition, log: string, listeners: Options): ShardState {
     const counts = { events: 0, refused: 0, badMessages: 0 };
-    return new ShardState(blankOf(definition, listeners), { log, sequence: 0, counts, publishers: [] });
+    return new ShardState(core.blank(definition, listeners), { log, sequence: 0, counts, publishers: [] });
   }
 
   static load(checkpoint: Uint8Array, listeners: Options): ShardState {
     const { header, body } = unpack<Progress>(checkpoint);
     const start = header.backlog?.waiting.reduce((total, { events }) => total + events, 0) ?? 0;
-    return new ShardState(restore<Local>(body.subarray(start), listeners), header, body);
+    return new ShardState(core.unguard(restore<Local>(body.subarray(start), listeners)), header, body);
   }
 
   save(): Uint8Array {
@@ -84,11 +86,11 @@ export class ShardState implements Position {
   view(countsDrops: boolean): Local {
     if (this.backlog.isEmpty) return this.object;
     // In a window of panes, what is late only for its order of arrival is also too old to be read.
-    const { gap, counter } = this.object.stream.config.settings;
-    if (this.preview?.isExact === false && (countsDrops || gap || counter)) this.dropPreview();
+    const { gap, hasCounters } = this.outline;
+    if (this.preview?.isExact === false && (countsDrops || gap || hasCounters)) this.dropPreview();
     if (!this.preview) {
-      const object = restore<Local>(this.object.snapshot());
-      this.backlog.copyTo(targetOf(object, () => {}));
+      const object = core.unguard(restore<Local>(this.object.snapshot()));
+      this.backlog.copyTo(targetOf(object, this.outline, () => {}));
       this.preview = { object, isExact: true };
     }
     return this.preview.object;
@@ -109,7 +111,7 @@ export class ShardState implements Position {
     const faults = this.noteSilence(0);
     let events: Received;
     try {
-      events = new Received(data, this.object.stream);
+      events = new Received(data, this.outline);
     } catch (cause) {
       this.counts.badMessages++;
       return [
@@ -122,7 +124,7 @@ export class ShardState implements Position {
     this.backlog.add(events, sequence, storedAt);
     faults.push(...this.noteSilence(0));
     if (this.preview) {
-      write(this.preview.object, events, { event: 0, tick: 0 }, events.end);
+      write(this.preview.object, this.outline, events, { event: 0, tick: 0 }, events.end);
       this.preview.isExact = false;
     }
     return faults;
@@ -137,7 +139,7 @@ export class ShardState implements Position {
       const message = `${refusals.length} events of message ${sequence} are refused. ${messageOf(refusals[0])}`;
       faults.push(failure('WINDROW_LIMIT', message));
     };
-    this.backlog.release(targetOf(this.object, onRefused), this.storedAt + Math.max(ms, 0));
+    this.backlog.release(targetOf(this.object, this.outline, onRefused), this.storedAt + Math.max(ms, 0));
     if (this.backlog.isEmpty) this.dropPreview();
     return faults;
   }
@@ -152,48 +154,42 @@ export class ShardState implements Position {
   }
 }
 
-function targetOf(object: Local, onRefused: (refusals: unknown[], sequence: number) => void): Target {
+function targetOf(object: Local, outline: Outline, onRefused: (refusals: unknown[], sequence: number) => void): Target {
   return {
     now: () => object.now,
     write({ events, place, sequence }, to) {
-      const refusals = write(object, events, place, to);
+      const refusals = write(object, outline, events, place, to);
       if (refusals.length > 0) onRefused(refusals, sequence);
     },
   };
 }
 
 /** Gives an error for each event that is refused. */
-function write(object: Local, events: Received, start: Place, end: Place): unknown[] {
-  const { stream, writer } = object;
-  const { config, clock, gate } = stream;
-  const { ticks, earliest, stamps = false } = events.header;
+function write(object: Local, { duration }: Outline, events: Received, start: Place, end: Place): unknown[] {
+  const { ticks, earliest = Infinity, restartsFrom = NaN, absence } = events.header;
   const refusals: unknown[] = [];
-  if (stream.items.needsSweep) stream.sweepItems();
-  clock.hasStamped = stamps;
-  // Publishers judge the times, since a shard sees only some events, and a replay has another wall clock.
-  gate.guards = 'none';
-  if (earliest !== undefined && !(config.settings.duration && earliest <= clock.now - config.settings.duration)) {
-    config.zone?.cover(stream.engine, earliest);
-    core.native().lowerEarliest(stream.sync(), earliest);
+  if (start.event === 0 && start.tick === 0) {
+    // Unless another publisher has taken it further.
+    if (object.now <= restartsFrom) core.restart(object);
+    if (!(duration && earliest <= object.now - duration)) core.lowerEarliest(object, earliest);
+    core.addAbsence(object, absence);
   }
   for (let { event: from, event: to, tick } = start; to <= end.event; to++) {
     const isAhead = to < end.event && events.isAhead(to);
     if (to < end.event && !isAhead && ticks[tick] !== to) continue;
     writeRun(object, events, from, to, refusals);
-    for (; tick < end.tick && ticks[tick] === to; tick += 2) writer.advanceTo(ticks[tick + 1]);
+    for (; tick < end.tick && ticks[tick] === to; tick += 2) core.advance(object, ticks[tick + 1]);
     from = isAhead ? to + 1 : to;
-    if (!isAhead) continue;
-    gate.countDropped(1);
-    stream.reportDrop('ahead', events.eventAt(stream, to));
+    if (isAhead) core.dropAhead(object, events.slice(to, to + 1));
   }
-  return stream.finish(refusals);
+  return refusals;
 }
 
 /** A publisher cannot know of `maxKeys`, so a run that passes it is halved until only the events at fault are out. */
 function writeRun(object: Local, events: Received, from: number, to: number, refusals: unknown[]): void {
   if (from === to) return;
   try {
-    core.writeBatch(object.stream, events.slice(object.stream, from, to), 'ms');
+    core.write(object, events.slice(from, to));
   } catch (error) {
     if (!hasCode(error, 'WINDROW_LIMIT')) throw error;
     if (to - from === 1) return void refusals.push(error);

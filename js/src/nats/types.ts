@@ -1,8 +1,10 @@
+import type { ChosenMeasures, CubeOptions, CubeQuestion, CubeRow, Measures, TotalQuestion } from '../cube/types.js';
 import type { DefaultHistoryStat } from '../options/types.js';
 import type { KeyedDrop } from '../options/types.js';
 import type { HistoryGroup, StatsOption } from '../history/answers.js';
 import type {
   Answer,
+  Cube,
   Drawer,
   Dropped,
   Duration,
@@ -37,11 +39,7 @@ interface Named {
 
 type Stored<Options> = Omit<Options, 'clock' | 'onStep' | 'onDrop'> & { clock?: 'event' };
 
-export type PublisherOptions<
-  H extends MergeableStat = DefaultHistoryStat,
-  W extends Stat = Stat,
-  D extends string = never,
-> = Named & {
+interface Publishing extends Named {
   /** How many shards the keys are spread over. It is stored, and cannot change. */
   shards: number;
   /** How many servers keep each stream, if this creates them. Default 3 on a cluster, else 1. */
@@ -54,21 +52,41 @@ export type PublisherOptions<
   maxPending?: number;
   /** `flush` and `close` reject once nothing has been stored for this long. Default `'20s'`. */
   timeout?: Duration;
-} & (
+}
+
+export type PublisherOptions<
+  H extends MergeableStat = DefaultHistoryStat,
+  W extends Stat = Stat,
+  D extends string = never,
+> = Publishing &
+  (
     | { history: Stored<KeyedHistoryOptions<H, D>>; window?: undefined }
     | { window: Stored<KeyedWindowOptions<W, D>>; history?: undefined }
   );
 
-/** Takes and refuses events as the class does. It is also a target for a feed. */
-export interface Publisher<D extends string = never> extends Pick<
-  KeyedWindow<Stat, D>,
-  'push' | 'pushPair' | 'pushMany' | 'pushPairs' | 'pushRows' | 'advance'
-> {
+export interface CubePublisherOptions<
+  M extends Measures = Measures,
+  D extends string = string,
+  H = unknown,
+> extends Publishing {
+  cube: Omit<Stored<CubeOptions<M, D, H>>, 'alerts' | 'onAlert'>;
+}
+
+interface Flushing {
   /** Resolves once all that was pushed before it is stored. */
   flush(): Promise<void>;
   /** Flushes, and leaves the connection open. */
   close(): Promise<void>;
 }
+
+/** Takes and refuses events as the class does. It is also a target for a feed. */
+export interface Publisher<D extends string = never>
+  extends
+    Flushing,
+    Pick<KeyedWindow<Stat, D>, 'push' | 'pushPair' | 'pushMany' | 'pushPairs' | 'pushRows' | 'advance'> {}
+
+/** Likewise. */
+export interface CubePublisher extends Flushing, Pick<Cube, 'push' | 'pushMany' | 'advance'> {}
 
 export interface ServeOptions<S extends Stat = Stat, K = AnyKey> extends Named {
   /** Default: all. */
@@ -116,23 +134,31 @@ interface By<D extends string, B extends D> extends Where<D> {
 
 type GroupKey<K, B extends string> = [B] extends [never] ? K : KeyOf<B>;
 
-interface RemoteBase<K> {
+interface RemoteBase {
   /** The latest of the shards'. */
   readonly now: Promise<number>;
   /** It has `refused` once a shard has left out events for `maxKeys`, or another limit. */
   readonly dropped: Promise<Dropped & { refused?: number }>;
   /** Of all shards. */
   readonly counts: Promise<WorkerCounts>;
-  /** In order. */
-  keys(): Promise<K[]>;
   /** Leaves the connection open. */
   close(): Promise<void>;
 }
 
+interface RemoteKeyed<K> extends RemoteBase {
+  /** In order. */
+  keys(): Promise<K[]>;
+}
+
 // A key is a type parameter wherever it goes in, so that a row with further fields can be written in its place.
 
-export interface RemoteWindow<S extends Stat = Stat, D extends string = never, K = KeyOf<D>> extends RemoteBase<K> {
+export interface RemoteWindow<S extends Stat = Stat, D extends string = never, K = KeyOf<D>> extends RemoteKeyed<K> {
   get<Name extends S, Row extends K = K>(key: Row, stat: Name): Promise<Result<Name>>;
+  get<Name extends Askable<S>, Row extends K = K>(
+    key: Row,
+    stat: Name,
+    options: ReadOptions<Askable<S>> | undefined,
+  ): Promise<Result<Name>>;
   read<Row extends K, A extends Askable<S> = S>(key: Row, options?: ReadOptions<A>): Promise<Results<A>>;
   readAll<A extends Askable<S> = S>(options?: ReadOptions<A> & Where<D>): Promise<Results<A>>;
   groups<A extends Askable<S> = S, B extends D = never>(
@@ -151,7 +177,7 @@ export interface RemoteHistory<
   S extends MergeableStat = DefaultHistoryStat,
   D extends string = never,
   K = KeyOf<D>,
-> extends RemoteBase<K> {
+> extends RemoteKeyed<K> {
   query<Row extends K, A extends Asked<S> = S>(key: Row, range?: HistoryRange & StatsOption<A>): Promise<Answer<A>>;
   queryAll<A extends Asked<S> = S>(range?: HistoryRange & StatsOption<A> & Where<D>): Promise<Answer<A>>;
   series<Row extends K, A extends Asked<S> = S>(key: Row, options?: SeriesOptions & StatsOption<A>): Promise<Series<A>>;
@@ -167,10 +193,23 @@ export interface RemoteHistory<
   ): Promise<Ranked<GroupKey<K, B>>[]>;
 }
 
-/** Where the class is not named, it has the members of both. */
+export interface RemoteCube<M extends Measures = Measures, D extends string = string, H = unknown> extends RemoteBase {
+  rows<const By extends D = D, const Chosen extends ChosenMeasures<M> = M>(
+    question?: CubeQuestion<M, D, H, By, Chosen>,
+  ): Promise<CubeRow<M, By, H, Chosen>[]>;
+  total<const Chosen extends ChosenMeasures<M> = M>(
+    question?: TotalQuestion<D, H, Chosen>,
+  ): Promise<CubeRow<M, never, H, Chosen>>;
+  /** Of all publishers. */
+  readonly absent: Promise<Record<string, number>>;
+}
+
+/** Where the class is not named, it has the members of all. */
 export type Remote<T = undefined> =
   T extends KeyedHistory<infer S, infer D>
     ? RemoteHistory<S, D>
     : T extends KeyedWindow<infer S, infer D>
       ? RemoteWindow<S, D>
-      : RemoteHistory<MergeableStat, string, AnyKey> & RemoteWindow<Stat, string, AnyKey>;
+      : T extends Cube<infer M, infer D, infer H>
+        ? RemoteCube<M, D, H>
+        : RemoteHistory<MergeableStat, string, AnyKey> & RemoteWindow<Stat, string, AnyKey> & RemoteCube;

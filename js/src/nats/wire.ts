@@ -53,21 +53,26 @@ export function encode(value: unknown): Uint8Array {
   return new TextEncoder().encode(JSON.stringify(escaped(value)));
 }
 
-export function bytesOf(view: ArrayBufferView): Uint8Array {
+function bytesOf(view: ArrayBufferView): Uint8Array {
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
-export function pack(header: unknown, body: readonly ArrayBufferView[] = []): Uint8Array {
-  const parts = [encode(header), ...body.map(bytesOf)];
-  const frame = new Uint8Array(parts.reduce((total, part) => total + part.length, PREFIX_BYTES));
-  let at = PREFIX_BYTES;
+export function joined(parts: readonly Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
+  let at = 0;
   for (const part of parts) {
-    frame.set(part, at);
+    whole.set(part, at);
     at += part.length;
   }
+  return whole;
+}
+
+export function pack(header: unknown, body: readonly ArrayBufferView[] = []): Uint8Array {
+  const text = encode(header);
+  const frame = joined([new Uint8Array(PREFIX_BYTES), text, ...body.map(bytesOf)]);
   const view = new DataView(frame.buffer);
   view.setUint32(0, MARK, true);
-  view.setUint32(8, parts[0].length, true);
+  view.setUint32(8, text.length, true);
   view.setUint32(4, crc32(frame.subarray(8)), true);
   return frame;
 }

@@ -1,8 +1,5 @@
 import { rangeError, show } from '../errors.js';
-import type { Options } from '../input/options.js';
-import { type ClassName, ownerOf } from './config.js';
-import { type AnyEntry, ENTRIES, type Parsed, parseOptions, storedForm } from './parse.js';
-import { fromStored } from './stored.js';
+import { type AnyEntry, ENTRIES, type Parsed, storedForm } from './parse.js';
 
 type Compared = Pick<Parsed, 'options' | 'stored' | 'isStored'>;
 
@@ -17,7 +14,7 @@ function yields(one: Compared, other: Compared, name: string): boolean {
 }
 
 /** The first, as in `nan is "skip" here and "propagate"`. */
-function differenceOf(ours: Compared, theirs: Compared, isMerge: boolean): string | undefined {
+export function differenceOf(ours: Compared, theirs: Compared, isMerge: boolean): string | undefined {
   for (const [name, entry] of ENTRIES) {
     if ((isMerge && entry.mayDiffer) || yields(ours, theirs, name) || yields(theirs, ours, name)) continue;
     const [here, there] = [ours, theirs].map(({ options }) => spell(entry, options[name], isMerge));
@@ -38,10 +35,4 @@ export function checkMergeable(ours: Compared, theirs: Compared): void {
   const difference = differenceOf(ours, theirs, true);
   if (!difference) return;
   throw rangeError('WINDROW_OPTIONS_DIFFER', `They merge only if their options agree, but ${difference} in the other.`);
-}
-
-/** For a publisher, all of whose options must be those of its name. Both are as a `Config` stores them. */
-export function differenceFromStored(className: ClassName, ours: Options, stored: Options): string | undefined {
-  const [here, there] = [ours, stored].map((options) => parseOptions(fromStored(options), ownerOf(className)));
-  return differenceOf({ ...here, isStored: false }, there, false);
 }

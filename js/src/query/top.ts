@@ -35,7 +35,7 @@ const programs: Float64Array[] = [];
 export class Ranking {
   /** Of the statistic alone. */
   readonly shape: ResultShape;
-  readonly format: RowFormat = { results: 4, lists: 0 };
+  readonly format: RowFormat & Pick<ResultShape, 'stats'>;
   private readonly limit: number;
 
   constructor(
@@ -50,6 +50,7 @@ export class Ranking {
       throw rangeError('WINDROW_INVALID_ARGUMENT', `top ranks by a number; ${ranked.name} is a list.`);
     }
     this.shape = new ResultShape([ranked], stream.config.options);
+    this.format = { results: 4, lists: 0, stats: this.shape.stats };
     this.limit = n === Infinity ? n : parseInteger(n, 'n', 0, Number.MAX_SAFE_INTEGER);
   }
 

@@ -1,2 +1,2 @@
-/** Where windrow/nats finds the core's `Internals`, on `restore`. It is not public API. */
-export const INTERNALS: unique symbol = Symbol.for('windrow.internals');
+/** Where windrow/nats finds the core's `ShardInterface`, on `restore`. It is not public API. */
+export const SHARDS: unique symbol = Symbol.for('windrow.shards');

@@ -56,6 +56,7 @@ export function pushBatch(stream: Stream, batch: Batch, onWritten?: () => void):
 export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: StreamEvent): void {
   const { gate, keys } = stream;
   if (given.length === 0) return void stream.sync();
+  if (stream.diversion) return stream.diversion.writeBatch(given, unit);
   // An event must not wait if it could then be refused, when its push has returned.
   const settles = keys !== undefined && keys.size + gate.waiting.length + given.length > keys.max;
   const needsTimes = stream.engine.handle.takesTimes();
@@ -64,7 +65,8 @@ export function writeBatch(stream: Stream, given: Batch, unit: TimeUnit, only?: 
 
 /** For a read: writes or drops the events that wait on a jump within the past. */
 export function settle(stream: Stream): void {
-  writeRuling(stream, batchOf([]), () => stream.gate.settle());
+  if (stream.diversion) stream.diversion.settle();
+  else writeRuling(stream, batchOf([]), () => stream.gate.settle());
 }
 
 /** A feed hears of a late event from the push, which for one that waited is long over. */

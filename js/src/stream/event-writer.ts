@@ -50,6 +50,7 @@ export function writeEvent(stream: Stream, event: StreamEvent, unit: TimeUnit, e
   stream.noteHeard();
   stream.readClock();
   if (expectsTime && Number.isNaN(time)) gate.checkAbsentTimes();
+  if (stream.diversion) return stream.diversion.writeEvent(event, unit);
   // A feed must hear at once if the event is too late, while it still has the record.
   const isWatched = watchDrop && !gate.isUnsettled && !isNeverLate(stream, Number.isNaN(time) ? undefined : time);
   const lateBefore = isWatched ? stream.sync().handle.late() : NaN;

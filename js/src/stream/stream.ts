@@ -3,7 +3,7 @@ import { Inbox } from '../bridge/inbox.js';
 import { Clock } from '../clock/clock.js';
 import { Gate } from '../clock/gate.js';
 import { typeError } from '../errors.js';
-import type { StreamEvent } from '../input/batch.js';
+import type { Batch, StreamEvent } from '../input/batch.js';
 import type { TimeUnit } from '../input/time.js';
 import type { Keys } from '../keys/keys.js';
 import type { Config } from '../options/config.js';
@@ -15,6 +15,13 @@ import type { Schema } from './schema.js';
 
 /** A call that causes more steps and drops than this delivers them as it goes. */
 const SLICE = 16_384;
+
+/** Takes parsed events in the engine's place, as a publisher to shards does. */
+export interface Diversion {
+  writeEvent(event: StreamEvent, unit: TimeUnit): void;
+  writeBatch(batch: Batch, unit: TimeUnit): void;
+  settle(): void;
+}
 
 /** Keeps the engine of a window, history or cube in step with its clock, its keys and its listeners. */
 export class Stream<S extends Schema = Schema> {
@@ -28,6 +35,7 @@ export class Stream<S extends Schema = Schema> {
   epoch = 0;
   /** An event that is at most this long before `now` is sure to be taken. It is negative if none is. */
   readonly neverLateWithin: number;
+  diversion: Diversion | undefined = undefined;
   private readonly ownEngine: Engine;
   private madeListeners: Listeners | undefined = undefined;
   /** Kept only once `lastHeard` has been asked. */

@@ -3,7 +3,7 @@ import { after, before } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
-import { KeyedHistory, KeyedWindow } from 'windrow';
+import { Cube, KeyedHistory, KeyedWindow } from 'windrow';
 import { publisher, remote, serve } from 'windrow/nats';
 import { connectTo, startServer } from './server.mjs';
 
@@ -46,7 +46,8 @@ export async function until(isSo, ms = 20_000) {
   }
 }
 
-export const objectFor = ({ window, history }) => (window ? new KeyedWindow(window) : new KeyedHistory(history));
+export const objectFor = ({ window, history, cube }) =>
+  cube ? new Cube(cube) : window ? new KeyedWindow(window) : new KeyedHistory(history);
 
 /** One server for the tests of a file. */
 export function withServer(config) {

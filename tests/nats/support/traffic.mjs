@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertSameAnswers, objectFor, START } from './checks.mjs';
 
-/** Times tie, so `first` and `last` show a change of order. The others show any event that is lost or doubled. */
+/** A key's times tie, so `first` and `last` show a change of order. The others show any event that is lost or doubled. */
 export const ORDERS = {
   history: { partition: '1s', retain: '1d', stats: ['count', 'sum', 'first', 'last', 'approxP50'] },
 };
@@ -13,8 +13,9 @@ export function startTraffic(out, keyCount) {
   const flow = (async () => {
     for (; isOn; await sleep(25)) {
       for (let i = 0; i < 200; i++, count++) {
-        for (const target of [out, object])
-          target.push(`key ${(count * 7919) % keyCount}`, count % 1009, START + 1000 * Math.floor(count / 50_000));
+        const key = (count * 7919) % keyCount;
+        const time = START + 1000 * Math.floor(count / 50_000) + key / 16;
+        for (const target of [out, object]) target.push(`key ${key}`, count % 1009, time);
       }
     }
   })();
