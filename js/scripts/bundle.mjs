@@ -126,8 +126,15 @@ async function feedFiles(minify) {
   const compressible = () => `import { decode } from './byte-text.mjs';
     export const compile = () => new WebAssembly.Module(decode(${compressibleText(wasm)}));`;
   const importing = withReader("import compiled from './reader.wasm'; export const compile = () => compiled;");
+  const files = await filesOf(
+    FEED,
+    minify ? withReader(compressible()) : sharingTheCore,
+    minify ? minified : undefined,
+  );
   return {
-    ...(await filesOf(FEED, minify ? withReader(compressible()) : sharingTheCore, minify ? minified : undefined)),
+    ...files,
+    // So that a page can load it with no bundler and no import map.
+    'feed.browser.js': patch(files['feed.browser.js'], /(from ?)"windrow"/g, (_, from) => `${from}"./windrow.js"`),
     'feed.workerd.js': (await bundle(FEED.source, 'esm', importing)).code,
     'reader.wasm': wasm,
   };

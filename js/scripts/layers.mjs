@@ -18,7 +18,7 @@ const CPP = layersOf(
 );
 const TYPESCRIPT = layersOf(
   'js/src',
-  `errors.ts, limits.ts < generated, bridge < input, intake.ts, description.ts < formula < keys < stats < options < clock < snapshot
+  `errors.ts, limits.ts < generated, bridge < input, description.ts < formula, intake.ts < keys < stats < options < clock < snapshot
    < stream < query < window, history, rolling, custom < cube < shard < restore.ts, index.ts < feed, prometheus, nats, store, worker, react < cli`,
 );
 

@@ -1,10 +1,11 @@
+import type { Path } from './formula/path.js';
 import type { DropReason } from './input/batch.js';
 import type { WallClock } from './input/date-text.js';
 import type { AnyKey } from './input/key.js';
 import type { TimeUnit } from './input/time.js';
 
 /**
- * Where windrow/feed finds the `Intake` of a window or history. The symbol is a registered one because the feed and
+ * Where windrow/feed finds the `Intake` of a window or history, and the `RecordIntake` of a cube. The symbol is a registered one because the feed and
  * its target may come from different copies of the package. It is not public API.
  */
 export const INTAKE: unique symbol = Symbol.for('windrow.intake');
@@ -50,3 +51,49 @@ export interface Intake {
    */
   push(batch: IntakeBatch, onRefused: (index: number, error: unknown) => void, watchDrop?: DropWatcher): void;
 }
+
+/** One record's values, by column. A number is in `numbers`. Anything else is in `others`, with NaN in `numbers`. */
+export interface FieldList {
+  readonly numbers: ArrayLike<number>;
+  readonly others: readonly unknown[];
+  /** The column of each path that is read. */
+  readonly columns: readonly number[];
+}
+
+/** A path that formulas read, and what they make of it. */
+export interface IntakeField {
+  path: Path;
+  /** Decimal text may be given as a number for `'number'`, and ISO text as its instant for `'time'`. */
+  use: 'number' | 'time' | 'key';
+  isInArithmetic: boolean;
+  isInDimension: boolean;
+}
+
+export interface RecordIntake {
+  readonly fields: readonly IntakeField[];
+  /** The index of the field that is the time, or -1. */
+  readonly timeField: number;
+  readonly zone?: WallClock;
+  preferLiveClock(): void;
+  /** Whether it wants to be shown the record as an object, to tell a misspelt field from a rare one. */
+  wantsSample(): boolean;
+  sample(record: unknown): void;
+  /**
+   * Gives false if its filter leaves the record out, and throws if it refuses it. `instant` is the time in milliseconds
+   * if that has been read, and `unit` overrides its own.
+   */
+  push(list: FieldList, instant: number | undefined, unit: TimeUnit | undefined, watchDrop: RecordWatcher): boolean;
+  /** Runs the listeners, for what the pushes caused. */
+  finish(): void;
+}
+
+/** As `DropWatcher`, for the record that is being pushed. */
+export type RecordWatcher = () => (reason: DropReason) => void;
+
+/** Where windrow/feed finds the core's `CompileFilter`, on `Cube`. It is not public API. */
+export const FILTER: unique symbol = Symbol.for('windrow.filter');
+
+export type CompileFilter = (
+  text: string,
+  option: string,
+) => { fields: readonly IntakeField[]; holds(list: FieldList): boolean };

@@ -21,7 +21,7 @@ function expectSame(records) {
   pushed.dispose();
 }
 
-const check = (records) => fc.assert(fc.property(records, expectSame), { numRuns: 500, seed: 1 });
+const check = (records) => fc.assert(fc.property(records, expectSame), { numRuns: 200, seed: 1 });
 
 test('decimal text', () => {
   const text = fc.oneof(

@@ -2,12 +2,14 @@ import { rangeError } from '../errors.js';
 import { mergeHistories } from '../history/merge.js';
 import type { ArrowTable } from '../input/arrow.js';
 import { refuseExtra } from '../input/options.js';
+import { FILTER, INTAKE, type RecordIntake } from '../intake.js';
 import { countersDoNotMerge } from '../options/compare.js';
 import { run } from '../query/query.js';
 import { Aggregator, streamToMerge } from '../stream/aggregator.js';
 import { deleteKey } from '../stream/key-changes.js';
 import { mergeWindows } from '../window/changes.js';
 import { CubeInput } from './input.js';
+import { compileFilter, intakeOf } from './intake.js';
 import { rowsQuery } from './rows-query.js';
 import { type CubeStream, cubeStream } from './schema.js';
 import type {
@@ -112,6 +114,16 @@ export class Cube<const M extends Measures = Measures, const D extends string = 
     } finally {
       this.input.reader.dispose();
     }
+  }
+
+  /** @internal */
+  static get [FILTER](): typeof compileFilter {
+    return compileFilter;
+  }
+
+  /** @internal */
+  get [INTAKE](): RecordIntake {
+    return intakeOf(this.stream, this.input);
   }
 
   /** @internal */

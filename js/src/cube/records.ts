@@ -9,6 +9,7 @@ import type { WallClock } from '../input/date-text.js';
 import { isCode } from '../input/item-code.js';
 import { didYouMean } from '../input/suggest.js';
 import { parseTime, type TimeUnit } from '../input/time.js';
+import type { FieldList } from '../intake.js';
 import { LIMITS } from '../limits.js';
 import { Absence } from './absence.js';
 import type { Definition } from './definition.js';
@@ -103,10 +104,10 @@ export class RecordReader {
     return this.readRecord(record);
   }
 
-  /** As `read`, of a value for each of the definition's `paths`. `time` is given if it has been parsed already. */
-  readValues(values: readonly unknown[], time?: number): boolean {
+  /** As `read`, of a column for each of the definition's `paths`. `time` is given if it has been parsed already. */
+  readValues(list: FieldList, time?: number, unit?: TimeUnit): boolean {
     this.absence.begin();
-    return this.readList(values, time);
+    return this.readList(list, time, unit);
   }
 
   readMany(rows: unknown): RecordBatch {
@@ -153,7 +154,7 @@ export class RecordReader {
     return this.definition.paths.some(({ steps }) => /^\d+$/.test(steps[0]));
   }
 
-  private readList(values: readonly unknown[], time: number | undefined): boolean {
+  private readList(values: FieldList, time: number | undefined, unit?: TimeUnit): boolean {
     const { filter } = this;
     this.absence.read++;
     if (filter !== undefined) {
@@ -163,6 +164,8 @@ export class RecordReader {
     this.computed?.takeList(values);
     this.inputs.takeList(values);
     if (time !== undefined) this.time = time;
+    else if (this.timePlace >= 0 && unit !== undefined)
+      this.time = this.timeOf(this.inputs.present(this.timePlace), undefined, unit);
     else if (this.timePlace >= 0) this.readTime(undefined);
     this.finish();
     return true;
@@ -181,9 +184,10 @@ export class RecordReader {
         ? parseTimes(nameColumn(column, 'rows'), 'ms', timeLimit, true, zone).numbers
         : undefined;
     const raw: unknown[] = paths.map(() => undefined);
+    const list = { numbers: paths.map(() => NaN), others: raw, columns: [...paths.keys()] };
     const batch = this.batchOf(table.numRows, (row) => {
       for (let i = 0; i < columns.length; i++) raw[i] = columns[i] && (columns[i]?.[row] ?? null);
-      return this.readList(raw, times && !Number.isNaN(times[row]) ? times[row] : undefined);
+      return this.readList(list, times && !Number.isNaN(times[row]) ? times[row] : undefined);
     });
     // A timestamp has its own unit, which needs no check.
     return times && batch.length > 0 ? { ...batch, firstTime: new Date(batch.times[0]) } : batch;
@@ -227,8 +231,8 @@ export class RecordReader {
     this.time = Math.abs(number) <= this.plainTimeLimit ? number : this.timeOf(inputs.present(timePlace), record);
   }
 
-  private timeOf(value: unknown, record: Fields | undefined): number {
-    const { timeUnit, timeLimit = LIMITS.time, zone } = this.options;
+  private timeOf(value: unknown, record: Fields | undefined, timeUnit = this.options.timeUnit): number {
+    const { timeLimit = LIMITS.time, zone } = this.options;
     const { text } = this.definition.time as Path;
     if (value === undefined) {
       const advice = record && !(text in record) ? didYouMean(text, Object.keys(record)) : '';

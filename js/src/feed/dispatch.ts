@@ -1,13 +1,18 @@
 import { parseInteger, type Options } from '../input/options.js';
 import type { AtOnce } from './callbacks.js';
+import type { CubeRoute } from './cube-route.js';
 import { Delivery } from './delivery.js';
 import { planRoutes, type Plan } from './plan.js';
 import { type Id, parseId, RecentIds, type Scope } from './recent-ids.js';
 import type { Reporter } from './reporter.js';
 import type { Route } from './route.js';
 import { type Field, parseField, Row, UNPARSED } from './row.js';
-import type { FeedState, SkipReason, TargetCounters } from './types.js';
+import type { FeedState, TargetCounters } from './types.js';
 import { Unmatched, type Watch } from './unmatched.js';
+
+interface Failure {
+  error: unknown;
+}
 
 /** Records in, events out: filters them, drops repeats, and passes the rest to every route. */
 export class Dispatch {
@@ -16,6 +21,7 @@ export class Dispatch {
   position: unknown = undefined;
 
   private readonly routes: readonly Route[];
+  private readonly cubes: readonly CubeRoute[];
   private readonly filter: Plan['filter'];
   private readonly idScope: Plan['idScope'];
   private readonly idField: Field | undefined;
@@ -24,7 +30,9 @@ export class Dispatch {
   private readonly idWatch: Watch;
   private readonly ids: RecentIds;
   private readonly delivery: Delivery;
-  /** Of the current record, if it has an id. */
+  // Of the current record.
+  private failure: Failure | undefined = undefined;
+  private lacksValue = false;
   private scope: Scope | undefined = undefined;
   private id: Id | undefined = undefined;
 
@@ -38,6 +46,7 @@ export class Dispatch {
     this.unmatched = new Unmatched(() => reporter.sourceOf(row), reporter.tell);
     const plan = planRoutes(options, atOnce, { row, reporter, unmatched: this.unmatched });
     this.routes = plan.routes;
+    this.cubes = plan.cubes;
     this.filter = plan.filter;
     this.idScope = plan.idScope;
 
@@ -62,69 +71,112 @@ export class Dispatch {
   readonly countersByTarget = (): TargetCounters[] => {
     const all: TargetCounters[] = [];
     for (const route of this.routes) for (const outlet of route.outlets) all[outlet.index] = route.countersOf(outlet);
+    for (const cube of this.cubes) all[cube.outlet.index] = cube.countersOf(cube.outlet);
     return all;
   };
 
   preferLiveClocks(): void {
     for (const route of this.routes) for (const { intake } of route.outlets) intake.preferLiveClock();
+    for (const { outlet } of this.cubes) outlet.intake.preferLiveClock();
   }
 
   /** Takes the record that is in the row. */
   take(): void {
-    const { row, routes, reporter } = this;
+    const { row, routes, cubes, reporter } = this;
     try {
       if (!this.passesFilter()) return reporter.skip('filtered', row);
     } catch (error) {
       return reporter.invalidRecord(error, row);
     }
-    let isStaged = false;
+    this.failure = undefined;
+    this.lacksValue = false;
+    let isBatched = false;
     let hasValue = false;
-    let reason: SkipReason = 'filtered';
-    let failure: { error: unknown } | undefined;
+    let isForCube = false;
     for (let i = 0; i < routes.length; i++) {
-      try {
-        const passedOver = routes[i].stage();
-        isStaged ||= routes[i].staged;
-        if (passedOver === undefined) hasValue = true;
-        else if (passedOver === 'no-value') reason = passedOver;
-      } catch (error) {
-        failure ??= { error };
-      }
+      if (this.stage(routes[i])) hasValue = true;
+      isBatched ||= routes[i].staged;
     }
-    if (isStaged && this.idField !== undefined && !this.isNew(this.idField)) return;
-    if (failure) reporter.invalidRecord(failure.error, row);
-    else if (!hasValue) reporter.skip(reason, row);
-    if (!isStaged) return;
+    for (let i = 0; i < cubes.length; i++) if (this.stage(cubes[i])) isForCube = true;
 
-    if (hasValue) reporter.counters.events++;
-    const batched = this.delivery.add(row, this.idField !== undefined && this.id === undefined);
-    batched.isEvent = hasValue;
-    batched.isReported = failure !== undefined;
-    batched.scope = this.scope;
-    batched.id = this.id ?? '';
+    this.scope = undefined;
+    if ((isBatched || isForCube) && this.idField !== undefined && !this.isNew(this.idField)) return;
+    const lacksId = this.idField !== undefined && this.scope === undefined;
+    const isInCube = isForCube && this.pushToCubes(lacksId);
+    const isEvent = hasValue || isInCube;
+    if (isEvent) reporter.counters.events++;
+    if (isBatched) this.addToBatch(isEvent, isInCube, lacksId);
+    else if (!isInCube && this.scope !== undefined) this.ids.forget(this.scope, this.id as Id);
+
+    if (this.failure !== undefined) reporter.invalidRecord((this.failure as Failure).error, row);
+    else if (!isEvent) reporter.skip(this.lacksValue ? 'no-value' : 'filtered', row);
     if (this.delivery.isFull || this.ids.isFull) this.flush();
   }
 
   flush(): void {
+    const { cubes } = this;
     this.delivery.run();
     if (this.ids.isFull) this.ids.makeRoom();
+    for (let i = 0; i < cubes.length; i++) {
+      try {
+        cubes[i].outlet.intake.finish();
+      } catch (error) {
+        this.reporter.throwLater(error);
+      }
+    }
   }
 
   private passesFilter(): boolean {
     const { row, filter, positionField } = this;
     // A function may add fields to the record, so it comes before they are read.
-    const passes = filter === undefined || Boolean(filter(row.record, row.frame));
-    if (row.record !== UNPARSED && (passes || positionField !== undefined)) row.fillFromRecord();
-    if (this.watch.isActive) this.watch.look();
-    if (positionField !== undefined) this.position = row.get(positionField) ?? this.position;
-    return passes;
+    const isFiltered = filter !== undefined && filter.isFunction && !filter.passes();
+    if (row.record !== UNPARSED && (!isFiltered || positionField !== undefined)) row.fillFromRecord();
+    if (positionField !== undefined) {
+      if (this.watch.isActive) this.watch.look();
+      this.position = row.get(positionField) ?? this.position;
+    }
+    return !isFiltered && (filter === undefined || filter.isFunction || filter.passes());
+  }
+
+  /** Says whether the route has a value in the record. */
+  private stage(route: Route | CubeRoute): boolean {
+    try {
+      const passedOver = route.stage();
+      if (passedOver === undefined) return true;
+      if (passedOver === 'no-value') this.lacksValue = true;
+    } catch (error) {
+      this.failure ??= { error };
+    }
+    return false;
+  }
+
+  /** Says whether any took it. */
+  private pushToCubes(lacksId: boolean): boolean {
+    const { cubes } = this;
+    let isTaken = false;
+    for (let i = 0; i < cubes.length; i++) {
+      try {
+        if (cubes[i].hasValue && cubes[i].push(lacksId)) isTaken = true;
+      } catch (error) {
+        this.failure ??= { error };
+      }
+    }
+    return isTaken;
+  }
+
+  private addToBatch(isEvent: boolean, isInCube: boolean, lacksId: boolean): void {
+    const batched = this.delivery.add(this.row, lacksId);
+    if (isInCube) batched.takers++;
+    batched.isEvent = isEvent;
+    batched.isReported = this.failure !== undefined;
+    batched.scope = this.scope;
+    batched.id = this.id ?? '';
   }
 
   /** Remembers the record's id. A record that is not new has been counted and reported. */
   private isNew(idField: Field): boolean {
     const { row, ids, reporter } = this;
     try {
-      this.scope = undefined;
       const id = (this.id = parseId(row.get(idField)));
       if (this.idWatch.isActive) this.idWatch.look();
       if (id === undefined) return true;
@@ -136,11 +188,11 @@ export class Dispatch {
         if (ids.add(scope, id)) return true;
       }
     } catch (error) {
-      for (const route of this.routes) route.discard('invalid');
+      for (const route of [...this.routes, ...this.cubes]) route.discard('invalid');
       reporter.invalidRecord(error, row);
       return false;
     }
-    for (const route of this.routes) route.discard('duplicate');
+    for (const route of [...this.routes, ...this.cubes]) route.discard('duplicate');
     reporter.skip('duplicate', row);
     return false;
   }

@@ -2,41 +2,51 @@ import { show, typeError } from '../errors.js';
 import { checkOptions, parseChoice, type Options } from '../input/options.js';
 import { TIME_UNITS } from '../input/time.js';
 import { INTAKE, type Intake } from '../intake.js';
-import { optionalFunction, type AtOnce } from './callbacks.js';
+import type { AtOnce } from './callbacks.js';
+import { CubeRoute } from './cube-route.js';
+import { type Filter, parseFilter } from './filter.js';
 import { checkKeyFits, isFieldMap, KeyReader, parseKeyOption } from './keys.js';
 import type { Scope } from './recent-ids.js';
 import type { Reporter } from './reporter.js';
-import { Route, type Filter, type Reading } from './route.js';
-import { parseField, type Row } from './row.js';
+import { Route, type Reading } from './route.js';
+import { type Field, parseField, type Row } from './row.js';
 import { customIntake, isTarget, Outlet, type Pushable } from './target.js';
 import type { Unmatched } from './unmatched.js';
 
 const MAPPING = ['key', 'value', 'y', 'filter'];
 
 type Mapping = Pick<Reading, 'key' | 'value' | 'y' | 'filter'>;
+type Entry = Partial<Mapping> & { target: Pushable };
 
-function parseMapping(input: Options, prefix: string, atOnce: AtOnce): Mapping {
+function parseMapping(input: Options, prefix: string, atOnce: AtOnce, shared: Shared): Mapping {
   const { key, value, y, filter } = atOnce(input, MAPPING);
   parseField(value, `${prefix}value`);
   parseField(y, `${prefix}y`);
-  const name = `${prefix}filter`;
   return {
     key: parseKeyOption(key, `${prefix}key`, atOnce),
     value,
     y,
-    filter: optionalFunction<Filter>({ [name]: filter }, name),
+    filter: parseFilter(filter, `${prefix}filter`, shared),
   };
 }
 
-function parseEntry(input: unknown, name: string, atOnce: AtOnce): Partial<Mapping> & { target: Pushable } {
+function parseEntry(input: unknown, name: string, atOnce: AtOnce, shared: Shared): Entry {
   if (isTarget(input)) return { target: input };
   if (typeof input === 'object' && input !== null && 'target' in input && isTarget(input.target)) {
     const entry = checkOptions(input, ['target', ...MAPPING], name);
-    return { target: input.target, ...parseMapping(entry, `${name}.`, atOnce) };
+    return { target: input.target, ...parseMapping(entry, `${name}.`, atOnce, shared) };
   }
   throw typeError(
     'WINDROW_INVALID_OPTION',
-    `${name} must be a window, a history or { target, key, value, y, filter }; got ${show(input)}.`,
+    `${name} must be a window, a history, a cube or { target, key, value, y, filter }; got ${show(input)}.`,
+  );
+}
+
+function refuseForCubes(option: string | undefined): void {
+  if (!option) return;
+  throw typeError(
+    'WINDROW_INVALID_OPTION',
+    `A cube names its own fields, so nothing would read ${option}. Leave it out.`,
   );
 }
 
@@ -68,6 +78,7 @@ function checkKeysAgree(routes: readonly Route[]): void {
 
 export interface Plan {
   routes: Route[];
+  cubes: CubeRoute[];
   /** The feed's own, which comes before any target's. */
   filter: Filter | undefined;
   /** Ids are compared only where this is the same. */
@@ -81,29 +92,55 @@ export interface Shared {
   unmatched: Unmatched;
 }
 
-function scopeOf(row: Row, key: unknown, targetDimensions: readonly string[] | undefined): Plan['idScope'] {
-  const dimensions = isFieldMap(key) ? Object.keys(key) : targetDimensions;
-  if (key === undefined && !dimensions) return (root) => root;
+function scopeOfFields(row: Row, fields: readonly Field[]): Plan['idScope'] {
+  return (root) => {
+    let scope = root;
+    for (let i = 0; i < fields.length; i++) scope = scope.within(row.get(fields[i]));
+    return scope;
+  };
+}
+
+/** Senders number each key's events apart. The key is the feed's, or else a keyed target's, or else the cubes'. */
+function scopeOf(row: Row, feedKey: unknown, routes: readonly Route[], cubes: readonly CubeRoute[]): Plan['idScope'] {
+  const keyed = routes.filter(({ outlets }) => outlets[0].intake.keyed).map(({ reading }) => reading);
+  const scoping = feedKey === undefined ? keyed[0] : keyed.find(({ key }) => key === feedKey);
+  const key = feedKey ?? scoping?.key;
+  const dimensions = isFieldMap(key) ? Object.keys(key) : scoping?.dimensions;
+  if (key === undefined && !dimensions) {
+    // In an order of their own, so that saved ids outlast a change in the order of the dimensions.
+    const byPath = new Map(cubes.flatMap(({ keyFields }) => keyFields).map((field) => [field.path, field]));
+    return scopeOfFields(
+      row,
+      [...byPath.keys()].sort().map((path) => byPath.get(path) as Field),
+    );
+  }
   const reader = new KeyReader(row, key, dimensions);
-  if (!dimensions) return (root) => root.within(row.get(reader.fields[0]));
+  if (reader.fields.length > 0) return scopeOfFields(row, reader.fields);
   return (root) => reader.parts().reduce((scope: Scope, part) => scope.within(part), root);
 }
 
 /** Works out how records reach `options.into`. */
-export function planRoutes(options: Options, atOnce: AtOnce, { row, reporter, unmatched }: Shared): Plan {
-  const shared = parseMapping(options, '', atOnce);
+export function planRoutes(options: Options, atOnce: AtOnce, shared: Shared): Plan {
+  const { row, reporter, unmatched } = shared;
+  const common = parseMapping(options, '', atOnce, shared);
   const { time } = atOnce(options, ['time']);
   const timeUnit = options.timeUnit === undefined ? undefined : parseChoice(options.timeUnit, 'timeUnit', TIME_UNITS);
   const entries: readonly unknown[] = Array.isArray(options.into) ? options.into : [options.into];
   if (options.into === undefined || entries.length === 0) {
     throw typeError('WINDROW_INVALID_OPTION', 'into must list the windows or histories to feed, like into: [window].');
   }
-  const routes: Route[] = [];
+  const [routes, cubes]: [Route[], CubeRoute[]] = [[], []];
   entries.forEach((input, index) => {
     const name = `into[${index}]`;
-    const entry = parseEntry(input, name, atOnce);
-    const { target, key = shared.key, value = shared.value, y = shared.y, filter } = entry;
+    const entry = parseEntry(input, name, atOnce, shared);
+    const { target, key = common.key, value = common.value, y = common.y, filter } = entry;
     const own = target[INTAKE];
+    if (own && 'fields' in own) {
+      const ignored = (['key', 'value', 'y'] as const).find((option) => entry[option] !== undefined);
+      refuseForCubes(ignored && `${name}.${ignored}`);
+      cubes.push(new CubeRoute(new Outlet(index, target, own), filter, timeUnit, shared));
+      return;
+    }
     const intake = own ?? customIntake(target, reporter.callbackFailed);
     const { keyed, dimensions, pairs, zone } = intake;
     if (keyed) checkKeyFits(key, entry.key !== undefined, dimensions, name);
@@ -127,11 +164,10 @@ export function planRoutes(options: Options, atOnce: AtOnce, { row, reporter, un
     route.outlets.push(new Outlet(index, target, intake));
   });
   checkKeysAgree(routes);
-
-  const keyed = routes.filter(({ outlets }) => outlets[0].intake.keyed).map(({ reading }) => reading);
-  const scoping = shared.key === undefined ? keyed[0] : keyed.find(({ key }) => key === shared.key);
-  if (shared.filter || routes.some(({ reading }) => reading.filter)) row.needsObjects = true;
-  const idScope =
-    options.id === undefined ? (root: Scope) => root : scopeOf(row, shared.key ?? scoping?.key, scoping?.dimensions);
-  return { routes, filter: shared.filter, idScope };
+  if (routes.length === 0) {
+    refuseForCubes((['value', 'y'] as const).find((option) => common[option] !== undefined));
+    if (time !== undefined && cubes.some((cube) => cube.time?.path !== time)) refuseForCubes("the feed's time");
+  }
+  const idScope = options.id === undefined ? scopeOfFields(row, []) : scopeOf(row, common.key, routes, cubes);
+  return { routes, cubes, filter: common.filter, idScope };
 }

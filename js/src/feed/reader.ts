@@ -1,7 +1,7 @@
 import { rangeError, show, typeError, type WindrowError } from '../errors.js';
 import { utf16Of } from './bytes.js';
 import { compileReader, Instance, type ReadingPlan } from './module.js';
-import { Holds, type Row, UNPARSED } from './row.js';
+import { INSTANT, type Row, UNPARSED, WALL_TIME } from './row.js';
 
 /** `Kind` in cpp/reader/cells.hpp. */
 const enum Kind {
@@ -107,19 +107,23 @@ export class JsonReader {
   private visitCells(instance: Instance): void {
     const { words, numbers: found, texts, endOfCells } = instance;
     const { row, sink } = this;
-    const { holds, values, numbers } = row;
+    const { numbers, others, instants } = row;
     for (let cell = instance.firstCell; cell < endOfCells; cell += CELL) {
-      for (let i = 0; i < holds.length; i++) holds[i] = Holds.nothing;
+      for (let i = 0; i < numbers.length; i++) {
+        numbers[i] = NaN;
+        others[i] = undefined;
+      }
       let kind: Kind;
       for (; (kind = words[cell] & 0xff) < Kind.record; cell += CELL) {
         const column = words[cell] >> 8;
-        if (kind <= Kind.wallTime) {
-          holds[column] = Holds.number + kind;
+        if (kind === Kind.number) {
           numbers[column] = found[(cell >> 1) + 1];
+        } else if (kind <= Kind.wallTime) {
+          others[column] = kind === Kind.instant ? INSTANT : WALL_TIME;
+          instants[column] = found[(cell >> 1) + 1];
         } else {
           const id = words[cell + 1];
-          holds[column] = Holds.value;
-          values[column] = (kind <= Kind.digits && id >= 0 && id < texts.length && texts[id]) || this.valueIn(cell);
+          others[column] = (kind <= Kind.digits && id >= 0 && id < texts.length && texts[id]) || this.valueIn(cell);
         }
       }
       row.cell = cell;

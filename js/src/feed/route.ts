@@ -4,13 +4,11 @@ import { parseTime, type TimeUnit } from '../input/time.js';
 import { parseDecimal, parseItem } from '../input/value.js';
 import type { IntakeBatch } from '../intake.js';
 import { LIMITS } from '../limits.js';
+import type { Filter } from './filter.js';
 import { checkExact, inField, KeyReader } from './keys.js';
 import { type Field, parseField, type Row, type Use } from './row.js';
-import type { Outlet } from './target.js';
-import type { TargetCounters } from './types.js';
+import { type Outlet, Tally } from './target.js';
 import type { Unmatched, Watch } from './unmatched.js';
-
-export type Filter = (record: unknown, frame: unknown) => unknown;
 
 const FIELD_NAMES = ['key', 'value', 'y', 'time'] as const;
 type FieldName = (typeof FIELD_NAMES)[number];
@@ -36,14 +34,17 @@ export interface Reading extends Record<FieldName, unknown> {
 const USE_OF_VALUE = { numbers: 'number', items: 'key', 'counted items': 'plain', anything: 'plain' } as const;
 
 /** One sender must not be able to spoil a feed's sums with `1e999`. */
+export const notFinite = (number: number): Error =>
+  rangeError('WINDROW_INVALID_VALUE', `A value must be finite; got ${number}.`);
+
 function parseFinite(input: unknown): number | null {
   const number = typeof input === 'number' ? input : parseDecimal(input);
   if (number === null || Number.isFinite(number)) return number;
-  throw rangeError('WINDROW_INVALID_VALUE', `A value must be finite; got ${number}.`);
+  throw notFinite(number);
 }
 
 /** Reads records into a batch, for one or more targets. */
-export class Route {
+export class Route extends Tally {
   readonly outlets: Outlet[] = [];
   readonly batch: IntakeBatch;
   /** For each event in the batch, the number of the record that it came from. */
@@ -60,20 +61,13 @@ export class Route {
   /** For errors to name. */
   private field = Reads.value;
 
-  /** Whether the staged record has a value. */
-  private hasValue = false;
-
-  private offered = 0;
-  private withoutId = 0;
-  private invalid = 0;
-  private readonly skipped = { filtered: 0, 'no-value': 0, duplicate: 0 };
-
   constructor(
     readonly reading: Reading,
     timeUnit: TimeUnit | undefined,
     private readonly row: Row,
     unmatched: Unmatched,
   ) {
+    super();
     const { key, dimensions, takes } = reading;
     const fieldOf = (name: FieldName, use: Use): Field | undefined => {
       const source = parseField(reading[name], name);
@@ -96,11 +90,10 @@ export class Route {
   /** Reads the row without adding it yet. Gives the reason if it has no value for this route, and throws if bad. */
   stage(): 'filtered' | 'no-value' | undefined {
     this.staged = this.hasValue = false;
-    const { row } = this;
     const { filter } = this.reading;
     let isReading = false;
     try {
-      if (filter !== undefined && !filter(row.record, row.frame)) return this.pass('filtered');
+      if (filter !== undefined && !filter.passes()) return this.pass('filtered');
       if (this.watch.isActive) this.watch.look();
       isReading = true;
       this.staged = this.read();
@@ -133,23 +126,6 @@ export class Route {
     const at = this.origins.slice(0, length).indexOf(origin);
     if (!this.staged || at < 0) return !this.staged;
     return [keys, values, times].every((column) => column[at] === column[length]);
-  }
-
-  /** Counts the staged record as left out, on account of its id. */
-  discard(reason: 'duplicate' | 'invalid'): void {
-    if (!this.hasValue) return;
-    if (reason === 'invalid') this.invalid++;
-    else this.pass(reason);
-  }
-
-  countersOf({ refused, dropped }: Outlet): TargetCounters {
-    const { offered, invalid, withoutId, skipped } = this;
-    return { events: offered - refused, invalid: invalid + refused, withoutId, skipped: { ...skipped, ...dropped } };
-  }
-
-  private pass<Reason extends keyof Route['skipped']>(reason: Reason): Reason {
-    this.skipped[reason]++;
-    return reason;
   }
 
   /** A number has a store of its own, which keeps the engine from making an object of it. */
@@ -193,16 +169,13 @@ export class Route {
     const { row, batch } = this;
     const { timeUnit, zone } = this.reading;
     this.field = Reads.time;
-    if (row.hasInstant(time)) {
-      batch.times[at] = row.numbers[time.column] + (zone ? row.shiftTo(zone, time) : 0);
-      if (at === 0) batch.firstTime = undefined;
-    } else if (timeUnit === 'ms' && row.hasNumber(time, LIMITS.time)) {
+    if (timeUnit === 'ms' && row.hasNumber(time, LIMITS.time)) {
       batch.times[at] = row.numbers[time.column];
       if (at === 0) batch.firstTime = row.numbers[time.column];
     } else {
       const found = row.get(time);
       if (found === undefined && this.value === undefined) return false;
-      batch.times[at] = parseTime(found, timeUnit, undefined, zone);
+      batch.times[at] = row.instantOf(time, zone) ?? parseTime(found, timeUnit, undefined, zone);
       if (at === 0) batch.firstTime = found;
     }
     return true;

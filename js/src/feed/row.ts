@@ -1,6 +1,7 @@
+import { show, typeError } from '../errors.js';
 import { hasFields, parsePath, type Path } from '../formula/path.js';
 import type { WallClock } from '../input/date-text.js';
-import { show, typeError } from '../errors.js';
+import type { FieldList } from '../intake.js';
 
 /** What a column is read as: `Use` in cpp/reader/plan.hpp. */
 export const USES = ['plain', 'number', 'time', 'key', 'id'] as const;
@@ -44,17 +45,9 @@ export interface Field {
 
 /** Stands for a record that is still JSON text. */
 export const UNPARSED: unique symbol = Symbol();
-
-/** What a column holds. The last three are in `numbers`, so that none needs an object of its own. */
-export const enum Holds {
-  nothing,
-  value,
-  number,
-  /** Milliseconds, from text that has a zone. */
-  instant,
-  /** The same from text that has none, read as UTC. */
-  wallTime,
-}
+/** These stand for a time that the reader has put in `instants`. The second had no zone, and was read as UTC. */
+export const INSTANT = new Date(0);
+export const WALL_TIME = new Date(0);
 
 /** Where a record came from. */
 export interface Origin {
@@ -68,10 +61,10 @@ export interface Origin {
 /** The fields of the record that is being read. JSON text and objects both come to this. */
 export class Row implements Origin {
   readonly columns: { spellings: Spellings; use: Use }[] = [];
-  /** By column. */
-  readonly holds: Holds[] = [];
-  readonly values: unknown[] = [];
+  /** By column, as in a `FieldList`. */
   readonly numbers: number[] = [];
+  readonly others: unknown[] = [];
+  readonly instants: number[] = [];
   /** Whether some function of the user's must be given each record as an object. */
   needsObjects = false;
 
@@ -94,44 +87,46 @@ export class Row implements Origin {
     let column = this.columns.findIndex((known) => known.use === use && JSON.stringify(known.spellings) === wanted);
     if (column < 0) {
       column = this.columns.push({ spellings, use }) - 1;
-      this.values.push(undefined);
-      this.holds.push(Holds.nothing);
+      this.others.push(undefined);
+      this.instants.push(NaN);
       this.numbers.push(NaN);
     }
     return { column, pick: undefined, path };
   }
 
+  /** For formulas that read these fields. */
+  listOf(fields: readonly Field[]): FieldList {
+    return { numbers: this.numbers, others: this.others, columns: fields.map(({ column }) => column) };
+  }
+
   fillFromRecord(): void {
-    const { columns, holds, values, numbers, record } = this;
+    const { columns, numbers, others, record } = this;
     for (let i = 0; i < columns.length; i++) {
       const found = find(record, columns[i].spellings);
-      holds[i] = typeof found === 'number' ? Holds.number : Holds.value;
-      if (typeof found === 'number') numbers[i] = found;
-      else values[i] = found;
+      const isNumber = typeof found === 'number' && found === found;
+      numbers[i] = isNumber ? found : NaN;
+      others[i] = isNumber ? undefined : found;
     }
   }
 
-  /** Of a time that the reader has read, this is its milliseconds. */
   get({ column, pick }: Field): unknown {
     if (pick !== undefined) return pick(this.record);
-    const holds = this.holds[column];
-    return holds === Holds.value ? this.values[column] : holds === Holds.nothing ? undefined : this.numbers[column];
+    const number = this.numbers[column];
+    return number === number ? number : this.others[column];
   }
 
-  /** Whether the field is in `numbers`, as a number that is no further than `limit` from 0. */
+  /** Whether the field is in `numbers`, and no further than `limit` from 0. */
   hasNumber({ column }: Field, limit: number): boolean {
-    return column >= 0 && this.holds[column] === Holds.number && Math.abs(this.numbers[column]) <= limit;
+    return column >= 0 && Math.abs(this.numbers[column]) <= limit;
   }
 
-  /** Whether the reader has read the field as a time. Its milliseconds are then in `numbers`. */
-  hasInstant({ column }: Field): boolean {
-    return column >= 0 && this.holds[column] >= Holds.instant;
-  }
-
-  /** What to add to those, since text with no zone was read as UTC. */
-  shiftTo(zone: WallClock, { column }: Field): number {
-    if (this.holds[column] === Holds.instant) return 0;
-    const second = Math.floor(this.numbers[column] / 1000) * 1000;
-    return zone.toInstant(second) - second;
+  /** In milliseconds, if the reader has read the field as a time. */
+  instantOf({ column }: Field, zone: WallClock | undefined): number | undefined {
+    const found = column >= 0 ? this.others[column] : undefined;
+    if (found !== INSTANT && found !== WALL_TIME) return undefined;
+    const instant = this.instants[column];
+    if (found === INSTANT || zone === undefined) return instant;
+    const second = Math.floor(instant / 1000) * 1000;
+    return instant + (zone.toInstant(second) - second);
   }
 }

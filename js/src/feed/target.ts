@@ -1,12 +1,13 @@
 import type { DropReason } from '../input/batch.js';
-import { INTAKE, type Intake } from '../intake.js';
+import { INTAKE, type Intake, type RecordIntake } from '../intake.js';
 import { watchPromise, type OnFailure } from './callbacks.js';
 import type { Reporter } from './reporter.js';
 import type { Origin } from './row.js';
+import type { TargetCounters } from './types.js';
 
 export interface Pushable {
   push(value: unknown, time?: number): unknown;
-  readonly [INTAKE]?: Intake;
+  readonly [INTAKE]?: Intake | RecordIntake;
 }
 
 export function isTarget(input: unknown): input is Pushable {
@@ -35,14 +36,14 @@ export function customIntake(target: Pushable, onRejected: OnFailure): Intake {
 }
 
 /** One entry of `into`, with the counts that are its alone. */
-export class Outlet {
+export class Outlet<Kind = Intake> {
   refused = 0;
   readonly dropped = { late: 0, ahead: 0 };
 
   constructor(
     readonly index: number,
     readonly target: Pushable,
-    readonly intake: Intake,
+    readonly intake: Kind,
   ) {}
 
   watchDrop(reporter: Reporter, origin: Origin): (reason: DropReason) => void {
@@ -51,5 +52,32 @@ export class Outlet {
       this.dropped[reason]++;
       tell(reason);
     };
+  }
+}
+
+/** The counts that the targets of one route share. */
+export class Tally {
+  /** Whether the record that was last staged has a value for them. */
+  hasValue = false;
+  protected offered = 0;
+  protected withoutId = 0;
+  protected invalid = 0;
+  private readonly skipped = { filtered: 0, 'no-value': 0, duplicate: 0 };
+
+  /** Counts the staged record as left out, on account of its id. */
+  discard(reason: 'duplicate' | 'invalid'): void {
+    if (!this.hasValue) return;
+    if (reason === 'invalid') this.invalid++;
+    else this.pass(reason);
+  }
+
+  countersOf({ refused, dropped }: Outlet<unknown>): TargetCounters {
+    const { offered, invalid, withoutId, skipped } = this;
+    return { events: offered - refused, invalid: invalid + refused, withoutId, skipped: { ...skipped, ...dropped } };
+  }
+
+  protected pass<Reason extends keyof Tally['skipped']>(reason: Reason): Reason {
+    this.skipped[reason]++;
+    return reason;
   }
 }

@@ -6,7 +6,7 @@ type JsonObject = Record<string, unknown>;
 /** A path such as `'data.price'` or `"hosts['shop.example'].sent"`, or a function that picks the field out. */
 export type Field<Source = JsonObject> = string | ((source: Source) => unknown);
 
-/** Any window or history, or another object with a `push(value, time)` of its own. */
+/** Any cube, window or history, or another object with a `push(value, time)` of its own. */
 export interface Target {
   push(...args: never[]): unknown;
 }
@@ -21,8 +21,8 @@ export interface Mapping<Row = JsonObject, Frame = JsonObject> {
   value?: Field<Row>;
   /** For the statistics of pairs. */
   y?: Field<Row>;
-  /** A record is skipped unless this gives something truthy. */
-  filter?: (record: Row, frame: Frame) => unknown;
+  /** A record is skipped unless this formula, such as `"type == 'trade'"`, or this function holds for it. */
+  filter?: string | ((record: Row, frame: Frame) => unknown);
 }
 
 /** A target with its own mapping. Its fields replace the feed's, and its `filter` applies after the feed's. */

@@ -1,6 +1,7 @@
 import { show, typeError, type WindrowError } from '../errors.js';
 import { hasFields } from '../formula/path.js';
 import { didYouMean } from '../input/suggest.js';
+import type { IntakeField } from '../intake.js';
 import type { Field, Row } from './row.js';
 
 /** A path that finds nothing in this many is taken to be wrong. */
@@ -32,6 +33,15 @@ export class Unmatched {
       field?.path === undefined ? [] : { what, path: field.path, isFound: () => row.get(field) !== undefined },
     );
     return this.watchFor(watched);
+  }
+
+  /** `field('…')` says that a name is meant as it stands. */
+  watchFormula(row: Row, fields: readonly IntakeField[], columns: readonly Field[], what: string): Watch {
+    const doubted = columns.filter((_, i) => !fields[i].path.isQuoted);
+    return this.watch(
+      row,
+      doubted.map((field) => [what, field]),
+    );
   }
 
   watchFor(paths: Watched[], among = 'records'): Watch {

@@ -1,5 +1,6 @@
 import { show, typeError } from '../errors.js';
 import { lowPartOf } from '../input/reading.js';
+import type { FieldList } from '../intake.js';
 import { claimSites, copyProperties, interned } from './access.js';
 import type { Field, RowFormula } from './fields.js';
 import type { LoadProgram, RowProgram } from './graph.js';
@@ -67,10 +68,13 @@ export class Inputs {
     this.convertAll();
   }
 
-  /** `values` has one for each of the source's paths. */
-  takeList(values: readonly unknown[]): void {
+  /** The list has a column for each of the source's paths. */
+  takeList({ numbers, others, columns }: FieldList): void {
     const { places } = this;
-    for (let i = 0; i < places.length; i++) this.set(i, values[places[i]]);
+    for (let i = 0; i < places.length; i++) {
+      const column = columns[places[i]];
+      if (Number.isNaN((this.numbers[i] = numbers[column]))) this.set(i, others[column]);
+    }
     this.convertAll();
   }
 
@@ -159,26 +163,5 @@ export class Evaluator extends Inputs {
 
   dispose(): void {
     this.program.dispose();
-  }
-}
-
-/** A formula from `compileCondition`, by itself. */
-export class Condition {
-  readonly paths: readonly Path[];
-  private readonly evaluator: Evaluator;
-
-  constructor(formula: RowFormula, load: LoadProgram) {
-    this.paths = [...new Set(formula.fields.map(({ path }) => path))];
-    this.evaluator = new Evaluator(formula, { paths: this.paths, missing: new Missing() }, load);
-  }
-
-  /** `values` has one for each of `paths`. */
-  holds(values: readonly unknown[]): boolean {
-    this.evaluator.takeList(values);
-    return this.evaluator.run()[0] === 1;
-  }
-
-  dispose(): void {
-    this.evaluator.dispose();
   }
 }

@@ -1,0 +1,93 @@
+import type { TimeUnit } from '../input/time.js';
+import type { FieldList, RecordIntake, RecordWatcher } from '../intake.js';
+import type { Filter } from './filter.js';
+import { inField } from './keys.js';
+import type { Shared } from './plan.js';
+import type { Reporter } from './reporter.js';
+import { notFinite } from './route.js';
+import type { Field, Row } from './row.js';
+import { type Outlet, Tally } from './target.js';
+import type { Watch } from './unmatched.js';
+
+/** Hands each record's fields to a cube, which takes or refuses it at once. */
+export class CubeRoute extends Tally {
+  /** Those that its keys are made of. */
+  readonly keyFields: Field[];
+  readonly time: Field | undefined;
+
+  private readonly row: Row;
+  private readonly reporter: Reporter;
+  private readonly fields: Field[];
+  private readonly inArithmetic: Field[];
+  private readonly list: FieldList;
+  private readonly watch: Watch;
+  private readonly watchDrop: RecordWatcher;
+
+  constructor(
+    readonly outlet: Outlet<RecordIntake>,
+    private readonly filter: Filter | undefined,
+    private readonly timeUnit: TimeUnit | undefined,
+    { row, reporter, unmatched }: Shared,
+  ) {
+    super();
+    const { fields, timeField } = outlet.intake;
+    this.row = row;
+    this.reporter = reporter;
+    this.fields = fields.map(({ path, use }) => row.field(path, use));
+    this.keyFields = this.fields.filter((_, i) => fields[i].isInDimension);
+    this.inArithmetic = this.fields.filter((_, i) => fields[i].isInArithmetic);
+    this.time = timeField < 0 ? undefined : this.fields[timeField];
+    this.list = row.listOf(this.fields);
+    this.watch = unmatched.watchFormula(row, fields, this.fields, 'a field of the cube');
+    this.watchDrop = () => outlet.watchDrop(reporter, row);
+  }
+
+  /** Says whether the record is for the cube, and if not, why. It throws if the record is bad. */
+  stage(): 'filtered' | 'no-value' | undefined {
+    const { row, filter, inArithmetic } = this;
+    this.hasValue = false;
+    try {
+      if (filter !== undefined && !filter.passes()) return this.pass('filtered');
+      if (this.watch.isActive) this.watch.look();
+      if (!row.isObject || (this.time !== undefined && this.isEmpty())) return this.pass('no-value');
+      for (let i = 0; i < inArithmetic.length; i++) {
+        const number = row.numbers[inArithmetic[i].column];
+        if (Math.abs(number) === Infinity) throw inField(notFinite(number), `'${inArithmetic[i].path}'`);
+      }
+    } catch (error) {
+      this.invalid++;
+      throw error;
+    }
+    this.hasValue = true;
+    return undefined;
+  }
+
+  /** Gives false if the cube's own filter leaves the staged record out, and throws if the cube refuses it. */
+  push(lacksId: boolean): boolean {
+    const { row, time } = this;
+    const { intake } = this.outlet;
+    try {
+      if (intake.wantsSample()) intake.sample(this.reporter.sourceOf(row));
+      const instant = time === undefined ? undefined : row.instantOf(time, intake.zone);
+      if (!intake.push(this.list, instant, this.timeUnit, this.watchDrop)) {
+        this.pass('filtered');
+        return false;
+      }
+    } catch (error) {
+      this.invalid++;
+      throw error;
+    }
+    this.offered++;
+    if (lacksId) this.withoutId++;
+    return true;
+  }
+
+  /** An acknowledgment has none of the fields. Without `time` it cannot be told from a record that has none. */
+  private isEmpty(): boolean {
+    const { numbers, others, columns } = this.list;
+    for (let i = 0; i < columns.length; i++) {
+      if (!Number.isNaN(numbers[columns[i]]) || others[columns[i]] !== undefined) return false;
+    }
+    return true;
+  }
+}
