@@ -1,7 +1,7 @@
 // Each day's sales, and the best products, from a CSV file of timestamp, order, product_id, quantity and unit_price:
 //   node docs/examples/shop.mjs orders.csv
-import { createReadStream } from 'node:fs';
-import { parse } from 'csv-parse';
+import { readFileSync } from 'node:fs';
+import Papa from 'papaparse';
 import { Cube } from 'windrow';
 
 const shop = new Cube({
@@ -17,7 +17,7 @@ const shop = new Cube({
     orders: 'approxDistinct(order)',
   },
 });
-for await (const line of createReadStream(process.argv[2]).pipe(parse({ columns: true, bom: true }))) shop.push(line);
+shop.pushMany(Papa.parse(readFileSync(process.argv[2], 'utf8'), { header: true, skipEmptyLines: true }).data);
 
 const report = {
   days: shop.rows({ by: [], every: '1d', fill: 'empty' }),

@@ -12,6 +12,7 @@ import { KeyedWindow } from './window/keyed-window.js';
 import { shardInterface } from './shard/interface.js';
 import { SHARDS } from './shard/symbol.js';
 import { Cube } from './cube/cube.js';
+import type { Measures } from './cube/types.js';
 import { SlidingWindow } from './window/sliding-window.js';
 import type { Stat } from './stats/types.js';
 import type { Aggregator } from './stream/aggregator.js';
@@ -72,7 +73,9 @@ function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregat
  * The window, history or cube that a snapshot was taken of. Name its type, as in `restore<TiltedHistory>(bytes)`, or narrow
  * the result with `instanceof`.
  */
-export function restore<T extends Aggregator = SlidingWindow | KeyedWindow | TiltedHistory | KeyedHistory | Cube>(
+export function restore<
+  T extends Aggregator = SlidingWindow | KeyedWindow | TiltedHistory | KeyedHistory | Cube<Measures, string, unknown>,
+>(
   bytes: Uint8Array | ArrayBuffer,
   options: RestoreOptions<T extends { keys(): (infer K)[] } ? K : Key> = {},
   ...extra: []
