@@ -11,6 +11,9 @@ export { TiltedHistory } from './history/tilted-history.js';
 export type { Aggregation, CustomWindowOptions } from './custom/custom-window.js';
 export type { MemoryUsage } from './bridge/module.js';
 export type {
+  AlertChange,
+  AlertOptions,
+  AlertStatus,
   CubeDrop,
   CubeKey,
   CubeOptions,

@@ -14,6 +14,7 @@ export const LIMITS = {
   ago: 1_000_000_000,
   stats: 256,
   measures: 256,
+  alerts: 256,
   /** Of a cube: the fields that it reads, and the statistics in its measures. */
   inputs: 1024,
   formulaLength: 4096,

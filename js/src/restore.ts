@@ -11,6 +11,9 @@ import { KeyedHistory } from './history/keyed-history.js';
 import { KeyedWindow } from './window/keyed-window.js';
 import { shardInterface } from './shard/interface.js';
 import { SHARDS } from './shard/symbol.js';
+import { Alerts } from './cube/alerts/alerts.js';
+import { loadAlerts } from './cube/alerts/stored.js';
+import type { AlertChange, AlertOptions } from './cube/types.js';
 import { Cube } from './cube/cube.js';
 import type { Measures } from './cube/types.js';
 import { SlidingWindow } from './window/sliding-window.js';
@@ -28,6 +31,10 @@ export interface RestoreOptions<K = Key> {
   onStep?: (step: KeyedStep<Stat, K>) => void;
   /** Only the drops of a keyed class have a `key`. */
   onDrop?: (drop: KeyedDrop<K>) => void;
+  /** For a cube with alerts. */
+  onAlert?: (change: AlertChange) => void;
+  /** Replaces a cube's alerts. Those that are unchanged keep their state. */
+  alerts?: Readonly<Record<string, AlertOptions>>;
   /** For a history by partition: keeps its data for longer or shorter. */
   retain?: Duration;
   /** Likewise for a history with tiers. The units must be the same. */
@@ -40,6 +47,13 @@ function bytesOf(input: unknown): Uint8Array {
   throw typeError('WINDROW_INVALID_ARGUMENT', `restore takes the Uint8Array that snapshot gave; got ${show(input)}.`);
 }
 
+function blameSnapshot(error: unknown): unknown {
+  const isOurs =
+    isWindrowError(error) && error.code !== 'WINDROW_OUT_OF_MEMORY' && error.code !== 'WINDROW_UNSUPPORTED';
+  return isOurs ? damaged(`its options are refused. ${error.message}`) : error;
+}
+
+/** A cube gets its alerts last, once it is known what it keeps. */
 function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregator {
   const classes = new Map<string, new (options: never) => Aggregator>(
     Object.entries({ SlidingWindow, KeyedWindow, TiltedHistory, KeyedHistory, Cube }),
@@ -60,13 +74,28 @@ function construct(header: Header, { clock, onStep, onDrop }: Options): Aggregat
       ...fromStored(header.options),
       ...(clock ? { clock } : {}),
       ...(onStep ? { onStep } : {}),
+      ...(Class === Cube && { alerts: undefined }),
       onDrop,
     } as never);
   } catch (error) {
-    const isOurs =
-      isWindrowError(error) && error.code !== 'WINDROW_OUT_OF_MEMORY' && error.code !== 'WINDROW_UNSUPPORTED';
-    throw isOurs ? damaged(`its options are refused. ${error.message}`) : error;
+    throw blameSnapshot(error);
   }
+}
+
+function restoreAlerts(restored: Aggregator, header: Header, given: Options): void {
+  const { alerts = header.options.alerts, onAlert, retain, tiers } = given;
+  if (alerts === undefined && !onAlert) return;
+  if (!(restored instanceof Cube)) {
+    throw rangeError('WINDROW_INVALID_OPTION', `alerts and onAlert are for a Cube, and this is a ${header.class}.`);
+  }
+  let watching: Alerts | undefined;
+  try {
+    watching = Alerts.watch(restored.stream, alerts, onAlert);
+  } catch (error) {
+    throw alerts === undefined || (given.alerts ?? retain ?? tiers) !== undefined ? error : blameSnapshot(error);
+  }
+  const state = (header.own as Options | null | undefined)?.alerts;
+  if (watching) loadAlerts(restored.stream, watching, state, header.options.alerts);
 }
 
 /**
@@ -81,16 +110,18 @@ export function restore<
   ...extra: []
 ): T {
   refuseExtra(extra, 'restore(bytes, options)');
-  const given = checkOptions(options, ['clock', 'onStep', 'onDrop', 'retain', 'tiers'], 'restore');
+  const given = checkOptions(options, ['clock', 'onStep', 'onDrop', 'onAlert', 'alerts', 'retain', 'tiers'], 'restore');
   if (given.clock !== undefined) parseClock(given.clock);
-  for (const name of ['onStep', 'onDrop']) if (given[name] !== undefined) checkFunction(given[name], name);
+  for (const name of ['onStep', 'onDrop', 'onAlert']) if (given[name] !== undefined) checkFunction(given[name], name);
   const { version, header: unchecked, state } = unseal(bytesOf(bytes));
   const header = checkHeader(unchecked);
-  const restored = construct(header, given);
+  let restored = construct(header, given);
   try {
     loadSnapshot(restored.stream, header, state, version);
     restored.loadOwnState(header.own);
-    return withOtherKeep(restored, given) as T;
+    restored = withOtherKeep(restored, given);
+    restoreAlerts(restored, header, given);
+    return restored as T;
   } catch (error) {
     restored.dispose();
     throw error;

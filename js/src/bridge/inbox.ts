@@ -34,6 +34,8 @@ export class Inbox<Unit = unknown> {
   takesLate = false;
   /** Whether the room is for one event, that must be drained at once. */
   isForOne = false;
+  /** Where the events start that `takeWritten` has not given. */
+  private unseen = 0;
   /** From one field to the next. */
   private stride = 0;
   /** From the first field to the time and y in `heap.f64`, and to the slot in `heap.u32`; 0 for what is not read. */
@@ -94,6 +96,16 @@ export class Inbox<Unit = unknown> {
     for (let i = 0; i < fields.length; i++) setCell(cursor + i * this.stride, fields[i]);
   }
 
+  /** The events since the last call, of a stream with keys and times. */
+  takeWritten(): { slots: Uint32Array; times: Float64Array } {
+    const { unseen, cursor, slotOffset, timeOffset } = this;
+    this.unseen = cursor;
+    return {
+      slots: heap.u32.slice(unseen + slotOffset, cursor + slotOffset),
+      times: heap.f64.slice(unseen + timeOffset, cursor + timeOffset),
+    };
+  }
+
   /** Drains it and reads a window, if that is quick. `only` is the index of one statistic, or -1 for all. */
   tryRead(slot: number, now: number, only: number): boolean {
     return calls._tryReadResults(this.address, this.cursor, slot, now, only) !== 0;
@@ -110,7 +122,7 @@ export class Inbox<Unit = unknown> {
     const events = calls._grantEvents(this.address, slot, Number(!this.takesLate));
     const [{ f64 }, { status }, { Status }] = [heap, exchange, enums];
     // The module has started afresh even if it then found no room.
-    const cursor = (this.cursor = f64[status + Status.cursor] | 0);
+    const cursor = (this.cursor = this.unseen = f64[status + Status.cursor] | 0);
     check();
     const stride = (this.stride = f64[status + Status.stride] | 0);
     const slots = f64[status + Status.slots] | 0;

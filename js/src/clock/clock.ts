@@ -69,6 +69,7 @@ export class Clock {
   /** How far apart two distances behind the wall clock may be, and count as one. */
   lagTolerance = 0;
   readonly source: (() => number) | undefined;
+  onTurnLive: (() => void) | undefined = undefined;
   private projected = NEVER;
   /** What `newest` was when `projected` last took it in. Accepting an event then need not touch both. */
   private projectedFrom = NEVER;
@@ -115,6 +116,7 @@ export class Clock {
     this.turnedLive = true;
     this.reading = Date.now();
     this.decideKind();
+    this.onTurnLive?.();
   }
 
   /**

@@ -62,7 +62,7 @@ export class Gate<E extends Timed> {
   constructor(
     private readonly clock: Clock,
     private readonly settings: GateSettings,
-    private readonly owner: GateOwner = {},
+    readonly owner: GateOwner = {},
   ) {
     this.guards = settings.followsTime && settings.maxAhead !== Infinity ? 'all' : 'none';
     clock.lagTolerance = (settings.maxAhead ?? settings.defaultMaxAhead) / 2;

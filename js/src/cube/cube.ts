@@ -8,11 +8,14 @@ import { run } from '../query/query.js';
 import { Aggregator, streamToMerge } from '../stream/aggregator.js';
 import { deleteKey } from '../stream/key-changes.js';
 import { mergeWindows } from '../window/changes.js';
+import { Alerts } from './alerts/alerts.js';
+import { saveAlerts } from './alerts/stored.js';
 import { CubeInput } from './input.js';
 import { compileFilter, intakeOf } from './intake.js';
 import { rowsQuery } from './rows-query.js';
 import { type CubeStream, cubeStream } from './schema.js';
 import type {
+  AlertStatus,
   ChosenMeasures,
   CubeOptions,
   CubeQuestion,
@@ -31,8 +34,14 @@ export class Cube<const M extends Measures = Measures, const D extends string = 
 
   constructor(options: CubeOptions<M, D, H>, ...extra: []) {
     refuseExtra(extra, 'new Cube(options)', 'Give all options in one object.');
-    super(cubeStream(options));
+    super(cubeStream(options, ['alerts', 'onAlert']));
     Object.defineProperty(this, 'input', { value: new CubeInput(this.stream) });
+    try {
+      Alerts.watch(this.stream, options.alerts, options.onAlert);
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
   }
 
   push(row: object, ...extra: []): void {
@@ -62,6 +71,14 @@ export class Cube<const M extends Measures = Measures, const D extends string = 
   ): CubeRow<M, never, H, Chosen> {
     refuseExtra(extra, 'total(question)');
     return run(this.stream, rowsQuery(this.stream, this.input.reader.absence, question, true))[0] as never;
+  }
+
+  /** The groups for which an alert is pending or firing. */
+  alerts(...extra: []): AlertStatus<D>[] {
+    refuseExtra(extra, 'alerts()');
+    const { stream, input } = this;
+    stream.current();
+    return stream.finish((Alerts.of(stream)?.statuses(input.reader.absence) ?? []) as AlertStatus<D>[]);
   }
 
   /** For each field that it reads, how many rows lacked it. */
@@ -128,7 +145,8 @@ export class Cube<const M extends Measures = Measures, const D extends string = 
 
   /** @internal */
   override saveOwnState(): unknown {
-    return { absence: this.input.reader.absence.saved() };
+    const alerts = Alerts.of(this.stream);
+    return { absence: this.input.reader.absence.saved(), alerts: alerts && saveAlerts(alerts) };
   }
 
   /** @internal */

@@ -53,8 +53,8 @@ export interface Grouping {
   isTotal: boolean;
   /** Whether no group can have more than one key. */
   hasOneKeyEach: boolean;
-  /** Catches up with the clock. */
-  select: () => Selection;
+  /** Catches up with the clock, unless it is to take the keys as they are. */
+  select: (asTheyAre?: boolean) => Selection;
 }
 
 /** For a `where` that its caller reads itself: gives those of the slots that it passes, in their order. */
@@ -184,6 +184,13 @@ function remembered(keys: Keys, name: string, select: () => Selection): Selectio
   return selection;
 }
 
+function selecting(stream: Stream, select: () => Selection): Grouping['select'] {
+  return (asTheyAre) => {
+    if (!asTheyAre) stream.current();
+    return select();
+  };
+}
+
 export function oneKey(stream: Stream, key: unknown): Grouping {
   return {
     isTotal: true,
@@ -203,7 +210,7 @@ export function together(stream: Stream, { where }: Options): Grouping {
     by: [],
     isTotal: true,
     hasOneKeyEach: false,
-    select: () => (stream.current(), where === undefined ? remembered(keys, '', select) : select()),
+    select: selecting(stream, () => (where === undefined ? remembered(keys, '', select) : select())),
   };
 }
 
@@ -216,7 +223,7 @@ export function groupingOf(stream: Stream, { where, by }: Options): Grouping {
     return {
       isTotal: false,
       hasOneKeyEach: true,
-      select: () => (stream.current(), new Selection(slots(), undefined, keys)),
+      select: selecting(stream, () => new Selection(slots(), undefined, keys)),
     };
   }
   if (!Array.isArray(by)) {
@@ -233,6 +240,6 @@ export function groupingOf(stream: Stream, { where, by }: Options): Grouping {
     by: names,
     isTotal: false,
     hasOneKeyEach: keys instanceof DimensionKeys && names.length === keys.names.length,
-    select: () => (stream.current(), where === undefined ? remembered(keys, JSON.stringify(names), select) : select()),
+    select: selecting(stream, () => (where === undefined ? remembered(keys, JSON.stringify(names), select) : select())),
   };
 }

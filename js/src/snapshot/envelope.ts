@@ -36,7 +36,9 @@ function encodeHeader(header: object): Uint8Array {
 function decodeHeader(bytes: Uint8Array): unknown {
   const untagged = (_: string, value: unknown): unknown => {
     const text = (value as { number?: unknown } | null)?.number;
-    return typeof text === 'string' ? Number(text) : value;
+    // A cube may have a measure or a dimension of that name.
+    const isTag = typeof text === 'string' && /^(-0|NaN|-?Infinity)$/.test(text);
+    return isTag ? Number(text) : value;
   };
   try {
     let text = '';

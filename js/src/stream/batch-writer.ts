@@ -8,6 +8,7 @@ import { admitted, callOf } from './admitted.js';
 import { checkKeyLimit, forgetLongestIdle } from './key-limit.js';
 import { reportDrop } from './news.js';
 import type { Stream } from './stream.js';
+import type { Watcher } from './watcher.js';
 
 /** Zero between calls. */
 let eventsBySlot = new Uint32Array(0);
@@ -26,10 +27,23 @@ function roomForKeys({ engine }: Stream, slotCount: number, slots: Uint32Array, 
   }
 }
 
+/** Lets the watcher look at what the event at `from` passes, and gives the next event that it must look before. */
+function nextStop(watcher: Watcher, times: Float64Array, from: number, length: number): number {
+  if (times[from] >= watcher.next) watcher.pass(times[from]);
+  const { next } = watcher;
+  let stop = from + 1;
+  while (stop < length && times[stop] < next) stop++;
+  return stop;
+}
+
 function send(stream: Stream, events: EventColumns, length: number): void {
-  const { engine, epoch } = stream;
-  for (let end = 0, isDone = true; end < length || !isDone;) {
-    ({ end, isDone } = engine.take(events, end, length));
+  const { engine, epoch, watcher } = stream;
+  const { slots, times } = events as Required<EventColumns>;
+  for (let end = 0, stop = watcher ? 0 : length, isDone = true; end < length || !isDone;) {
+    if (watcher && isDone && end === stop) stop = nextStop(watcher, times, end, length);
+    const [from, now] = [end, watcher ? engine.now() : NaN];
+    ({ end, isDone } = engine.take(events, from, stop));
+    watcher?.note(slots.subarray(from, end), times.subarray(from, end), now);
     stream.deliverSlice();
     if (stream.epoch !== epoch) return;
   }
@@ -116,6 +130,7 @@ function writeRuling(stream: Stream, given: Batch, judge?: () => Ruling<StreamEv
       const late = engine.handle.late();
       engine.rewind();
       engine.handle.setLate(late);
+      stream.watcher?.restart();
     }
   } catch (error) {
     gate.rollBack(before);

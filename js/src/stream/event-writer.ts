@@ -55,17 +55,19 @@ export function writeEvent(stream: Stream, event: StreamEvent, unit: TimeUnit, e
   const isWatched = watchDrop && !gate.isUnsettled && !isNeverLate(stream, Number.isNaN(time) ? undefined : time);
   const lateBefore = isWatched ? stream.sync().handle.late() : NaN;
   const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
-  if (mayPassMaxKeys || !gate.isRoutine(time)) writeBatch(stream, batchOf([event]), unit, event);
-  else writeRoutine(stream, event);
+  if (mayPassMaxKeys || !gate.isRoutine(time) || !tryRoutine(stream, event))
+    writeBatch(stream, batchOf([event]), unit, event);
   if (isWatched && stream.epoch === epoch && stream.sync().handle.late() > lateBefore) {
     stream.listeners.add(watchDrop(), 'late');
   }
 }
 
-function writeRoutine(stream: Stream, { key, fields, time }: StreamEvent): void {
+/** It declines an event that the watcher must look before. */
+function tryRoutine(stream: Stream, { key, fields, time }: StreamEvent): boolean {
   const { config, clock, inbox, keys, gate, epoch } = stream;
   const wasStamped = Number.isNaN(time);
   const at = wasStamped ? clock.stamp() : time;
+  if (stream.watcher !== undefined && at >= stream.watcher.next) return false;
   const isLate = config.followsTime && at < clock.now;
   checkResolution(config.settings.duration, at);
   const mayOutgrow = keys !== undefined && keys.nextSlot >= inbox.slotCount && keys.find(key) === NO_SLOT;
@@ -87,6 +89,7 @@ function writeRoutine(stream: Stream, { key, fields, time }: StreamEvent): void 
   inbox.write(slot, fields, at);
   if (reachesHorizon || inbox.isForOne || (isLate && lateMovesHorizon(stream))) stream.drain();
   if (stream.epoch === epoch) openClock(stream);
+  return true;
 }
 
 /** A late event can open a session that closes sooner than any other. */

@@ -12,11 +12,12 @@ export function currentSlot(stream: Stream, key: unknown): number {
 /** Says whether it was there. */
 export function deleteKey(stream: Stream, key: unknown): boolean {
   const keys = stream.keys as Keys;
-  const wasThere = currentSlot(stream, key) !== NO_SLOT;
+  let wasThere = currentSlot(stream, key) !== NO_SLOT;
   const parsed = keys.parse(key);
   stream.change(() => {
     const engine = stream.sync();
     const slot = keys.find(parsed);
+    if (stream.watcher?.delete(parsed)) wasThere = true;
     if (slot === NO_SLOT) return;
     stream.gate.forgetFirstEvents();
     engine.handle.remove(slot);

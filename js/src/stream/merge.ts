@@ -55,6 +55,11 @@ export function merge(stream: Stream, other: Stream): void {
   stream.current();
   if (other.gate.isUnsettled && !other.isPaused) settle(other);
   const now = Math.max(stream.expiryTime, other.sync().now());
+  if (stream.watcher) {
+    absorb(stream, other, now, true);
+    stream.watcher.merge(other);
+    stream.watcher.pass(now);
+  }
   if (stream.config.onStep && now >= stream.horizon) {
     // The other has reported its own share of the steps that this closes.
     absorb(stream, other, now, true);

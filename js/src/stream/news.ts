@@ -20,6 +20,7 @@ export function readNews(stream: Stream, numbers: Float64Array, length: number):
       reportDrop(stream, 'late', { key: keys?.keyOf(slot) ?? 0, fields, time });
       at += 6;
     } else {
+      stream.watcher?.release(numbers[at]);
       keys?.release(numbers[at++]);
     }
   }

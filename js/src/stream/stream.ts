@@ -12,6 +12,7 @@ import { settle } from './batch-writer.js';
 import { Listeners } from './listeners.js';
 import { readNews } from './news.js';
 import type { Schema } from './schema.js';
+import type { Watcher } from './watcher.js';
 
 /** A call that causes more steps and drops than this delivers them as it goes. */
 const SLICE = 16_384;
@@ -29,8 +30,9 @@ export class Stream<S extends Schema = Schema> {
   readonly inbox: Inbox<TimeUnit>;
   readonly clock: Clock;
   readonly gate: Gate<StreamEvent>;
-  /** `now` cannot reach this unless the engine is told: a step would close, or a time zone's offsets run out. */
+  /** `now` cannot reach this unless the engine is told: a step would close, a zone's offsets end, or the watcher look. */
   horizon = -Infinity;
+  watcher: Watcher | undefined = undefined;
   /** Counts the times that it was cleared or disposed of, which ends any call that was under way. */
   epoch = 0;
   /** An event that is at most this long before `now` is sure to be taken. It is negative if none is. */
@@ -120,6 +122,7 @@ export class Stream<S extends Schema = Schema> {
     const { engine, epoch, inbox } = this;
     if (this.isPaused) return;
     const reachesHorizon = this.clock.now >= this.horizon;
+    if (this.watcher !== undefined && !this.drainForWatcher(this.watcher, now)) return;
     if (reachesHorizon) this.config.zone?.cover(engine, now);
     while (!engine.drain(inbox.cursor, now)) {
       this.deliverSlice();
@@ -128,10 +131,32 @@ export class Stream<S extends Schema = Schema> {
     if (reachesHorizon || this.config.settings.gap > 0) this.findHorizon();
   }
 
+  /** The inbox's events are all from before the watcher's next instant. Gives false if a listener ended the call. */
+  private drainForWatcher(watcher: Watcher, now: number): boolean {
+    const { engine, epoch, inbox } = this;
+    const { slots, times } = inbox.takeWritten();
+    if (times.length > 0) watcher.note(slots, times, engine.now());
+    if (now < watcher.next) return true;
+    while (!engine.drain(inbox.cursor, -Infinity)) {
+      this.deliverSlice();
+      if (this.epoch !== epoch) return false;
+    }
+    watcher.pass(now);
+    return true;
+  }
+
+  /** Before any event is in the inbox. */
+  watch(watcher: Watcher): void {
+    this.watcher = watcher;
+    this.horizon = -Infinity;
+    this.gate.owner.reportsAsItGoes = true;
+    if (this.clock.now > -Infinity) this.gate.forgetFirstEvents();
+  }
+
   /** Where steps are reported, the inbox must be drained. */
   findHorizon(): void {
     const { onStep, zone } = this.config;
-    this.horizon = onStep ? this.engine.horizon() : (zone?.to ?? Infinity);
+    this.horizon = Math.min(onStep ? this.engine.horizon() : (zone?.to ?? Infinity), this.watcher?.next ?? Infinity);
     this.clock.horizon = Math.min(this.clock.horizon, this.horizon);
   }
 
@@ -223,6 +248,7 @@ export class Stream<S extends Schema = Schema> {
     this.gate.clear();
     this.items.sweep([]);
     this.keys?.clear();
+    this.watcher?.clear();
     this.madeListeners?.discard();
   }
 }
