@@ -193,6 +193,33 @@ test('a history of gauges holds its values across shards, and fills with them', 
   ]);
 });
 
+for (const options of [{ duration: '10m' }, { duration: '10m', step: '1m' }, { gap: '30s' }]) {
+  test(`under clock: 'key' and ${JSON.stringify(options)}, only advance moves another key`, async (t) => {
+    const cube = {
+      ...METERS,
+      ...options,
+      clock: 'key',
+      measures: { n: 'count()', each: 'rate()', most: 'max(watts)' },
+    };
+    const { both, out, shards, object } = await site.open(t, { cube });
+    const bySensor = readings().sort((a, b) => a.meter - b.meter);
+    for (const change of [() => both('pushMany', bySensor), () => both('advance', START + 45 * MINUTE)]) {
+      change();
+      await out.flush();
+      await assertSameAnswers(shards, object, [['rows'], ['rows', { by: ['site'] }], ['total']]);
+      assert.deepEqual([await shards.now, await shards.dropped], [object.now, { late: 0, ahead: 0 }]);
+    }
+  });
+}
+
+test('between shards, first and last of one instant go by value', async (t) => {
+  const { out, shards } = await site.open(t, { window: { duration: '1m', stats: ['first', 'last'] } });
+  // These keys are on three shards.
+  out.pushMany(['key 0', 'key 3', 'key 5'], [2, 3, 1], [START, START, START]);
+  await out.flush();
+  assert.deepEqual(await shards.readAll(), { first: 1, last: 3 });
+});
+
 test("a cube's steps and drops are one object's", async (t) => {
   const cube = { ...API, duration: '1m', step: '1m', measures: { n: 'count()', each: 'sum(ms) / n' } };
   const [heard, expected] = [[], []];
@@ -242,13 +269,13 @@ test('a misspelt field is named by a remote too', async (t) => {
   await assertSameAnswers(shards, object, [['rows'], ['total', { measures: ['n'] }]]);
 });
 
-test("alerts, a clock for each key and another cube's options are refused with the reason", async () => {
+test("alerts and another cube's options are refused with the reason", async () => {
   const cube = { dimensions: ['route', 'region'], duration: '1h', measures: { n: 'count()' } };
   const good = { name: site.newName(), shards: 2, cube };
   await (await publisher(site.nats, good)).close();
   for (const [changes, code, message] of [
     [{ alerts: { quiet: { silent: '1m' } } }, 'INVALID_OPTION', /alerts.*no shard/s],
-    [{ clock: 'key' }, 'INVALID_OPTION', /event clock/],
+    [{ clock: 'key' }, 'OPTIONS_DIFFER', /clock/],
     [{ measures: { n: 'count(x)' } }, 'OPTIONS_DIFFER', /measures/],
     [{ dimensions: ['region', 'route'] }, 'OPTIONS_DIFFER', /dimensions/],
     [{ duration: '2h' }, 'OPTIONS_DIFFER', /duration/],

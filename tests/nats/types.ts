@@ -69,6 +69,11 @@ export async function cubes(nats: NatsConnection): Promise<void> {
   // @ts-expect-error no shard could look at an alert
   await publisher(nats, { name: 'd', shards: 8, cube: { ...cube, alerts: {} } });
 
+  await serve<typeof cube.measures, 'route'>(nats, {
+    name: 'd',
+    onStep: (row) => typeOf(row.requests).is<number | null>(true),
+  });
+
   const api = await remote<Cube<typeof cube.measures, 'route' | 'region'>>(nats, { name: 'd' });
   const [row] = await api.rows({ by: ['route'], orderBy: '-requests' });
   typeOf(row).is<{ route: string | null; requests: number | null }>(true);

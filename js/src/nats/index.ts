@@ -8,6 +8,7 @@ export type { ShardError } from './failures.js';
 export type {
   CubePublisher,
   CubePublisherOptions,
+  CubeServeOptions,
   Publisher,
   PublisherOptions,
   Remote,

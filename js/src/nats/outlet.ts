@@ -44,7 +44,7 @@ export class Outlet implements Sink {
   private readonly room: number;
   private readonly overhead: number;
   private readonly dimensions: readonly string[] | undefined;
-  private readonly followsTime: boolean;
+  private readonly sharesNow: boolean;
   /** Of all shards together, as one object would have them. */
   private now = -Infinity;
   private earliest = Infinity;
@@ -68,7 +68,7 @@ export class Outlet implements Sink {
     this.room = site.payloadRoom;
     this.outline = core.outlineOf(object);
     this.overhead = overheadOf(this.outline.columns);
-    ({ dimensions: this.dimensions, followsTime: this.followsTime } = this.outline);
+    ({ dimensions: this.dimensions, sharesNow: this.sharesNow } = this.outline);
     this.source = core.divert(object, this);
   }
 
@@ -77,7 +77,7 @@ export class Outlet implements Sink {
     const { step, gap, stored } = this.outline;
     // Rows that its filter leaves out start no draft, and still count in `absent`.
     if (stored.kind === 'cube') this.startHeartbeat();
-    if (step || gap) await this.announce('busy', this.options.timeout);
+    if (this.sharesNow && (step || gap)) await this.announce('busy', this.options.timeout);
   }
 
   private announce(presence: EventsHeader['presence'], timeout: number): Promise<void> {
@@ -143,7 +143,7 @@ export class Outlet implements Sink {
     if (lane.draft?.hasRoom(this.mostBytesOf(key, cells), this.room) === false) this.seal(lane);
     const draft = this.draftOf(lane);
     const { bytes } = draft;
-    if (!isAhead && this.followsTime) {
+    if (!isAhead && this.sharesNow) {
       if (time >= this.now && time >= this.earliest) lane.now = this.now = time;
       else this.noteTime(lane, draft, time);
     }

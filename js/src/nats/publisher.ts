@@ -26,7 +26,7 @@ function publisherOf(object: Local, outlet: Outlet): unknown {
     advance(...args: unknown[]): void {
       outlet.checkRoom(1);
       invoke(object, 'advance', args);
-      outlet.advance(object.now);
+      outlet.advance(core.standingOf(object).now);
     },
     flush: () => closing ?? outlet.flush(),
     close: () => (closing ??= outlet.close().finally(() => object.dispose())),
@@ -52,9 +52,10 @@ function objectOf(kind: Kind, input: unknown): Local {
   if (typeof input !== 'object' || input === null) checkOptions(input, [], kind);
   const options = input as Options;
   const invalid = (message: string): Error => rangeError('WINDROW_INVALID_OPTION', message);
-  if (options.clock !== undefined && options.clock !== 'event') {
+  const { clock = 'event' } = options;
+  if (clock !== 'event' && clock !== 'key') {
     throw invalid(
-      `Shards are on the event clock, so that a replay gives the same state; got clock: ${show(options.clock)}. Call advance to move it.`,
+      `Shards are on the event clock, or 'key', so that a replay gives the same state; got clock: ${show(clock)}. Call advance to move it.`,
     );
   }
   if (kind === 'cube' && (options.alerts ?? options.onAlert) !== undefined) {
@@ -65,7 +66,7 @@ function objectOf(kind: Kind, input: unknown): Local {
   const listener = ['onStep', 'onDrop'].find((name) => options[name] !== undefined);
   if (listener) throw invalid(`${listener} runs on the workers. Give it to serve.`);
   // With a listener, it can give back the text of any item.
-  return core.create(kind, { ...options, clock: 'event', onDrop() {} });
+  return core.create(kind, { ...options, clock, onDrop() {} });
 }
 
 const OPTIONS = [...SITE_OPTIONS, 'shards', ...KINDS, 'replicas', 'maxAge', 'maxBytes', 'maxPending', 'timeout'];

@@ -60,8 +60,8 @@ class Questions {
   /** `now`, or counts that add up. */
   async property(name: string): Promise<unknown> {
     void this.open;
-    const { standing, parts } = await this.caller.askAll({ method: name, args: [] });
-    if (name === 'now') return standing.now;
+    const { parts } = await this.caller.askAll({ method: name, args: [] });
+    if (name === 'now') return Math.max(...parts.map(({ value }) => value as number));
     const total = new Map<string, number>();
     for (const { value } of parts)
       for (const [what, count] of Object.entries(value as object))

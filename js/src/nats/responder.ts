@@ -114,7 +114,7 @@ export class Responder {
         return pack({ value: core.standingOf(object) } satisfies Reply);
       case 'pieces':
         replica.release(request.question);
-        if (!(object.now <= request.now && request.now <= state.outline.timeLimit)) return stale();
+        if (!(core.standingOf(object).now <= request.now && request.now <= state.outline.timeLimit)) return stale();
         return this.partOf(object, request.call, request.now);
       default:
         return stale();
@@ -125,7 +125,7 @@ export class Responder {
     const { kind } = this;
     const { method } = call;
     const { counts } = this.replica.state;
-    if (method === 'now') return pack({});
+    if (method === 'now') return pack({ value: object.now } satisfies Reply);
     if (method === 'counts') return pack({ value: counts } satisfies Reply);
     if (method === 'dropped') return pack({ value: { ...object.dropped, refused: counts.refused } } satisfies Reply);
     if (method === 'absent' && 'absent' in object) return pack({ value: object.absent } satisfies Reply);

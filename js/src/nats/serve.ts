@@ -1,4 +1,5 @@
 import type { NatsConnection } from '@nats-io/nats-core';
+import type { Measures } from '../cube/types.js';
 import { rangeError, show, typeError } from '../errors.js';
 import type { AnyKey } from '../input/key.js';
 import { checkFunction, checkOptions, parseInteger, refuseExtra } from '../input/options.js';
@@ -11,7 +12,7 @@ import { failure, messageOf, persist, type ShardError } from './failures.js';
 import { Replica, type Surroundings } from './replica.js';
 import { Responder } from './responder.js';
 import { parseDelay, Site, SITE_OPTIONS } from './site.js';
-import type { ServeOptions, ShardWorker, WorkerCounts } from './types.js';
+import type { CubeServeOptions, ServeOptions, ShardWorker, WorkerCounts } from './types.js';
 
 /** The least time between searches for what killed writers have left, in ms. */
 const SWEEP_EVERY = 5000;
@@ -121,9 +122,18 @@ class RunningWorker implements ShardWorker {
   }
 }
 
-export async function serve<S extends Stat = Stat, K = AnyKey>(
+export function serve<S extends Stat = Stat, K = AnyKey>(
   nats: NatsConnection,
   options: ServeOptions<S, K>,
+): Promise<ShardWorker>;
+/** For a cube, name its measures and dimensions to have the listeners checked. */
+export function serve<M extends Measures, D extends string = string>(
+  nats: NatsConnection,
+  options: CubeServeOptions<M, D>,
+): Promise<ShardWorker>;
+export async function serve(
+  nats: NatsConnection,
+  options: Pick<ServeOptions, 'onError'>,
   ...extra: []
 ): Promise<ShardWorker> {
   refuseExtra(extra, 'serve(nats, options)');

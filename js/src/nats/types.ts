@@ -1,4 +1,13 @@
-import type { ChosenMeasures, CubeOptions, CubeQuestion, CubeRow, Measures, TotalQuestion } from '../cube/types.js';
+import type {
+  ChosenMeasures,
+  CubeDrop,
+  CubeOptions,
+  CubeStep,
+  CubeQuestion,
+  CubeRow,
+  Measures,
+  TotalQuestion,
+} from '../cube/types.js';
 import type { DefaultHistoryStat } from '../options/types.js';
 import type { KeyedDrop } from '../options/types.js';
 import type { HistoryGroup, StatsOption } from '../history/answers.js';
@@ -37,7 +46,7 @@ interface Named {
   apiPrefix?: string;
 }
 
-type Stored<Options> = Omit<Options, 'clock' | 'onStep' | 'onDrop'> & { clock?: 'event' };
+type Stored<Options> = Omit<Options, 'clock' | 'onStep' | 'onDrop'> & { clock?: 'event' | 'key' };
 
 interface Publishing extends Named {
   /** How many shards the keys are spread over. It is stored, and cannot change. */
@@ -88,18 +97,21 @@ export interface Publisher<D extends string = never>
 /** Likewise. */
 export interface CubePublisher extends Flushing, Pick<Cube, 'push' | 'pushMany' | 'advance'> {}
 
-export interface ServeOptions<S extends Stat = Stat, K = AnyKey> extends Named {
+interface Serving<Step, Drop> extends Named {
   /** Default: all. */
   shards?: readonly number[];
   /** The time between checkpoints. Default `'10s'`. */
   checkpoint?: Duration;
   /** Runs at least once for each step: again on each replica, and after a restart. It is tried until it succeeds, and no checkpoint passes it before. */
-  onStep?: (step: KeyedStep<S, K>) => unknown;
+  onStep?: (step: Step) => unknown;
   /** Likewise. */
-  onDrop?: (drop: KeyedDrop<K>) => unknown;
+  onDrop?: (drop: Drop) => unknown;
   /** Hears of what is skipped, of a failed checkpoint or listener, and of a shard that stops. Default: `console.error`. */
   onError?: (error: ShardError) => unknown;
 }
+
+export type ServeOptions<S extends Stat = Stat, K = AnyKey> = Serving<KeyedStep<S, K>, KeyedDrop<K>>;
+export type CubeServeOptions<M extends Measures, D extends string> = Serving<CubeStep<M, D>, CubeDrop<D>>;
 
 /** Since the start of the shards' streams. */
 export interface WorkerCounts {

@@ -103,7 +103,7 @@ export class Diverted implements Diversion {
   /** Once it has stamped an event, its `now` follows the wall clock. Gives that, or else -Infinity. */
   keepTime(): number {
     const { clock, config } = this.stream;
-    if (!clock.hasStamped || !config.followsTime) return -Infinity;
+    if (!clock.hasStamped || !config.followsTime || config.settings.clockByKey) return -Infinity;
     clock.reach(Date.now());
     return clock.now;
   }

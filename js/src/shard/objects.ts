@@ -31,7 +31,8 @@ export interface Outline {
   /** The columns that may have text. */
   textColumns: readonly number[];
   hasCounters: boolean;
-  followsTime: boolean;
+  /** Whether one key's events move `now` for the others. */
+  sharesNow: boolean;
   timeLimit: number;
   /** An event that is less than this before `now` is sure to be taken. */
   neverLateWithin: number;
@@ -60,7 +61,7 @@ export function unguard(object: Local): Local {
 
 /** An empty object for a shard or an asker. */
 export function blank({ kind, options, spanIsText }: StoredObject, listeners: Options = {}): Local {
-  const object = create(kind, { ...fromStored(options), maxAhead: undefined, clock: 'event', ...listeners });
+  const object = create(kind, { ...fromStored(options), maxAhead: undefined, ...listeners });
   object.stream.config.spanIsText = spanIsText;
   return unguard(object);
 }
@@ -88,7 +89,8 @@ export function outlineOf(object: Local): Outline {
   };
   return {
     stored: { kind: isCube ? 'cube' : config.isHistory ? 'history' : 'window', options, spanIsText },
-    ...{ dimensions, parseKey, followsTime, timeLimit, neverLateWithin, duration, step, grace, gap, origin },
+    ...{ dimensions, parseKey, timeLimit, neverLateWithin, duration, step, grace, gap, origin },
+    sharesNow: followsTime && !config.settings.clockByKey,
     columns: fields,
     lowColumns: isCube ? 0 : counters.length,
     textColumns: textColumnsOf(object),

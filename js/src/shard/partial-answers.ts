@@ -22,9 +22,11 @@ export interface Call {
   args: unknown[];
 }
 
-/** How far an object reaches: its `now`, and the earliest time that it has had. */
+/** How far an object reaches. */
 export interface Standing {
+  /** What every key has reached. Under `clock: 'key'`, only `advance` moves it. */
   now: number;
+  /** Of its events. */
   earliest: number;
 }
 
@@ -40,8 +42,9 @@ export interface Part {
   body: Uint8Array;
 }
 
-export function standingOf(object: Local): Standing {
-  return { now: object.now, earliest: object.stream.sync().handle.lowerEarliest(Infinity) };
+export function standingOf({ stream }: Local): Standing {
+  const earliest = stream.sync().handle.lowerEarliest(Infinity);
+  return { now: stream.config.followsTime ? stream.expiryTime : -Infinity, earliest };
 }
 
 /** The method must be one that the class has. */
@@ -57,7 +60,7 @@ function queryOf(object: Local, { method, args: [first, n = 10, options] }: Call
 
 /** Without the keys that will have gone by a `now` that this shard has not reached. */
 function aliveAt(stream: Stream, slots: Uint32Array, now: number): Uint32Array {
-  const gone = now > stream.clock.now ? slotsGoneBy(stream, now) : undefined;
+  const gone = now > stream.expiryTime ? slotsGoneBy(stream, now) : undefined;
   return gone?.size ? slots.filter((slot) => !gone.has(slot)) : slots;
 }
 
