@@ -29,8 +29,9 @@ void Stream::remove(Slot slot) {
 }
 
 void Stream::forgetTimes() {
-  shared_.now = -kInfinity;
+  // Only this can fail.
   shared_.timeline = Timeline(settings(), shared_.zone);
+  shared_.now = -kInfinity;
   shared_.late = shared_.lateReadings = shared_.arrivals = 0;
   shared_.sources = 1;
   shared_.earliest = shared_.firstEvent = slots_.openCellFrom = kInfinity;
@@ -40,18 +41,18 @@ void Stream::forgetTimes() {
 
 void Stream::rewind() {
   if (!settings().keyed) return clear();
-  slots_.forEachLive([this](Slot slot) { remove(slot); });
   forgetTimes();
+  slots_.forEachLive([this](Slot slot) { remove(slot); });
 }
 
 void Stream::clear() {
   // The small new parts come first, so that a failure leaves the old ones.
   Slots fresh(shared_);
+  forgetTimes();
   slots_.swap(fresh);
   if (shared_.spareRow) shared_.spareRow->reset();
   if (!settings().reportsSteps) shared_.spareRow.reset();
   usage_ = {};
-  forgetTimes();
 }
 
 }  // namespace windrow::engine
