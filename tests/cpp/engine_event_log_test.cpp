@@ -14,13 +14,13 @@
 namespace windrow::test {
 namespace {
 
-using engine::Event;
 using engine::EventLog;
+using Event = engine::Sample;
 
 class LogBesideDeque {
  public:
   LogBesideDeque(bool hasTimes, bool hasYs, std::size_t length)
-      : log_(hasTimes, hasYs), hasTimes_(hasTimes), hasYs_(hasYs), random_(length) {}
+      : log_(hasYs ? 2 : 1, hasTimes), hasTimes_(hasTimes), hasYs_(hasYs), random_(length) {}
 
   /// A random change that keeps the log near `length` events.
   void change(std::size_t length) {
@@ -43,16 +43,20 @@ class LogBesideDeque {
     auto expected = events_.begin();
     log_.forEachRun(log_.head(), log_.tail(), [&](const engine::Events& run) {
       for (std::size_t i = 0; i < run.size; ++i, ++expected) {
-        ASSERT_EQ(std::bit_cast<std::uint64_t>(run[i].value), std::bit_cast<std::uint64_t>(expected->value));
-        ASSERT_EQ(run[i].time, hasTimes_ ? expected->time : 0);
-        ASSERT_EQ(run[i].y, hasYs_ ? expected->y : 0);
+        const Event event = run.samples({0, hasYs_ ? 1 : 0})[i];
+        ASSERT_EQ(std::bit_cast<std::uint64_t>(event.value), std::bit_cast<std::uint64_t>(expected->value));
+        ASSERT_TRUE(!hasTimes_ || event.time == expected->time);
+        ASSERT_TRUE(!hasYs_ || event.y == expected->y);
       }
     });
     ASSERT_TRUE(expected == events_.end());
     const auto from = events_.begin() + static_cast<std::ptrdiff_t>(random_.below(events_.size() + 1));
     const auto missing =
         std::count_if(from, events_.end(), [](const Event& it) { return engine::isMissing(it.value); });
-    ASSERT_EQ(log_.countMissing(positionOf(from), log_.tail()), static_cast<std::size_t>(missing));
+    std::size_t counted = 0;
+    log_.forEachRun(positionOf(from), log_.tail(),
+                    [&](const engine::Events& run) { counted += run.samples({}).countMissing(); });
+    ASSERT_EQ(counted, static_cast<std::size_t>(missing));
     if (!hasTimes_ || from == events_.end()) return;
     const double time = from->time + random_.wholeBelow(random_.chance(0.5) ? 5 : 2 * events_.size()) - 1;
     ASSERT_EQ(log_.firstLaterThan(time, positionOf(from)), positionOf(laterThan(time, from)));
@@ -60,6 +64,9 @@ class LogBesideDeque {
 
  private:
   using Place = std::deque<Event>::iterator;
+
+  /// Its y lies two doubles after its value.
+  static engine::Events viewOf(const Event& event) { return {&event.value, 2, &event.time, 1, false}; }
 
   Position positionOf(const Place& place) { return log_.head() + (place - events_.begin()); }
   Place laterThan(double time, const Place& from) {
@@ -77,15 +84,16 @@ class LogBesideDeque {
       ys.push_back(event.y);
     }
     const bool complete = std::ranges::none_of(values, engine::isMissing);
+    values.insert(values.end(), ys.begin(), ys.end());
     const double room = log_.roomFor(count);
-    ASSERT_LE(PeakMemory::of([&] { log_.push({values.data(), times.data(), ys.data(), count, complete}); }), room);
+    ASSERT_LE(PeakMemory::of([&] { log_.push({values.data(), count, times.data(), count, complete}); }), room);
   }
 
   void pushEach(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
       const Event event = next();
-      if (!engine::isMissing(event.value) && log_.tryPush(event)) continue;
-      log_.push(engine::Events::of(event));
+      if (log_.tryPush(viewOf(event), 0)) continue;
+      log_.push(viewOf(event));
       log_.openRun();
     }
   }
@@ -93,7 +101,7 @@ class LogBesideDeque {
   void insert() {
     const Event event{value(), now_ - random_.wholeBelow(events_.size() + 1), random_.uniform()};
     const Place place = laterThan(event.time, events_.begin());
-    log_.insert(positionOf(place), event);
+    log_.insert(positionOf(place), viewOf(event));
     events_.insert(place, event);
   }
 

@@ -22,12 +22,13 @@ struct Load {
 
 /// What merging sketches takes and gives back, which `prove` and `grant` add to what they are asked for.
 double passingBytes(const Stream& stream) {
-  return stream.settings().keepsRows() && stream.plan().rows.hasSketches ? 512 << 10 : 0;
+  const std::size_t pairsOfSketches = (stream.plan().rows.sketches + 1) / 2;
+  return stream.settings().keepsRows() ? static_cast<double>(pairsOfSketches) * (512 << 10) : 0;
 }
 
 void expectRoomSuffices(const Settings& settings, const Load& load) {
   Random random(load.events);
-  Stream stream(settings, engine::catalog());
+  Stream stream(settings, engine::catalog(), nowhere());
   double now = 0;
   for (std::size_t pushed = 0, count = 0; pushed < load.events; pushed += count) {
     count = 1 + random.below(load.largestBatch);
@@ -51,6 +52,9 @@ void expectRoomSuffices(const Settings& settings, const Load& load) {
   }
 }
 
+/// In place of a statistic: every one, of each of several columns.
+constexpr std::size_t kManyColumns = kEveryStatistic - 1;
+
 template <class Check>
 void forEachShapeWith(std::size_t statistic, const Check& check) {
   PeakMemory::install();
@@ -58,10 +62,10 @@ void forEachShapeWith(std::size_t statistic, const Check& check) {
     for (const bool keyed : {false, true}) {
       const Settings settings = settingsFor(shape, keyed, statistic);
       const bool isAlone = settings.wanted.size() == 1;
-      if (statistic != kEveryStatistic && !isAlone) continue;
+      if (statistic < kManyColumns && !isAlone) continue;
       SCOPED_TRACE(testing::Message() << shape.name << (keyed ? ", keyed, " : ", ")
                                       << (isAlone ? engine::catalog()[statistic].name : "all"));
-      check(settings);
+      check(statistic == kManyColumns ? widened(settings) : settings);
     }
   }
 }
@@ -73,6 +77,11 @@ void expectRoomSuffices(std::size_t statistic, const Load& load) {
 TEST(RoomFor, CoversSinglePushesOfEveryStatisticTogether) { expectRoomSuffices(kEveryStatistic, {1200, 1, 0.1, 0.2}); }
 
 TEST(RoomFor, CoversBatchesOfEveryStatisticTogether) { expectRoomSuffices(kEveryStatistic, {6000, 2000, 0.02, 0.3}); }
+
+TEST(RoomFor, CoversManyColumns) {
+  expectRoomSuffices(kManyColumns, {200, 1, 0.5, 0.2});
+  expectRoomSuffices(kManyColumns, {1500, 700, 0.05, 0.3});
+}
 
 // Alone, a statistic cannot hide behind the slack of the others.
 TEST(RoomFor, CoversSinglePushesOfEachStatisticAlone) {
@@ -86,7 +95,7 @@ TEST(RoomFor, CoversBatchesOfEachStatisticAlone) {
 TEST(RoomFor, RefusesMoreEventsThanAWindowMayHold) {
   Settings settings = settingsFor(kShapes[0], false);
   settings.eventLimit = 10;
-  Stream stream(settings, engine::catalog());
+  Stream stream(settings, engine::catalog(), nowhere());
   Feed(1, 0).pushInto(stream, 9);
   EXPECT_NO_THROW(stream.roomFor(0, 1, true));
   EXPECT_THROW(stream.roomFor(0, 2, true), engine::TooManyEvents);
@@ -102,7 +111,7 @@ struct Traffic {
 class GrantUser {
  public:
   GrantUser(const Settings& settings, const Traffic& traffic)
-      : stream_(settings, engine::catalog()), traffic_(traffic), random_(traffic.events + traffic.keys) {}
+      : stream_(settings, engine::catalog(), nowhere()), traffic_(traffic), random_(traffic.events + traffic.keys) {}
 
   void run() {
     for (std::size_t pushed = 0; pushed < traffic_.events && !testing::Test::HasFatalFailure();) {
@@ -124,18 +133,15 @@ class GrantUser {
     largestGrant_ = std::max(largestGrant_, events);
     // One event is proved, and not reserved.
     provedBytes_ = events == 1 ? stream_.roomFor(slot, 1, ordered) : 0;
-    cursor_ = stream_.inbox().values();
+    cursor_ = stream_.inbox().start();
     for (std::size_t i = 0; i < events; ++i, slot = nextSlot() % stream_.slots().count()) {
       now_ += random_.between(0, 0.2);
       const bool isLate = random_.chance(traffic_.lateChance);
       const double time = now_ - (isLate ? random_.between(0, 90) : 0);
-      if (time >= stream_.horizon()) {
-        drain();
-        closeSteps(stream_, time);
-      }
-      cursor_ = writeToInbox(stream_.inbox(), cursor_, slot, {random_.between(-1000, 1000), time, random_.uniform()});
+      const bool closesSteps = time >= stream_.horizon();
+      cursor_ = writeToInbox(stream_, cursor_, slot, {random_.between(-1000, 1000), time, random_.uniform()});
       const bool reads = random_.chance(0.01);
-      if (reads || (isLate && stream_.settings().hasSessions())) drain();
+      if (reads || closesSteps || (isLate && stream_.settings().hasSessions())) drain();
       if (reads) read(stream_, slot);
     }
     drain();
@@ -144,7 +150,7 @@ class GrantUser {
 
   void drain() {
     const double allowed = static_cast<double>(stream_.grantedBytes()) + provedBytes_ + passingBytes(stream_);
-    ASSERT_LE(PeakMemory::of([&] { stream_.drain(cursor_, -kInfinity); }), allowed);
+    ASSERT_LE(PeakMemory::of([&] { test::drain(stream_, cursor_); }), allowed);
   }
 
   Stream stream_;
@@ -171,6 +177,7 @@ void expectGrantsSuffice(std::size_t statistic, const Traffic& traffic) {
 TEST(Grant, CoversEventsInOrder) { expectGrantsSuffice(kEveryStatistic, {3000, 3, 0}); }
 TEST(Grant, CoversLateEvents) { expectGrantsSuffice(kEveryStatistic, {3000, 3, 0.2}); }
 TEST(Grant, CoversManyKeys) { expectGrantsSuffice(kEveryStatistic, {3000, 500, 0.05}); }
+TEST(Grant, CoversManyColumns) { expectGrantsSuffice(kManyColumns, {800, 3, 0.1}); }
 
 TEST(Grant, CoversEachStatisticAlone) {
   for (std::size_t i = 0; i < engine::catalog().size(); ++i) expectGrantsSuffice(i, {1500, 3, i % 2 == 0 ? 0 : 0.1});
@@ -178,11 +185,12 @@ TEST(Grant, CoversEachStatisticAlone) {
 
 void expectMergeFits(const Settings& settings, std::size_t ourEvents, std::size_t theirEvents) {
   SCOPED_TRACE(testing::Message() << theirEvents << " events into " << ourEvents);
-  Stream ours(settings, engine::catalog());
-  Stream theirs(settings, engine::catalog());
-  // They end at about the same time, so that their events interleave.
+  Stream ours(settings, engine::catalog(), nowhere());
+  Stream theirs(settings, engine::catalog(), nowhere());
+  // They end at about the same time, so that their events interleave, unless that is refused.
+  const bool mustFollow = settings.keepsRows() && !ours.plan().held.empty();
   Feed(1, -1.5 * static_cast<double>(ourEvents)).pushInto(ours, ourEvents);
-  Feed(2, -1.5 * static_cast<double>(theirEvents)).pushInto(theirs, theirEvents);
+  Feed(2, mustFollow ? 200 : -1.5 * static_cast<double>(theirEvents)).pushInto(theirs, theirEvents);
   advance(ours, theirs.shared().now);
   const std::vector<Slot> slots = sameSlots(theirs);
   const double room = ours.roomToMerge(theirs, slots);
@@ -200,6 +208,8 @@ void expectMergesFit(std::size_t statistic) {
 }
 
 TEST(RoomToMerge, CoversEveryStatisticTogether) { expectMergesFit(kEveryStatistic); }
+
+TEST(RoomToMerge, CoversManyColumns) { expectMergesFit(kManyColumns); }
 
 TEST(RoomToMerge, CoversEachStatisticAlone) {
   for (std::size_t i = 0; i < engine::catalog().size(); ++i) expectMergesFit(i);

@@ -19,12 +19,14 @@ void forEachKindOfStream(const Check& check) {
     for (const bool keyed : {false, true}) {
       SCOPED_TRACE(testing::Message() << shape.name << (keyed ? ", keyed" : ""));
       if (!testing::Test::HasFailure()) check(settingsFor(shape, keyed));
+      SCOPED_TRACE("of many columns");
+      if (!testing::Test::HasFailure()) check(widened(settingsFor(shape, keyed)));
     }
   }
 }
 
 Snapshot snapshotAfter(const Settings& settings, std::size_t events) {
-  Stream stream(settings, engine::catalog());
+  Stream stream(settings, engine::catalog(), nowhere());
   Feed(1, -40).pushInto(stream, events);
   return save(stream);
 }
@@ -38,7 +40,7 @@ void expectSameAnswers(Stream& restored, Stream& original) {
     const std::vector<double> actual = read(restored, slot);
     const std::vector<double> expected = read(original, slot);
     for (std::size_t i = 0; i < expected.size(); ++i) {
-      ASSERT_TRUE(isClose(actual[i], expected[i], 1e-10, 1)) << original.plan().wanted()[i].statistic->name;
+      ASSERT_TRUE(isClose(actual[i], expected[i], 1e-10, 1)) << original.plan().requests[i].statistic->name;
     }
   }
 }
@@ -54,7 +56,7 @@ TEST(Snapshot, LoadsAsAStreamThatSavesTheSameBytes) {
 
 TEST(Snapshot, LoadsAsAStreamThatCarriesOnAsTheFirstDoes) {
   forEachKindOfStream([](const Settings& settings) {
-    Stream original(settings, engine::catalog());
+    Stream original(settings, engine::catalog(), nowhere());
     Feed feed(2, -40);
     feed.pushInto(original, 200);
     // Loading packs the slots, so all must be in use for them to stay the same.
@@ -76,7 +78,8 @@ TEST(Snapshot, LoadsAsAStreamThatCarriesOnAsTheFirstDoes) {
 TEST(Snapshot, IsRefusedWhenCutShortOrRunningOver) {
   forEachKindOfStream([](const Settings& settings) {
     const Snapshot whole = snapshotAfter(settings, 3);
-    for (std::size_t size = 0; size <= whole.state.size() + 8; size += size < 40 ? 1 : 4) {
+    const std::size_t stride = settings.columns > 2 ? 52 : 4;
+    for (std::size_t size = 0; size <= whole.state.size() + 8; size += size < 40 ? 1 : stride) {
       if (size == whole.state.size()) continue;
       Snapshot damaged = whole;
       damaged.state.resize(size);
@@ -96,7 +99,9 @@ TEST(Snapshot, IsRefusedWithAFalseNumberOfSeries) {
 
 TEST(Snapshot, IsRefusedWithAClockThatDoesNotFitItsEvents) {
   forEachKindOfStream([](const Settings& settings) {
-    for (const double now : {kNaN, kInfinity, 1e300, -1e6}) {
+    // Each key may have its own clock, and a reading goes into its pane before the steps that it closes.
+    const bool mayLag = settings.clockByKey || (settings.hasPanes() && !settings.counters.empty());
+    for (const double now : {kNaN, kInfinity, 1e300, mayLag ? -1e300 : -1e6}) {
       Snapshot damaged = snapshotAfter(settings, 40);
       std::memcpy(damaged.state.data(), &now, sizeof now);
       EXPECT_THROW(load(settings, damaged), BadSnapshot) << now;

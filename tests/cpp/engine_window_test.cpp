@@ -16,7 +16,6 @@
 namespace windrow::test {
 namespace {
 
-using engine::Event;
 using engine::Settings;
 using engine::Stream;
 
@@ -41,9 +40,7 @@ Settings wanting(std::size_t statistics) {
   Settings settings;
   settings.interpolation = static_cast<int>(Interpolation::kLower);
   for (const Recomputed& it : std::span(kRecomputed).first(statistics)) {
-    for (std::size_t i = 0; i < engine::catalog().size(); ++i) {
-      if (engine::catalog()[i].name == it.name) settings.want(i, 0.5);
-    }
+    settings.wanted.push_back({statisticNamed(it.name), 0.5});
   }
   return settings;
 }
@@ -60,8 +57,8 @@ class Model {
   }
 
   void expectSameAs(Stream& stream) const {
-    std::vector<double> results(stream.plan().wanted().size());
-    ASSERT_EQ(stream.window(0).read(everythingOf(stream), results.data()), static_cast<double>(events_.size()));
+    std::vector<double> results(stream.plan().requests.size());
+    ASSERT_EQ(stream.window(0).read(everythingOf(stream), results.data()).events, static_cast<double>(events_.size()));
     std::vector<double> values;
     for (const Event& event : events_) {
       if (!engine::isMissing(event.value)) values.push_back(event.value);
@@ -83,7 +80,7 @@ std::size_t batchSize(Random& random, std::size_t length) { return 1 + random.be
 
 void expectWindowFollows(const Settings& settings, std::size_t length) {
   Random random(length);
-  Stream stream(settings, engine::catalog());
+  Stream stream(settings, engine::catalog(), nowhere());
   Model model(settings);
   double now = 0;
   for (int step = 0; step < 40 && !testing::Test::HasFailure(); ++step) {
@@ -131,19 +128,19 @@ TEST(Inbox, IsDrainedInAnyPiecesWithinItsGrant) {
     Random random(size);
     Settings settings = wanting(4);
     settings.size = size;
-    Stream stream(settings, engine::catalog());
+    Stream stream(settings, engine::catalog(), nowhere());
     Model model(settings);
     double* cursor = nullptr;
     for (std::size_t step = 0, left = 0; step < 200 && !HasFailure(); ++step) {
       if (left == 0) {
         left = stream.grant(0, true);
         ASSERT_GT(left, 1U);
-        cursor = stream.inbox().values();
+        cursor = stream.inbox().start();
       }
       for (std::size_t count = batchSize(random, 2 * size); count > 0 && left > 0; --count, --left) {
         const Event event{random.between(1, 2), 0, 0};
         model.push(event);
-        cursor = writeToInbox(stream.inbox(), cursor, 0, event);
+        cursor = writeToInbox(stream, cursor, 0, event);
       }
       const auto granted = static_cast<double>(stream.grantedBytes());
       ASSERT_LE(PeakMemory::of([&] { stream.drain(cursor, -kInfinity); }), granted);
@@ -157,7 +154,7 @@ bool drainAndRead(Stream& stream, const double* cursor, double now, double* out)
   const auto tryRead = [&] { return stream.tryRead(cursor, now, 0, stream.plan().everyStatistic, out); };
   if (tryRead()) return true;
   stream.drain(cursor, now);
-  if (stream.eventWindow(0)->catchUp(stream.plan().wanted()) && tryRead()) return true;
+  if (stream.eventWindow(0)->catchUp(stream.plan().requests) && tryRead()) return true;
   stream.window(0).read(everythingOf(stream), out);
   return false;
 }
@@ -167,24 +164,21 @@ void expectReadsFollowEachPush(std::size_t length, bool byDuration) {
   SCOPED_TRACE(length);
   Random random(length);
   Settings settings;
-  for (const std::string_view name : {"mean", "max", "std"}) {
-    const auto catalog = engine::catalog();
-    settings.want(std::ranges::find(catalog, name, &engine::Statistic::name) - catalog.begin(), 0);
-  }
+  for (const std::string_view name : {"mean", "max", "std"}) settings.wanted.push_back({statisticNamed(name)});
   settings.size = byDuration ? 0 : length;
   settings.duration = byDuration ? static_cast<double>(length) : 0;
-  Stream stream(settings, engine::catalog());
+  Stream stream(settings, engine::catalog(), nowhere());
   std::vector<double> values;
   double* cursor = nullptr;
   std::size_t shortReads = 0;
   for (std::size_t left = 0; values.size() < 3 * length + 2000; --left) {
     if (left == 0) {
       left = stream.grant(0, true);
-      cursor = stream.inbox().values();
+      cursor = stream.inbox().start();
     }
     values.push_back(random.between(1, 2));
     const auto now = static_cast<double>(values.size());
-    cursor = writeToInbox(stream.inbox(), cursor, 0, {values.back(), now, 0});
+    cursor = writeToInbox(stream, cursor, 0, {values.back(), now, 0});
     std::array<double, 3> read{};
     shortReads += drainAndRead(stream, cursor, now, read.data()) ? 1 : 0;
     if (!random.chance(10.0 / static_cast<double>(length))) continue;

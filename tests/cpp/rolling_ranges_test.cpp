@@ -51,7 +51,7 @@ TEST_P(UnevenRanges, AScanGivesEachWindowsTotal) {
 
 TEST_P(UnevenRanges, TwoStacksCatchUpAfterBatchesThatTheyMissed) {
   const UnevenWindows windows(GetParam());
-  const engine::Events rows{windows.values.data(), nullptr, nullptr, windows.values.size(), true};
+  const engine::Samples rows{windows.values.data(), nullptr, nullptr, windows.values.size(), true};
   engine::kernels::RangeStacks stacks(engine::kernels::overRanges<Sum>);
   constexpr std::size_t kBatch = 50;
   std::vector<double> sums(2 * kBatch);

@@ -12,12 +12,9 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <string>
 
 #include "../cpp/support/streams.hpp"
-#include "engine/series/history_series.hpp"
-#include "engine/stream/window_answers.hpp"
 
 namespace windrow::test {
 namespace {
@@ -34,6 +31,8 @@ struct Header {
   std::uint8_t statistic;
   std::uint8_t flags;
   std::uint8_t seriesCount;
+  std::uint8_t isWide;
+  std::uint8_t versionsBack;
 
   bool flag(unsigned bit) const { return ((flags >> bit) & 1U) != 0; }
 
@@ -43,13 +42,16 @@ struct Header {
     settings.accuracy = flag(2) ? 0.5 : 0.0001;
     settings.ddof = flag(3) ? 0 : 1;
     settings.interpolation = (flags >> 4) % 5;
-    return settings;
+    return isWide % 2 == 1 ? widened(settings) : settings;
   }
+
+  /// Only the newest has many columns.
+  int version() const { return engine::ByteReader::kNewestVersion - (isWide % 2 == 1 ? 0 : versionsBack % 3); }
 };
 
 /// No caller passes a time further from zero than this.
 double timeLimit(const engine::Settings& settings) {
-  const double cell = settings.tiers.count > 0 ? 1 : settings.step + settings.partition + settings.gap;
+  const double cell = !settings.tiers.empty() ? 1 : settings.step + settings.partition + settings.gap;
   return settings.keepsRows() ? std::min(8.64e15, cell * 0x1p51 * 0.99) : 8.64e15;
 }
 
@@ -59,57 +61,62 @@ void require(bool holds, const char* claim) {
   std::abort();
 }
 
-/// Each key by itself, and all as one group.
-template <class Ask>
-void forEachGrouping(std::span<const Slot> slots, const Ask& ask) {
-  const auto end = static_cast<std::uint32_t>(slots.size());
-  ask(engine::Groups{slots, {}});
-  ask(engine::Groups{slots, {&end, 1}});
-}
-
-void askHistory(Stream& stream, std::span<const Slot> slots, engine::Writer& writer) {
-  const double now = std::isfinite(stream.shared().now) ? stream.shared().now : 0;
-  for (const engine::TimeRange range :
-       {engine::TimeRange{kNaN, kInfinity}, {-kInfinity, kInfinity}, {now - 137, now - 11}}) {
-    forEachGrouping(slots, [&](const engine::Groups& groups) {
-      engine::writeQueries(stream, groups, stream.plan().wanted(), -kInfinity, range, writer);
-    });
-  }
-  if (slots.empty()) return;
-  const engine::HistoryView view(stream.shared(), -kInfinity);
-  const auto histories = engine::historiesOf(stream, slots.last(1));
-  const engine::TimeRange recent{now - 120, kInfinity};
-  for (const engine::SeriesOptions& options :
-       {engine::SeriesOptions{.points = 3},
-        {.points = 3, .byAge = 1},
-        {.range = recent, .every = 50},
-        {.range = recent, .every = 10, .over = 3, .skipsEmpty = 1, .limit = 4}}) {
-    engine::writeSeries(view, histories, options, stream.plan().wanted(), writer);
-  }
-  view.layout(histories, stream.plan().wanted(), writer);
-}
-
-void askWindow(Stream& stream, std::span<const Slot> slots, engine::Writer& writer) {
+/// Of each key by itself, and of all as one group; here, and as a shard.
+void ask(Stream& stream, engine::Question question) {
   const engine::Settings& settings = stream.settings();
-  if (settings.keepsEvents()) engine::writeHeldValues(stream, writer);
-  std::vector<engine::Request> ofManyKeys;
-  std::ranges::copy_if(stream.plan().wanted(), std::back_inserter(ofManyKeys), [&](const engine::Request& it) {
-    return settings.keyed && !settings.decays() && (it.statistic->traits & engine::kOfOneSeries) == 0;
-  });
-  // The whole window, and then the last part of one that has a duration.
-  for (const double last : {0.0, settings.hasPanes() ? settings.step : settings.duration / 3}) {
-    forEachGrouping(slots, [&](const engine::Groups& groups) {
-      if (!groups.areKeys() && ofManyKeys.empty()) return;
-      const auto requests = groups.areKeys() ? stream.plan().wanted() : ofManyKeys;
-      engine::writeAnswers(stream, groups, {requests, stream.shared().now, last}, 3, writer);
-    });
-  }
+  const std::vector<Slot> slots = liveSlots(stream);
+  question.wanted = settings.wanted;
+  stream.ask(question, slots, nowhere());
+  stream.writePieces(question, slots, true, nowhere());
+  if (!settings.keyed || settings.decays()) return;
+  std::erase_if(question.wanted, [](const engine::Wanted& it) { return has(it, engine::kOfOneSeries); });
+  question.ends = {static_cast<std::uint32_t>(slots.size())};
+  stream.ask(question, slots, nowhere());
+  stream.writePieces(question, slots, false, nowhere());
 }
 
-void readEverything(Stream& stream) {
-  engine::Writer writer([](std::span<const std::byte> /*bytes*/, void* /*context*/) {});
-  (stream.settings().isHistory() ? askHistory : askWindow)(stream, liveSlots(stream), writer);
+void askHistory(Stream& stream) {
+  using engine::Question;
+  const double now = std::isfinite(stream.shared().now) ? stream.shared().now : 0;
+  const bool withBounds = stream.settings().columnProgram.empty();
+  for (const auto& [from, to] : {engine::Span{kNaN, kInfinity}, {-kInfinity, kInfinity}, {now - 137, now - 11}}) {
+    Question question;
+    question.from = from;
+    question.to = to;
+    question.withBounds = withBounds;
+    ask(stream, question);
+  }
+  Question series;
+  series.spans = Question::kDrawers;
+  ask(stream, series);
+  series.spans = Question::kPoints;
+  series.points = 3;
+  ask(stream, series);
+  series.byAge = true;
+  ask(stream, series);
+  series.spans = Question::kGrid;
+  series.from = now - 120;
+  series.every = 50;
+  series.fillsPrevious = true;
+  ask(stream, series);
+  series.fillsPrevious = false;
+  series.every = 10;
+  series.over = 3;
+  series.skipsEmpty = true;
+  series.latest = 4;
+  ask(stream, series);
 }
+
+void askWindow(Stream& stream) {
+  const engine::Settings& settings = stream.settings();
+  stream.writeItems(nowhere());
+  engine::Question question;
+  ask(stream, question);
+  question.last = settings.hasPanes() ? settings.step : settings.duration / 3;
+  ask(stream, question);
+}
+
+void readEverything(Stream& stream) { stream.settings().isHistory() ? askHistory(stream) : askWindow(stream); }
 
 /// A count that starts near 2^53 can be carried past it, and is then rightly refused.
 bool mayHoldHugeCount(const Bytes& state) {
@@ -132,10 +139,10 @@ void use(Stream& stream, const Snapshot& given) {
   if (std::abs(start) > timeLimit(settings)) return;
   Feed feed(given.state.size(), start);
   feed.pushInto(stream, 20);
-  if (canMerge(settings)) {
-    const std::vector<Slot> slots = sameSlots(*twin);
-    stream.prove(stream.roomToMerge(*twin, slots), slots.size());
-    stream.merge(*twin, slots, {});
+  try {
+    if (canMerge(settings)) merge(stream, *twin);
+  } catch (const engine::InterleavedHolds&) {
+    require(!stream.plan().held.empty(), "only held values stop a merge");
   }
   advance(stream, feed.time() + 40);
   readEverything(stream);
@@ -146,7 +153,7 @@ void use(Stream& stream, const Snapshot& given) {
 }
 
 void writeSeed(const std::filesystem::path& path, Header header, std::size_t events, double start) {
-  Stream stream(header.settings(), engine::catalog());
+  Stream stream(header.settings(), engine::catalog(), nowhere());
   Feed(events, start).pushInto(stream, events);
   const Snapshot snapshot = save(stream);
   header.seriesCount = static_cast<std::uint8_t>(snapshot.seriesCount);
@@ -160,8 +167,12 @@ void writeSeeds(const std::filesystem::path& folder) {
   Random random(1);
   const auto byte = [](std::size_t x) { return static_cast<std::uint8_t>(x); };
   for (std::size_t i = 0; i < kShapes.size() * statisticChoices() * 2; ++i) {
-    const Header header{byte(i / 2 / statisticChoices()), byte(i / 2 % statisticChoices()),
-                        byte(random.below(128) * 2 + i % 2), 0};
+    const Header header{byte(i / 2 / statisticChoices()),
+                        byte(i / 2 % statisticChoices()),
+                        byte(random.below(128) * 2 + i % 2),
+                        0,
+                        byte(random.below(2)),
+                        0};
     const std::size_t events = std::array{0, 3, 12, 40}[random.below(4)];
     const double limit = timeLimit(header.settings()) - 1000;
     const double start = std::array{-30.0, 1.7e12, limit, -limit}[random.below(4)];
@@ -189,7 +200,7 @@ void fuzz(std::span<const std::byte> input) {
   const Snapshot given{{input.begin() + sizeof header, input.end()}, header.seriesCount};
   std::unique_ptr<Stream> stream;
   try {
-    stream = load(header.settings(), given);
+    stream = load(header.settings(), given, header.version());
   } catch (const engine::BadSnapshot&) {
     return;
   }
