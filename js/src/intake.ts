@@ -54,8 +54,7 @@ export interface Intake {
 
 /** One record's values, by column. A number is in `numbers`. Anything else is in `others`, with NaN in `numbers`. */
 export interface FieldList {
-  readonly numbers: ArrayLike<number>;
-  readonly others: readonly unknown[];
+  readonly row: { readonly numbers: Float64Array; readonly others: readonly unknown[] };
   /** The column of each path that is read. */
   readonly columns: readonly number[];
 }

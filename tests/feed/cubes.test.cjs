@@ -21,11 +21,12 @@ describe('text gives a cube what push gives it', () => {
     { time: 't', tiers: { '1h': '2d' }, timeZone: 'Asia/Tokyo', measures: { sum: 'sum(v)' } },
     { time: 't', timeUnit: 's', dateOrder: 'dmy', measures: { last: 'last(v)', t: 'count(t)' } },
     { measures: { sum: "sum(a['b'] + w)" } },
+    { time: 't', timeUnit: 's', duration: '20s', dimensions: ['k'], measures: { sum: 'sum(v)', top: 'topK(w, 2)' } },
   ];
   const VALUES = [1, 2.5, '3', '03', ' 4', '-', '-999', -999, '', 'x', 'é"', null, undefined, true, { b: 1 }, [1]];
 
   test.each(DEFINITIONS)('%j', (definition) => {
-    for (let seed = 0; seed < 10; seed++) {
+    for (let seed = 0; seed < 4; seed++) {
       const random = seeded(seed);
       const timeAt = (time) => {
         const [iso, number] = [new Date(time).toISOString(), definition.timeUnit ? time / 1000 : time];
@@ -33,7 +34,13 @@ describe('text gives a cube what push gives it', () => {
       };
       const value = () => random.pick(random() < 0.6 ? VALUES.slice(0, 3) : VALUES);
       const records = Array.from({ length: 200 }, (_, i) => {
-        const fields = { t: timeAt(T + i * 1000), k: value(), v: value(), w: value(), a: { b: value() } };
+        const fields = {
+          t: timeAt(T + (i - random.pick([0, 0, 0, 30])) * 1000),
+          k: value(),
+          v: value(),
+          w: value(),
+          a: { b: value() },
+        };
         return Object.fromEntries(random.shuffled(Object.entries(fields)));
       });
       const [pushed, fed, filtered] = [1, 2, 3].map(() => cubeOf(definition));

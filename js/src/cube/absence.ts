@@ -39,6 +39,11 @@ export class Absence {
     this.unseen = length;
   }
 
+  /** Whether a row that has every field changes nothing here. */
+  get hasSeenAll(): boolean {
+    return this.unseen === 0;
+  }
+
   /** Forgets what was read but not committed. */
   begin(): void {
     this.read = this.passed = 0;

@@ -184,7 +184,7 @@ export class RecordReader {
         ? parseTimes(nameColumn(column, 'rows'), 'ms', timeLimit, true, zone).numbers
         : undefined;
     const raw: unknown[] = paths.map(() => undefined);
-    const list = { numbers: paths.map(() => NaN), others: raw, columns: [...paths.keys()] };
+    const list = { row: { numbers: Float64Array.from(paths, () => NaN), others: raw }, columns: [...paths.keys()] };
     const batch = this.batchOf(table.numRows, (row) => {
       for (let i = 0; i < columns.length; i++) raw[i] = columns[i] && (columns[i]?.[row] ?? null);
       return this.readList(list, times && !Number.isNaN(times[row]) ? times[row] : undefined);

@@ -44,16 +44,13 @@ export class CubeRoute extends Tally {
 
   /** Says whether the record is for the cube, and if not, why. It throws if the record is bad. */
   stage(): 'filtered' | 'no-value' | undefined {
-    const { row, filter, inArithmetic } = this;
+    const { row, filter } = this;
     this.hasValue = false;
     try {
       if (filter !== undefined && !filter.passes()) return this.pass('filtered');
       if (this.watch.isActive) this.watch.look();
       if (!row.isObject || (this.time !== undefined && this.isEmpty())) return this.pass('no-value');
-      for (let i = 0; i < inArithmetic.length; i++) {
-        const number = row.numbers[inArithmetic[i].column];
-        if (Math.abs(number) === Infinity) throw inField(notFinite(number), `'${inArithmetic[i].path}'`);
-      }
+      if (!Number.isFinite(row.sum)) this.refuseInfinity();
     } catch (error) {
       this.invalid++;
       throw error;
@@ -82,9 +79,17 @@ export class CubeRoute extends Tally {
     return true;
   }
 
+  private refuseInfinity(): void {
+    for (const { column, path } of this.inArithmetic) {
+      const number = this.row.numbers[column];
+      if (Math.abs(number) === Infinity) throw inField(notFinite(number), `'${path}'`);
+    }
+  }
+
   /** An acknowledgment has none of the fields. Without `time` it cannot be told from a record that has none. */
   private isEmpty(): boolean {
-    const { numbers, others, columns } = this.list;
+    const { numbers, others } = this.row;
+    const { columns } = this.list;
     for (let i = 0; i < columns.length; i++) {
       if (!Number.isNaN(numbers[columns[i]]) || others[columns[i]] !== undefined) return false;
     }

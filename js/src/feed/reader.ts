@@ -114,10 +114,11 @@ export class JsonReader {
         others[i] = undefined;
       }
       let kind: Kind;
+      let sum = 0;
       for (; (kind = words[cell] & 0xff) < Kind.record; cell += CELL) {
         const column = words[cell] >> 8;
         if (kind === Kind.number) {
-          numbers[column] = found[(cell >> 1) + 1];
+          sum += numbers[column] = found[(cell >> 1) + 1];
         } else if (kind <= Kind.wallTime) {
           others[column] = kind === Kind.instant ? INSTANT : WALL_TIME;
           instants[column] = found[(cell >> 1) + 1];
@@ -129,6 +130,7 @@ export class JsonReader {
       row.cell = cell;
       if (kind === Kind.record) {
         row.record = UNPARSED;
+        row.sum = sum;
         row.isObject = words[cell + 1] === Kind.container;
         sink.record(words[cell + 1] === Kind.null);
       } else if (kind === Kind.noRecords) sink.noRecords();

@@ -62,7 +62,7 @@ export interface Origin {
 export class Row implements Origin {
   readonly columns: { spellings: Spellings; use: Use }[] = [];
   /** By column, as in a `FieldList`. */
-  readonly numbers: number[] = [];
+  numbers = new Float64Array();
   readonly others: unknown[] = [];
   readonly instants: number[] = [];
   /** Whether some function of the user's must be given each record as an object. */
@@ -71,6 +71,8 @@ export class Row implements Origin {
   record: unknown = UNPARSED;
   frame: unknown = undefined;
   isObject = false;
+  /** Of all in `numbers`. While it is finite, none of them is infinite. */
+  sum = 0;
   cell = -1;
   number = 0;
 
@@ -89,23 +91,25 @@ export class Row implements Origin {
       column = this.columns.push({ spellings, use }) - 1;
       this.others.push(undefined);
       this.instants.push(NaN);
-      this.numbers.push(NaN);
+      this.numbers = new Float64Array(this.columns.length);
     }
     return { column, pick: undefined, path };
   }
 
   /** For formulas that read these fields. */
   listOf(fields: readonly Field[]): FieldList {
-    return { numbers: this.numbers, others: this.others, columns: fields.map(({ column }) => column) };
+    return { row: this, columns: fields.map(({ column }) => column) };
   }
 
   fillFromRecord(): void {
     const { columns, numbers, others, record } = this;
+    this.sum = 0;
     for (let i = 0; i < columns.length; i++) {
       const found = find(record, columns[i].spellings);
       const isNumber = typeof found === 'number' && found === found;
       numbers[i] = isNumber ? found : NaN;
       others[i] = isNumber ? undefined : found;
+      if (isNumber) this.sum += found;
     }
   }
 

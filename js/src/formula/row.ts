@@ -69,11 +69,12 @@ export class Inputs {
   }
 
   /** The list has a column for each of the source's paths. */
-  takeList({ numbers, others, columns }: FieldList): void {
-    const { places } = this;
+  takeList({ row: { numbers, others }, columns }: FieldList): void {
+    const { places, numbers: taken } = this;
     for (let i = 0; i < places.length; i++) {
       const column = columns[places[i]];
-      if (Number.isNaN((this.numbers[i] = numbers[column]))) this.set(i, others[column]);
+      const number = (taken[i] = numbers[column]);
+      if (number !== number) this.set(i, others[column]);
     }
     this.convertAll();
   }
