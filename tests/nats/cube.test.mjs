@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { ingester } from 'windrow/feed';
 import { publisher, serve } from 'windrow/nats';
 import { seeded } from '../js/support/random.cjs';
 import { assertClose, assertSameAnswers, objectFor, START, withServer } from './support/checks.mjs';
@@ -234,7 +235,7 @@ test("a cube's steps and drops are one object's", async (t) => {
   assert.deepEqual(heard.sort(), expected.sort());
 });
 
-test("a cube's publisher refuses what the class does, and a batch whole", async (t) => {
+test("a cube's publisher refuses what the class does, a batch whole, and is a feed's target", async (t) => {
   const { out, shards, object } = await site.open(t, { cube: { ...API, duration: '1h' } });
   const [good, ...rest] = requests(50).filter(({ route }) => route !== '/health');
   for (const [method, input] of [
@@ -250,10 +251,11 @@ test("a cube's publisher refuses what the class does, and a batch whole", async 
     );
     assert.throws(() => out[method](input), expected);
   }
-  for (const into of [out, object]) into.pushMany(rest);
+  for (const into of [out, object]) ingester({ into })(JSON.stringify(rest));
   await out.flush();
   assert.ok(object.total().requests > 30);
   assertClose(await shards.rows(), object.rows());
+  assert.deepEqual(await shards.absent, object.absent);
   await assert.rejects(shards.groups(), {
     code: 'WINDROW_INVALID_ARGUMENT',
     message: /is a cube, which has no groups/,
