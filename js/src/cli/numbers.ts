@@ -24,9 +24,26 @@ const CURRENCY = /\s?\p{Sc}\s?/u;
 /** A minus before or after, or an accountant's brackets. */
 const NEGATIVE = /^[\u2212-](.*)$|^\((.*)\)$|^(.*)-$/;
 const LONGEST = 400;
-/** A double has this many digits for sure. The cube keeps more of a counter's, if it gets them as text. */
+/** So many digits, and these powers, are exact as doubles. So their quotient is the nearest to the decimal. */
 const EXACT_DIGITS = 15;
-const NINE = 0x39;
+const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+const [MINUS, ZERO] = ['-', '0'].map((it) => it.charCodeAt(0));
+
+/** A few digits, with a minus and one `mark` at most; else NaN. It takes a fraction of the time of `Number`. */
+function shortDecimal(text: string, mark: number): number {
+  const { length } = text;
+  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+  if (length === start || length > EXACT_DIGITS) return NaN;
+  let digits = 0;
+  let decimals = 0;
+  for (let i = start; i < length; i++) {
+    const code = text.charCodeAt(i);
+    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+    else if (code === mark && decimals === 0 && i < length - 1) decimals = length - 1 - i;
+    else return NaN;
+  }
+  return (start ? -digits : digits) / POWERS_OF_TEN[decimals];
+}
 
 function decimalOf(digits: string, mark: Mark): string | undefined {
   const [isNumber, whole, fraction, exponent = ''] = FORMS[mark].exec(digits) ?? [];
@@ -43,8 +60,9 @@ export interface NumberOptions {
 }
 
 export class NumberColumn implements Column {
-  isPlain: boolean;
+  isPlain = true;
   private mark: Mark | undefined;
+  private markCode = -1;
   private settledBy: string | undefined;
   private currency: string | undefined;
 
@@ -52,19 +70,27 @@ export class NumberColumn implements Column {
     private readonly name: string,
     private readonly options: NumberOptions,
   ) {
-    this.mark = options.mark;
-    this.isPlain = options.mark !== ',';
+    this.setMark(options.mark);
   }
 
   read(cell: unknown, doubtsPoints: boolean): unknown {
-    if (cell === Infinity || cell === -Infinity)
-      return new Unreadable(`The number in ${show(this.name)} is too large.`);
+    const number = typeof cell === 'string' ? shortDecimal(cell, this.markCode) : NaN;
+    return number === number && !this.options.keepsText ? number : this.readAny(cell, doubtsPoints);
+  }
+
+  private setMark(mark: Mark | undefined): void {
+    this.mark = mark;
+    this.markCode = mark?.charCodeAt(0) ?? -1;
+    if (mark === ',') this.isPlain = false;
+  }
+
+  private readAny(cell: unknown, doubtsPoints: boolean): unknown {
+    if (cell === Infinity || cell === -Infinity) return new Unreadable(`The number in ${show(this.name)} is too large.`);
     if (typeof cell !== 'string') return cell;
-    const { keepsText, mayBeText, isMissing } = this.options;
-    // All else that `Number` takes is blank, or has a letter first or second.
-    const mayBePlain = cell.charCodeAt(0) <= NINE && cell.charCodeAt(0) > 32 && !(cell.charCodeAt(1) > NINE);
-    const number = mayBePlain && (this.mark === '.' || !cell.includes('.')) ? Number(cell) : NaN;
-    if (number - number === 0) return keepsText || cell.length > EXACT_DIGITS ? TEXT.read(cell, false) : number;
+    if (cell === '') return null;
+    const { mayBeText, isMissing } = this.options;
+    // It stays text, of which the cube keeps all the digits of a key or a counter.
+    if ((this.mark === '.' || !cell.includes('.')) && numberOf(cell) !== undefined) return TEXT.read(cell, false);
     if (mayBeText && !/^[\d.,-]+$/.test(cell)) return TEXT.read(cell, false);
     if (isMissing(cell)) return null;
     const result = this.readSpelled(cell, doubtsPoints);
@@ -94,7 +120,8 @@ export class NumberColumn implements Column {
       if (byPoint && byComma && (doubtsPoints || digits.includes(','))) {
         return new Unsettled(`${where} may be ${byPoint} or ${byComma}. Set ${FLAGS['.']} or ${FLAGS[',']}.`);
       }
-      [this.mark, this.settledBy] = [byPoint ? '.' : ',', cell];
+      this.setMark(byPoint ? '.' : ',');
+      this.settledBy = cell;
     }
     const decimal = this.mark === ',' ? byComma : byPoint;
     if (decimal) return negative === undefined ? decimal : `-${decimal}`;
