@@ -52,6 +52,15 @@ test('spans are the same whichever statistics they have', () => {
   }
 });
 
+test.each(['max', 'p100'])('--last has whole spans of %s', (stat) => {
+  const rows = rowsOf('', FILES[0], `--time at --zone Europe/Berlin --every 1d --last 1d -m n=count() -m ${stat}(v)`);
+  expect(rows).toMatchObject(DAYS.slice(2).map(([from, , n]) => ({ from, n })));
+});
+
+test('a rate up to a time starts with the rows', () => {
+  expect(rowsOf('at\n2024-03-01\n2024-03-05\n', '--time at --to 2024-03-02 -m r=rate()')).toEqual([{ r: 1 / 86_400 }]);
+});
+
 test('a rate is over the range that was asked for', () => {
   expect(rowsOf('', FILES[0], '--time at --from 2024-10-26T00:10 --to 2024-10-26T02:00 -m r=rate()')).toEqual([
     { r: 1 / 60 },

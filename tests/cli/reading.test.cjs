@@ -108,6 +108,11 @@ test.each([
   expect(stderr).toBe('Total' in sums ? '' : 'The input, line 4: Left out as a total.\n');
 });
 
+test('a header may have years, and a row of data is never taken for one', () => {
+  expect(rowsOf('land,2022,2023\nDE,5,6\n', '-m n=count()')).toEqual([{ n: 1 }]);
+  expect(refusalOf(CLEAN, '--by Jam')).toMatch(/no field "Jam"/);
+});
+
 test('a row that the filter leaves out is not read', () => {
   expect(rowsOf(`${CLEAN}soon,Egg,"1,5"\n`, DAILY, '--filter item!="Egg"')).toEqual(EXPECTED);
 });

@@ -1,4 +1,5 @@
 import type { Cube } from '../index.js';
+import type { Options } from '../input/options.js';
 import { Failure } from './failure.js';
 import { nameInCube } from './formulas.js';
 import type { Table } from './output.js';
@@ -22,13 +23,24 @@ export function disorderOf(lateReadings: number): string | undefined {
   return `rise and values that hold need each key's rows in order of time, and ${rowsOf(lateReadings)} came too late. Sort the rows, or name the key with --by.`;
 }
 
+/** The part of a question that chooses by time. */
+function rangeOf(cube: Cube, { range = {}, spans, last }: Plan): Options {
+  const { now } = cube;
+  if (now === -Infinity) return range;
+  if (spans && last) return { where: `field('${SPAN}') >= ${spans.at(now - last).from}` };
+  if (range.to === undefined || range.from !== undefined) return range;
+  // An open start would spread a rate over all that could have been kept.
+  return { ...range, from: Math.min((cube.total() as Row).from as number, range.to as number) };
+}
+
 /** The cube's rows, as the user named their columns. */
 export function answerOf(cube: Cube, plan: Plan): Table {
-  const { question, range, spans, calendar, dimensions, measures } = plan;
-  const hasSpans = Boolean(spans ?? range?.every);
+  const range = rangeOf(cube, plan);
+  const { question, spans, calendar, dimensions, measures } = plan;
+  const hasSpans = Boolean(spans ?? range.every);
   const rows = cube.rows({ ...question, ...range } as never) as Row[];
   const isOneRow = dimensions.length === 0 && !hasSpans && question.having === undefined && question.limit !== 0;
-  if (isOneRow && rows.length === 0) rows.push(cube.total({ ...range } as never) as Row);
+  if (isOneRow && rows.length === 0) rows.push(cube.total(range as never) as Row);
 
   const names = [...dimensions, ...measures].map(([name]) => name);
   const keys = names.map(nameInCube);

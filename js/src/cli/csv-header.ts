@@ -38,13 +38,24 @@ function usualWidth(rows: readonly string[][]): number {
   return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 1;
 }
 
+/** Years that follow one another are names too. */
+function hasOnlyNames(row: readonly string[]): boolean {
+  const figures = row.filter(isFigure).map(Number);
+  return figures.length !== 1 && figures.every((year, i) => year > 1800 && year < 2200 && Math.abs(year - figures[0]) === i);
+}
+
 /** The row that has the wanted names, or else the fullest that has no figures. Titles above it are emptier. */
 function headerRow(rows: readonly string[][], wanted: readonly string[]): number {
   const width = usualWidth(rows);
   const isWide = (row: string[]): boolean => filledIn(row) * 2 > width || filledIn(row) === width - 1;
-  const named = rows.findIndex((row) => isWide(row) && wanted.every((name) => columnsNamed(row, name).length > 0));
+  const shapeOf = (row: string[]): string => row.map(isFigure).join();
+  // A value that was given for a field's name must not make a header of its row.
+  const isAmongData = (row: string[], i: number): boolean =>
+    i > 0 && filledIn(rows[i - 1]) >= filledIn(row) && shapeOf(rows[i + 1]?.length > 1 ? rows[i + 1] : row) === shapeOf(row);
+  const hasWanted = (row: string[]): boolean => wanted.every((name) => columnsNamed(row, name).length > 0);
+  const named = rows.findIndex((row, i) => isWide(row) && hasWanted(row) && !isAmongData(row, i));
   if (wanted.length > 0 && named >= 0) return named;
-  const sizes = rows.map((row) => (isWide(row) && !row.some(isFigure) ? filledIn(row) : 0));
+  const sizes = rows.map((row) => (isWide(row) && hasOnlyNames(row) ? filledIn(row) : 0));
   const size = Math.max(0, ...sizes);
   const index = size > 0 ? sizes.indexOf(size) : -1;
   return rows.slice(0, Math.max(index, 0)).some((row) => filledIn(row) >= size) ? -1 : index;

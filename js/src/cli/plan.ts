@@ -20,9 +20,10 @@ export interface Plan extends Formulas {
   question: Options;
   /** The part of the question that a history takes; undefined for a window. */
   range: Options | undefined;
-  /** `--from` and `--to`, in milliseconds. */
+  /** `--from`, `--to` and `--last`, in milliseconds. */
   from: number;
   to: number;
+  last: number | undefined;
   calendar: Calendar;
   /** Where a record has its time for the cube. */
   timeField: string | undefined;
@@ -48,6 +49,9 @@ const FINEST_CELL = 60_000;
 const needsEvents = ({ name }: Statistic): boolean => /^(median|p\d.*|rank|distinct|topK)$/.test(name);
 const goesByTime = ({ name }: Statistic): boolean => /^(rate|sumRate|integral|timeWeightedMean)$/.test(name);
 
+/** With `--every` the oldest span is whole, and a change of the clocks may have made it longer. */
+const keepFor = (last: number, every: Length | undefined): number => last + (every ? 2 * longestOf(every) : 0);
+
 function edgeOf(flag: 'from' | 'to', args: Arguments, calendar: Calendar): number | undefined {
   if (args[flag] === undefined) return undefined;
   const time = new TimeColumn(flag, args, calendar.zone).read(args[flag]);
@@ -71,7 +75,7 @@ function historyOptions(
   calendar: Calendar,
 ): Options {
   const most = Math.min(LONGEST_KEEP, widthOf(cell) * LIMITS.unmergedPartitions);
-  const keep = last === undefined ? most : Math.min(last + longestOf(every ?? cell), most);
+  const keep = last === undefined ? most : Math.min(keepFor(last, every), most);
   return { tiers: { [showLength(cell)]: Math.floor(keep) }, timeZone: calendar.timeZone };
 }
 
@@ -120,8 +124,10 @@ export function planOf(args: Arguments): Plan {
     time: timeField,
     missing: args.missing ?? MISSING,
     maxKeys: LIMITS.keys,
-    ...(isLive ? { clock: 'live' } : { clock: timeField && 'event', maxAhead: Infinity }),
-    ...(isHistory ? historyOptions(cell, every, last, calendar) : { duration: last ?? ALL_TIME }),
+    ...(isLive ? { clock: 'live' } : { clock: timeField && 'event' }),
+    // A file's times all count. In a stream, one wrong year must not push out the rest.
+    maxAhead: args.follow && (isHistory || isLive) ? undefined : Infinity,
+    ...(isHistory ? historyOptions(cell, every, last, calendar) : { duration: last === undefined ? ALL_TIME : keepFor(last, every) }),
     ...(!isHistory && last === undefined && !keepsEvents && { step: PANE }),
   };
   const orderBy = args.order.map((item) =>
@@ -134,7 +140,7 @@ export function planOf(args: Arguments): Plan {
     options,
     question: { having: args.having, orderBy, limit: args.limit },
     range: isHistory ? { ...(every && { every: showLength(every) }), last, ...(asksEdges && { from, to }) } : undefined,
-    ...{ from: from ?? -Infinity, to: to ?? Infinity, calendar, timeField, spans },
+    ...{ from: from ?? -Infinity, to: to ?? Infinity, last, calendar, timeField, spans },
     takesRecords: !hidesTime && !args.records && (isHistory || !calendar.timeZone) && !args.follow && !last,
   };
 }
