@@ -171,7 +171,9 @@ describe('a file of many chunks', () => {
 });
 
 test('decimals of any length are the nearest doubles, with either mark', () => {
-  const texts = Array.from({ length: 400 }, (_, i) => (((i * 7919) % 1009) / 1009 - 0.5) * 10 ** (i % 7)).map((x, i) => x.toFixed(i % 18));
+  const texts = Array.from({ length: 400 }, (_, i) => (((i * 7919) % 1009) / 1009 - 0.5) * 10 ** (i % 7)).map((x, i) =>
+    x.toFixed(i % 18),
+  );
   const csv = `i;v\n${texts.map((text, i) => `${i};${text}\n`).join('')}`;
   for (const input of [csv, csv.replaceAll('.', ',')]) {
     expect(rowsOf(input, '--by i -m v=max(v)').map(({ v }) => v)).toEqual(texts.map((text) => Number(text) + 0));

@@ -41,7 +41,9 @@ function usualWidth(rows: readonly string[][]): number {
 /** Years that follow one another are names too. */
 function hasOnlyNames(row: readonly string[]): boolean {
   const figures = row.filter(isFigure).map(Number);
-  return figures.length !== 1 && figures.every((year, i) => year > 1800 && year < 2200 && Math.abs(year - figures[0]) === i);
+  return (
+    figures.length !== 1 && figures.every((year, i) => year > 1800 && year < 2200 && Math.abs(year - figures[0]) === i)
+  );
 }
 
 /** The row that has the wanted names, or else the fullest that has no figures. Titles above it are emptier. */
@@ -51,7 +53,9 @@ function headerRow(rows: readonly string[][], wanted: readonly string[]): number
   const shapeOf = (row: string[]): string => row.map(isFigure).join();
   // A value that was given for a field's name must not make a header of its row.
   const isAmongData = (row: string[], i: number): boolean =>
-    i > 0 && filledIn(rows[i - 1]) >= filledIn(row) && shapeOf(rows[i + 1]?.length > 1 ? rows[i + 1] : row) === shapeOf(row);
+    i > 0 &&
+    filledIn(rows[i - 1]) >= filledIn(row) &&
+    shapeOf(rows[i + 1]?.length > 1 ? rows[i + 1] : row) === shapeOf(row);
   const hasWanted = (row: string[]): boolean => wanted.every((name) => columnsNamed(row, name).length > 0);
   const named = rows.findIndex((row, i) => isWide(row) && hasWanted(row) && !isAmongData(row, i));
   if (wanted.length > 0 && named >= 0) return named;

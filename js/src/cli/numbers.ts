@@ -85,7 +85,8 @@ export class NumberColumn implements Column {
   }
 
   private readAny(cell: unknown, doubtsPoints: boolean): unknown {
-    if (cell === Infinity || cell === -Infinity) return new Unreadable(`The number in ${show(this.name)} is too large.`);
+    if (cell === Infinity || cell === -Infinity)
+      return new Unreadable(`The number in ${show(this.name)} is too large.`);
     if (typeof cell !== 'string') return cell;
     if (cell === '') return null;
     const { mayBeText, isMissing } = this.options;

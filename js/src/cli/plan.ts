@@ -127,7 +127,9 @@ export function planOf(args: Arguments): Plan {
     ...(isLive ? { clock: 'live' } : { clock: timeField && 'event' }),
     // A file's times all count. In a stream, one wrong year must not push out the rest.
     maxAhead: args.follow && (isHistory || isLive) ? undefined : Infinity,
-    ...(isHistory ? historyOptions(cell, every, last, calendar) : { duration: last === undefined ? ALL_TIME : keepFor(last, every) }),
+    ...(isHistory
+      ? historyOptions(cell, every, last, calendar)
+      : { duration: last === undefined ? ALL_TIME : keepFor(last, every) }),
     ...(!isHistory && last === undefined && !keepsEvents && { step: PANE }),
   };
   const orderBy = args.order.map((item) =>

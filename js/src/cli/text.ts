@@ -1,7 +1,7 @@
 // From a file or a pipe to its text.
 import fs from 'node:fs';
 import { addAbortSignal, pipeline, type Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { Failure, reasonOf } from './failure.js';
@@ -22,17 +22,20 @@ type Chunks = AsyncIterable<Buffer>;
 
 export const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'The input' : source);
 
-/** As `tail -F`: waits for more, and starts again on a file that was emptied or replaced. */
-async function* followed(file: string, signal: AbortSignal): Chunks {
-  for (;;) {
-    const handle = await fs.promises.open(file);
+/** To follow it is as `tail -F`: to wait for more, and start again on a file that was emptied or replaced. */
+async function* fileChunks(file: string, { follow, signal }: TextOptions): Chunks {
+  do {
+    const descriptor = fs.openSync(file, 'r');
     try {
-      const { ino } = await handle.stat();
-      for (let position = 0, isCurrent = true; ;) {
-        const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK), 0, CHUNK, position);
+      const { ino } = fs.fstatSync(descriptor);
+      for (let position = 0, isCurrent = follow; ;) {
+        // Reading on this thread is quicker than handing each chunk over, but signals and timers need their turn.
+        await nextTurn();
         signal.throwIfAborted();
-        position += bytesRead;
-        if (bytesRead > 0) yield buffer.subarray(0, bytesRead);
+        const buffer = Buffer.allocUnsafe(CHUNK);
+        const length = fs.readSync(descriptor, buffer, 0, CHUNK, position);
+        position += length;
+        if (length > 0) yield buffer.subarray(0, length);
         else if (!isCurrent) break;
         else {
           await sleep(POLL_PERIOD, undefined, { signal });
@@ -41,18 +44,23 @@ async function* followed(file: string, signal: AbortSignal): Chunks {
         }
       }
     } finally {
-      await handle.close();
+      fs.closeSync(descriptor);
     }
-  }
+  } while (follow);
 }
 
-async function* bytesOf(source: string, { follow, signal, onBytes }: TextOptions): Chunks {
-  const open = (): Readable =>
-    source === STANDARD_INPUT ? process.stdin : fs.createReadStream(source, { highWaterMark: CHUNK });
-  const grows = follow && source !== STANDARD_INPUT && fs.statSync(source).isFile();
+function chunksOf(source: string, options: TextOptions): Chunks {
+  if (source !== STANDARD_INPUT && fs.statSync(source).isFile()) return fileChunks(source, options);
+  return addAbortSignal<Readable>(
+    options.signal,
+    source === STANDARD_INPUT ? process.stdin : fs.createReadStream(source),
+  );
+}
+
+async function* bytesOf(source: string, options: TextOptions): Chunks {
   let start: Buffer | undefined = Buffer.alloc(0);
-  for await (const chunk of grows ? followed(source, signal) : (addAbortSignal(signal, open()) as Chunks)) {
-    onBytes?.(chunk.length);
+  for await (const chunk of chunksOf(source, options)) {
+    options.onBytes?.(chunk.length);
     if (!start) yield chunk;
     // The first chunk must show whether there is a gzip header or a byte-order mark.
     else if ((start = Buffer.concat([start, chunk])).length > 1) {
