@@ -3,11 +3,14 @@ import type { FieldList, RecordIntake, RecordWatcher } from '../intake.js';
 import type { Filter } from './filter.js';
 import { inField } from './keys.js';
 import type { Shared } from './plan.js';
-import type { Reporter } from './reporter.js';
+import { type Explain, type Reporter, withoutStack } from './reporter.js';
 import { notFinite } from './route.js';
 import type { Field, Row } from './row.js';
 import { type Outlet, Tally } from './target.js';
 import type { Watch } from './unmatched.js';
+
+/** Bad records come in runs, so for this many after one, the cube's errors are made without a stack. */
+const WARY_FOR = 16;
 
 /** Hands each record's fields to a cube, which takes or refuses it at once. */
 export class CubeRoute extends Tally {
@@ -22,6 +25,7 @@ export class CubeRoute extends Tally {
   private readonly list: FieldList;
   private readonly watch: Watch;
   private readonly watchDrop: RecordWatcher;
+  private waryFor = 0;
 
   constructor(
     readonly outlet: Outlet<RecordIntake>,
@@ -42,48 +46,53 @@ export class CubeRoute extends Tally {
     this.watchDrop = () => outlet.watchDrop(reporter, row);
   }
 
-  /** Says whether the record is for the cube, and if not, why. It throws if the record is bad. */
-  stage(): 'filtered' | 'no-value' | undefined {
+  /** Gives the reason, if the record is not for the cube. */
+  stage(): 'filtered' | 'no-value' | Explain | undefined {
     const { row, filter } = this;
     this.hasValue = false;
     try {
       if (filter !== undefined && !filter.passes()) return this.pass('filtered');
       if (this.watch.isActive) this.watch.look();
       if (!row.isObject || (this.time !== undefined && this.isEmpty())) return this.pass('no-value');
-      if (!Number.isFinite(row.sum)) this.refuseInfinity();
     } catch (error) {
-      this.invalid++;
-      throw error;
+      return this.refuse(() => error);
     }
+    const infinite = Number.isFinite(row.sum) ? undefined : this.findInfinity();
+    if (infinite) return this.refuse(infinite);
     this.hasValue = true;
     return undefined;
   }
 
-  /** Gives false if the cube's own filter leaves the staged record out, and throws if the cube refuses it. */
-  push(lacksId: boolean): boolean {
-    const { row, time } = this;
-    const { intake } = this.outlet;
+  /** Gives false if the cube's own filter leaves the staged record out, and the reason if the cube refuses it. */
+  push(lacksId: boolean): boolean | Explain {
     try {
-      if (intake.wantsSample()) intake.sample(this.reporter.sourceOf(row));
-      const instant = time === undefined ? undefined : row.instantOf(time, intake.zone);
-      if (!intake.push(this.list, instant, this.timeUnit, this.watchDrop)) {
+      const isWary = this.waryFor > 0;
+      if (isWary) this.waryFor--;
+      if (!(isWary ? withoutStack(this.offer) : this.offer())) {
         this.pass('filtered');
         return false;
       }
     } catch (error) {
-      this.invalid++;
-      throw error;
+      this.waryFor = WARY_FOR;
+      return this.refuse(() => error);
     }
     this.offered++;
     if (lacksId) this.withoutId++;
     return true;
   }
 
-  private refuseInfinity(): void {
-    for (const { column, path } of this.inArithmetic) {
-      const number = this.row.numbers[column];
-      if (Math.abs(number) === Infinity) throw inField(notFinite(number), `'${path}'`);
-    }
+  private readonly offer = (): boolean => {
+    const { row, time } = this;
+    const { intake } = this.outlet;
+    if (intake.wantsSample()) intake.sample(this.reporter.sourceOf(row));
+    const instant = time === undefined ? undefined : row.instantOf(time, intake.zone);
+    return intake.push(this.list, instant, this.timeUnit, this.watchDrop);
+  };
+
+  private findInfinity(): Explain | undefined {
+    const { numbers } = this.row;
+    const field = this.inArithmetic.find(({ column }) => Math.abs(numbers[column]) === Infinity);
+    return field && (() => inField(notFinite(numbers[field.column]), `'${field.path}'`));
   }
 
   /** An acknowledgment has none of the fields. Without `time` it cannot be told from a record that has none. */

@@ -80,7 +80,7 @@ export class Delivery {
     this.length = 0;
     for (let i = 0; i < routes.length; i++) routes[i].batch.length = 0;
     if (this.refusals.length === 0) return;
-    for (const { batched, error } of this.refusals.splice(0)) this.reporter.invalidRecord(error, batched);
+    for (const { batched, error } of this.refusals.splice(0)) this.reporter.invalidRecord(() => error, batched);
   }
 
   private pusher({ batch, origins }: Route, outlet: Outlet): () => void {

@@ -4,15 +4,11 @@ import type { CubeRoute } from './cube-route.js';
 import { Delivery } from './delivery.js';
 import { planRoutes, type Plan } from './plan.js';
 import { type Id, parseId, RecentIds, type Scope } from './recent-ids.js';
-import type { Reporter } from './reporter.js';
+import type { Explain, Reporter } from './reporter.js';
 import type { Route } from './route.js';
 import { type Field, parseField, Row, UNPARSED } from './row.js';
 import type { FeedState, TargetCounters } from './types.js';
 import { Unmatched, type Watch } from './unmatched.js';
-
-interface Failure {
-  error: unknown;
-}
 
 /** Records in, events out: filters them, drops repeats, and passes the rest to every route. */
 export class Dispatch {
@@ -31,7 +27,7 @@ export class Dispatch {
   private readonly ids: RecentIds;
   private readonly delivery: Delivery;
   // Of the current record.
-  private failure: Failure | undefined = undefined;
+  private failure: Explain | undefined = undefined;
   private lacksValue = false;
   private scope: Scope | undefined = undefined;
   private id: Id | undefined = undefined;
@@ -86,7 +82,7 @@ export class Dispatch {
     try {
       if (!this.passesFilter()) return reporter.skip('filtered', row);
     } catch (error) {
-      return reporter.invalidRecord(error, row);
+      return reporter.invalidRecord(() => error, row);
     }
     this.failure = undefined;
     this.lacksValue = false;
@@ -108,7 +104,7 @@ export class Dispatch {
     if (isBatched) this.addToBatch(isEvent, isInCube, lacksId);
     else if (!isInCube && this.scope !== undefined) this.ids.forget(this.scope, this.id as Id);
 
-    if (this.failure !== undefined) reporter.invalidRecord((this.failure as Failure).error, row);
+    if (this.failure !== undefined) reporter.invalidRecord(this.failure, row);
     else if (!isEvent) reporter.skip(this.lacksValue ? 'no-value' : 'filtered', row);
     if (this.delivery.isFull || this.ids.isFull) this.flush();
   }
@@ -140,13 +136,10 @@ export class Dispatch {
 
   /** Says whether the route has a value in the record. */
   private stage(route: Route | CubeRoute): boolean {
-    try {
-      const passedOver = route.stage();
-      if (passedOver === undefined) return true;
-      if (passedOver === 'no-value') this.lacksValue = true;
-    } catch (error) {
-      this.failure ??= { error };
-    }
+    const passedOver = route.stage();
+    if (passedOver === undefined) return true;
+    if (passedOver === 'no-value') this.lacksValue = true;
+    else if (passedOver !== 'filtered') this.failure ??= passedOver;
     return false;
   }
 
@@ -155,11 +148,9 @@ export class Dispatch {
     const { cubes } = this;
     let isTaken = false;
     for (let i = 0; i < cubes.length; i++) {
-      try {
-        if (cubes[i].hasValue && cubes[i].push(lacksId)) isTaken = true;
-      } catch (error) {
-        this.failure ??= { error };
-      }
+      const taken = cubes[i].hasValue && cubes[i].push(lacksId);
+      if (taken === true) isTaken = true;
+      else if (taken !== false) this.failure ??= taken;
     }
     return isTaken;
   }
@@ -189,7 +180,7 @@ export class Dispatch {
       }
     } catch (error) {
       for (const route of [...this.routes, ...this.cubes]) route.discard('invalid');
-      reporter.invalidRecord(error, row);
+      reporter.invalidRecord(() => error, row);
       return false;
     }
     for (const route of [...this.routes, ...this.cubes]) route.discard('duplicate');

@@ -1,8 +1,9 @@
 import { isWindrowError, rangeError, show, typeError } from '../errors.js';
 import { parsePath, type Path, valueAt } from '../formula/path.js';
-import { parseKey, type Key } from '../input/key.js';
+import { isKey, type Key, notAKey } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
 import type { AtOnce } from './callbacks.js';
+import type { Explain } from './reporter.js';
 import { type Field, parseField, type Pick, type Row } from './row.js';
 
 /** Neighbouring numbers past 2^53 are rounded to one, so as keys, items or ids they would pass for each other. */
@@ -57,7 +58,10 @@ export function inField(error: unknown, field: string): unknown {
   return error;
 }
 
-const exactKey = (input: unknown): Key => parseKey(checkExact(input, 'key'));
+function exactKey(input: unknown): Key | Explain {
+  if (!isKey(input)) return notAKey.bind(undefined, input);
+  return input === 0 ? 0 : checkExact(input, 'key');
+}
 
 /** Reads a key: one field, or else each dimension from a map of fields, the object at a field, or the record itself. */
 export class KeyReader {
@@ -82,7 +86,7 @@ export class KeyReader {
   }
 
   /** If a key `mayBeAbsent`, a record with no part of one gives `undefined`. */
-  read(mayBeAbsent: boolean): Key | Record<string, Key> | undefined {
+  read(mayBeAbsent: boolean): Key | Record<string, Key> | Explain | undefined {
     if (this.dimensions !== undefined) return this.readDimensions(this.dimensions, mayBeAbsent);
     const found = this.row.get(this.fields[0]);
     return found === undefined && mayBeAbsent ? undefined : exactKey(found);
@@ -98,13 +102,18 @@ export class KeyReader {
     throw typeError('WINDROW_INVALID_KEY', message);
   }
 
-  private readDimensions(dimensions: readonly string[], mayBeAbsent: boolean): Record<string, Key> | undefined {
+  private readDimensions(
+    dimensions: readonly string[],
+    mayBeAbsent: boolean,
+  ): Record<string, Key> | Explain | undefined {
     const parts = this.parts();
     if (mayBeAbsent && parts.every((part) => part === undefined)) return undefined;
     const key: Record<string, Key> = {};
     for (let i = 0; i < parts.length; i++) {
       try {
-        key[dimensions[i]] = exactKey(parts[i]);
+        const part = exactKey(parts[i]);
+        if (typeof part === 'function') return () => inField(part(), dimensions[i]);
+        key[dimensions[i]] = part;
       } catch (error) {
         throw inField(error, dimensions[i]);
       }

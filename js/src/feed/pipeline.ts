@@ -124,8 +124,7 @@ export class Pipeline implements FrameSink {
   }
 
   broken(explain: () => { error: WindrowError; source: unknown }): void {
-    const { error, source } = this.reporter.hearsErrors ? explain() : { error: undefined, source: undefined };
-    this.reporter.invalid(error, source);
+    this.reporter.broken(explain);
   }
 
   endOfFrame(): void {

@@ -9,6 +9,21 @@ export interface FrameText {
   lineOf(cell: number): number;
 }
 
+/** Makes the error for a bad record. Most have no listener, and an error costs as much as several good records. */
+export type Explain = () => unknown;
+
+/** For errors that blame the data. Their stack would say nothing, and is most of their cost. */
+export function withoutStack<T>(work: () => T): T {
+  const { stackTraceLimit } = Error;
+  // Not every engine has this, or lets it be changed.
+  if (!stackTraceLimit || !Reflect.set(Error, 'stackTraceLimit', 0)) return work();
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 /** Counts what became of each record, and tells the user's listeners. A record is parsed only if one will see it. */
 export class Reporter {
   readonly counters = { frames: 0, events: 0, skipped: 0, invalid: 0, reconnects: 0 };
@@ -25,10 +40,6 @@ export class Reporter {
     this.onSkip = optionalFunction(options, 'onSkip');
   }
 
-  get hearsErrors(): boolean {
-    return this.onError !== undefined;
-  }
-
   sourceOf({ record, cell }: Origin): unknown {
     return record === UNPARSED ? this.text?.parse(cell) : record;
   }
@@ -38,10 +49,16 @@ export class Reporter {
     this.tell(error, source);
   }
 
-  invalidRecord(thrown: unknown, origin: Origin): void {
+  broken(explain: () => { error: unknown; source: unknown }): void {
+    if (!this.onError) return void this.counters.invalid++;
+    const { error, source } = withoutStack(explain);
+    this.invalid(error, source);
+  }
+
+  invalidRecord(explain: Explain, origin: Origin): void {
     this.counters.invalid++;
     if (!this.onError) return;
-    const error = asError(thrown);
+    const error = asError(withoutStack(explain));
     // What a user's function threw may be frozen.
     Reflect.set(error, 'record', origin.number);
     if (origin.cell >= 0) Reflect.set(error, 'line', this.text?.lineOf(origin.cell));

@@ -1,11 +1,12 @@
-import { rangeError } from '../errors.js';
+import { rangeError, show } from '../errors.js';
 import type { WallClock } from '../input/date-text.js';
-import { parseTime, type TimeUnit } from '../input/time.js';
-import { parseDecimal, parseItem } from '../input/value.js';
+import { notATime, type TimeUnit, tryTime } from '../input/time.js';
+import { notAValue, parseItem, tryValue } from '../input/value.js';
 import type { IntakeBatch } from '../intake.js';
 import { LIMITS } from '../limits.js';
 import type { Filter } from './filter.js';
 import { checkExact, inField, KeyReader } from './keys.js';
+import type { Explain } from './reporter.js';
 import { type Field, parseField, type Row, type Use } from './row.js';
 import { type Outlet, Tally } from './target.js';
 import type { Unmatched, Watch } from './unmatched.js';
@@ -34,13 +35,10 @@ export interface Reading extends Record<FieldName, unknown> {
 const USE_OF_VALUE = { numbers: 'number', items: 'key', 'counted items': 'plain', anything: 'plain' } as const;
 
 /** One sender must not be able to spoil a feed's sums with `1e999`. */
-export const notFinite = (number: number): Error =>
-  rangeError('WINDROW_INVALID_VALUE', `A value must be finite; got ${number}.`);
-
-function parseFinite(input: unknown): number | null {
-  const number = typeof input === 'number' ? input : parseDecimal(input);
-  if (number === null || Number.isFinite(number)) return number;
-  throw notFinite(number);
+export function notFinite(input: unknown): Error {
+  return typeof input === 'number' || typeof input === 'bigint'
+    ? rangeError('WINDROW_INVALID_VALUE', `A value must be finite; got ${show(input)}.`)
+    : notAValue(input);
 }
 
 /** Reads records into a batch, for one or more targets. */
@@ -60,6 +58,8 @@ export class Route extends Tally {
   private readonly takesNumbers: boolean;
   /** For errors to name. */
   private field = Reads.value;
+  /** The usual faults are noted here, since a throw costs as much as several good records. */
+  private fault: Explain | undefined = undefined;
 
   constructor(
     readonly reading: Reading,
@@ -87,9 +87,10 @@ export class Route extends Tally {
     ]);
   }
 
-  /** Reads the row without adding it yet. Gives the reason if it has no value for this route, and throws if bad. */
-  stage(): 'filtered' | 'no-value' | undefined {
+  /** Reads the row without adding it yet. Gives the reason, if it has no value for this route. */
+  stage(): 'filtered' | 'no-value' | Explain | undefined {
     this.staged = this.hasValue = false;
+    this.fault = undefined;
     const { filter } = this.reading;
     let isReading = false;
     try {
@@ -97,12 +98,11 @@ export class Route extends Tally {
       if (this.watch.isActive) this.watch.look();
       isReading = true;
       this.staged = this.read();
-      this.hasValue &&= this.staged;
     } catch (error) {
-      this.hasValue = false;
-      this.invalid++;
-      throw isReading ? this.blame(error) : error;
+      return isReading ? this.blame(() => error) : this.refuse(() => error);
     }
+    if (this.fault !== undefined) return this.blame(this.fault);
+    this.hasValue &&= this.staged;
     return this.hasValue ? undefined : this.pass('no-value');
   }
 
@@ -142,6 +142,7 @@ export class Route extends Tally {
       this.field = Reads.key;
       const found = key.read(value === undefined);
       if (found === undefined) return false;
+      if (typeof found === 'function') return this.fail(found);
       batch.keys[at] = found;
     }
     if (time === undefined) batch.times[at] = undefined;
@@ -149,9 +150,9 @@ export class Route extends Tally {
     if (y !== undefined) {
       this.field = Reads.y;
       if (row.hasNumber(y, Number.MAX_VALUE)) batch.ys[at] = row.numbers[y.column];
-      else batch.ys[at] = parseFinite(row.get(y));
+      else batch.ys[at] = this.parseFinite(row.get(y));
     }
-    return true;
+    return this.fault === undefined;
   }
 
   private readValue(at: number): boolean {
@@ -162,7 +163,7 @@ export class Route extends Tally {
     // Only the intake of a custom target, which passes values on untouched, is given other types.
     this.batch.values[at] = parsed as number | string | null;
     this.hasValue = parsed !== null;
-    return this.hasValue || (given !== undefined && this.reading.passesMissing);
+    return this.hasValue || (given !== undefined && this.reading.passesMissing && this.fault === undefined);
   }
 
   private readTime(at: number, time: Field): boolean {
@@ -175,7 +176,9 @@ export class Route extends Tally {
     } else {
       const found = row.get(time);
       if (found === undefined && this.value === undefined) return false;
-      batch.times[at] = row.instantOf(time, zone) ?? parseTime(found, timeUnit, undefined, zone);
+      const instant = row.instantOf(time, zone) ?? tryTime(found, timeUnit, zone);
+      if (!(Math.abs(instant ?? NaN) <= LIMITS.time)) return this.failOnTime(found, instant);
+      batch.times[at] = instant;
       if (at === 0) batch.firstTime = found;
     }
     return true;
@@ -183,14 +186,30 @@ export class Route extends Tally {
 
   private parseValue(given: unknown): unknown {
     const { takes } = this.reading;
-    if (takes === 'numbers') return parseFinite(given);
+    if (takes === 'numbers') return this.parseFinite(given);
     if (takes === 'anything') return given ?? null;
     return parseItem(takes === 'items' ? checkExact(given, 'item') : given);
   }
 
-  private blame(error: unknown): unknown {
+  private parseFinite(input: unknown): number | null {
+    const number = tryValue(input);
+    if (number === null || (number !== undefined && Number.isFinite(number))) return number;
+    this.fail(notFinite.bind(undefined, input));
+    return null;
+  }
+
+  private failOnTime(input: unknown, time: number | undefined): false {
+    return this.fail(() => notATime(input, time, this.reading.timeUnit, LIMITS.time));
+  }
+
+  private fail(fault: Explain): false {
+    this.fault = fault;
+    return false;
+  }
+
+  private blame(fault: Explain): Explain {
     const name = FIELD_NAMES[this.field];
     const path = this.reading[name];
-    return inField(error, typeof path === 'string' ? `${name} '${path}'` : name);
+    return this.refuse(() => inField(fault(), typeof path === 'string' ? `${name} '${path}'` : name));
   }
 }

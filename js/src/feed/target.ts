@@ -1,7 +1,7 @@
 import type { DropReason } from '../input/batch.js';
 import { INTAKE, type Intake, type RecordIntake } from '../intake.js';
 import { watchPromise, type OnFailure } from './callbacks.js';
-import type { Reporter } from './reporter.js';
+import type { Explain, Reporter } from './reporter.js';
 import type { Origin } from './row.js';
 import type { TargetCounters } from './types.js';
 
@@ -61,7 +61,7 @@ export class Tally {
   hasValue = false;
   protected offered = 0;
   protected withoutId = 0;
-  protected invalid = 0;
+  private invalid = 0;
   private readonly skipped = { filtered: 0, 'no-value': 0, duplicate: 0 };
 
   /** Counts the staged record as left out, on account of its id. */
@@ -74,6 +74,12 @@ export class Tally {
   countersOf({ refused, dropped }: Outlet<unknown>): TargetCounters {
     const { offered, invalid, withoutId, skipped } = this;
     return { events: offered - refused, invalid: invalid + refused, withoutId, skipped: { ...skipped, ...dropped } };
+  }
+
+  protected refuse(explain: Explain): Explain {
+    this.hasValue = false;
+    this.invalid++;
+    return explain;
   }
 
   protected pass<Reason extends keyof Tally['skipped']>(reason: Reason): Reason {

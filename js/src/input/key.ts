@@ -10,13 +10,19 @@ export type DimensionValue = Key | null;
 
 export type AnyKey = Key | Readonly<Record<string, DimensionValue>>;
 
+export function isKey(input: unknown): input is Key {
+  return typeof input === 'string' ? input.length <= LIMITS.keyLength : typeof input === 'number' && input === input;
+}
+
+export function notAKey(input: unknown): Error {
+  return typeof input === 'string'
+    ? rangeError('WINDROW_LIMIT', `A key has at most ${LIMITS.keyLength} characters; got ${input.length}.`)
+    : typeError('WINDROW_INVALID_KEY', `A key must be a string or a number; got ${show(input)}.`);
+}
+
 export function parseKey(input: unknown): Key {
-  if (typeof input === 'string') {
-    if (input.length <= LIMITS.keyLength) return input;
-    throw rangeError('WINDROW_LIMIT', `A key has at most ${LIMITS.keyLength} characters; got ${input.length}.`);
-  }
-  if (typeof input === 'number' && !Number.isNaN(input)) return input === 0 ? 0 : input;
-  throw typeError('WINDROW_INVALID_KEY', `A key must be a string or a number; got ${show(input)}.`);
+  if (!isKey(input)) throw notAKey(input);
+  return input === 0 ? 0 : input;
 }
 
 /** Numbers, then NaN, then strings, each ascending. Strings go by code unit, so no locale changes the order. */

@@ -42,35 +42,31 @@ export function int64sToMilliseconds(times: BigInt64Array | BigUint64Array, unit
   return result;
 }
 
-function fromText(input: string, unit: TimeUnit, zone?: WallClock, dateOrder?: DateOrder): number {
+function fromText(input: string, unit: TimeUnit, zone?: WallClock, dateOrder?: DateOrder): number | undefined {
   const text = input.trim();
   const digits = DIGITS.exec(text);
   if (digits) {
     const roundsAsNumber = !digits[1] && text.length > 15 && text.length < 32;
     return roundsAsNumber ? fromBigInt(BigInt(text), unit) : toMilliseconds(Number(text), unit);
   }
-  const time = parseDateText(text, zone, dateOrder);
-  if (time === undefined) {
-    const fault = dateOrderOf(text) ? 'that shows which part is the month' : 'in a known spelling';
-    throw typeError(
-      'WINDROW_INVALID_TIME',
-      `${show(input)} is not a time ${fault}. Write it like "2014-02-01 10:30" or "1 Feb 2014 10:30", with any zone as an offset like "+01:00".`,
-    );
-  }
-  if (Number.isNaN(time)) throw rangeError('WINDROW_INVALID_TIME', `There is no such date or time as ${show(input)}.`);
-  return time;
+  return parseDateText(text, zone, dateOrder);
 }
 
-function fromDate(input: unknown): number {
+function fromDate(input: unknown): number | undefined {
+  if (typeof input !== 'object' || input === null) return undefined;
   try {
     // Unlike instanceof, this also knows the dates of other realms, such as iframes and Jest's sandbox.
     return Date.prototype.getTime.call(input);
   } catch {
-    throw typeError(
-      'WINDROW_INVALID_TIME',
-      `A time must be a number, a bigint, a Date or a date as text; got ${show(input)}.`,
-    );
+    return undefined;
   }
+}
+
+/** As `parseTime`, with no limit. It gives `undefined` or NaN for what is no time. */
+export function tryTime(input: unknown, unit: TimeUnit, zone?: WallClock, dateOrder?: DateOrder): number | undefined {
+  if (typeof input === 'number') return toMilliseconds(input, unit);
+  if (typeof input === 'string') return fromText(input, unit, zone, dateOrder);
+  return typeof input === 'bigint' ? fromBigInt(input, unit) : fromDate(input);
 }
 
 /** Milliseconds since the epoch. Text with no zone of its own is read in `zone`, or else in UTC. */
@@ -81,16 +77,27 @@ export function parseTime(
   zone?: WallClock,
   dateOrder?: DateOrder,
 ): number {
-  let time: number;
-  if (typeof input === 'number') time = toMilliseconds(input, unit);
-  else if (typeof input === 'string') time = fromText(input, unit, zone, dateOrder);
-  else if (typeof input === 'bigint') time = fromBigInt(input, unit);
-  else time = fromDate(input);
-  if (Math.abs(time) <= limit) return time;
-  throw outOfRange(input, time, unit, limit);
+  const time = tryTime(input, unit, zone, dateOrder);
+  if (time !== undefined && Math.abs(time) <= limit) return time;
+  throw notATime(input, time, unit, limit);
 }
 
-function outOfRange(input: unknown, time: number, unit: TimeUnit, limit: number): Error {
+/** `time` is what `tryTime` made of the input. */
+export function notATime(input: unknown, time: number | undefined, unit: TimeUnit, limit: number): Error {
+  if (time === undefined && typeof input === 'string') {
+    const fault = dateOrderOf(input.trim()) ? 'that shows which part is the month' : 'in a known spelling';
+    return typeError(
+      'WINDROW_INVALID_TIME',
+      `${show(input)} is not a time ${fault}. Write it like "2014-02-01 10:30" or "1 Feb 2014 10:30", with any zone as an offset like "+01:00".`,
+    );
+  }
+  if (time === undefined) {
+    const message = `A time must be a number, a bigint, a Date or a date as text; got ${show(input)}.`;
+    return typeError('WINDROW_INVALID_TIME', message);
+  }
+  if (Number.isNaN(time) && typeof input === 'string') {
+    return rangeError('WINDROW_INVALID_TIME', `There is no such date or time as ${show(input)}.`);
+  }
   return rangeError(
     'WINDROW_INVALID_TIME',
     Number.isFinite(time)

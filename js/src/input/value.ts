@@ -8,7 +8,7 @@ const NOT_FINITE = /^([+-]?)(?:(nan)|inf|infinity)$/i;
 const SPACE = 0x20;
 const NINE = 0x39;
 
-function fromText(input: string, takesNonFinite: boolean): number | null {
+function fromText(input: string): number | null | undefined {
   // All else that `Number` takes starts with a blank, or has a letter first or second: '', 'Infinity', '0x1f'.
   const first = input.charCodeAt(0);
   const number = first > SPACE && first <= NINE && !(input.charCodeAt(1) > NINE) ? Number(input) : NaN;
@@ -16,26 +16,33 @@ function fromText(input: string, takesNonFinite: boolean): number | null {
   const text = input.trim().replaceAll('\u2212', '-');
   if (DECIMAL.test(text)) return Number(text);
   if (text === '') return null;
-  const word = takesNonFinite && NOT_FINITE.exec(text);
-  if (word) return word[2] ? NaN : Number(`${word[1]}Infinity`);
-  throw typeError(
+  const word = NOT_FINITE.exec(text);
+  if (!word) return undefined;
+  return word[2] ? NaN : Number(`${word[1]}Infinity`);
+}
+
+/** As `parseValue`, but it gives `undefined` for what that refuses. */
+export function tryValue(input: unknown): number | null | undefined {
+  if (typeof input === 'number') return input;
+  if (typeof input === 'string') return fromText(input);
+  if (input === null || input === undefined) return null;
+  return typeof input === 'bigint' ? Number(input) : undefined;
+}
+
+export function notAValue(input: unknown): Error {
+  return typeError(
     'WINDROW_INVALID_VALUE',
-    `${show(input)} is not a decimal number. Write it like "1234.5" or "1e3", or pass null for a missing value.`,
+    typeof input === 'string'
+      ? `${show(input)} is not a decimal number. Write it like "1234.5" or "1e3", or pass null for a missing value.`
+      : `A value must be a number, a bigint, text or null; got ${show(input)}.`,
   );
 }
 
 /** The number that a value stands for, or `null` if it is missing. */
 export function parseValue(input: unknown): number | null {
-  if (typeof input === 'number') return input;
-  if (typeof input === 'string') return fromText(input, true);
-  if (input === null || input === undefined) return null;
-  if (typeof input === 'bigint') return Number(input);
-  throw typeError('WINDROW_INVALID_VALUE', `A value must be a number, a bigint, text or null; got ${show(input)}.`);
-}
-
-/** As `parseValue`, but it refuses the words for NaN and infinity, so that one sender cannot spoil a feed's sums. */
-export function parseDecimal(input: unknown): number | null {
-  return typeof input === 'string' ? fromText(input, false) : parseValue(input);
+  const value = tryValue(input);
+  if (value === undefined) throw notAValue(input);
+  return value;
 }
 
 /** As `parseValue`, for statistics that only count: text stays text. */
