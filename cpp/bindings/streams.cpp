@@ -27,7 +27,7 @@ Stream* makeStream(const SettingsMessage& settings) { return new Stream(settings
 double ampleRoomFor(Stream& stream, std::size_t events, bool ordered) { return stream.ampleRoomFor(events, ordered); }
 void prove(Stream& stream, double bytes, std::size_t slots) { stream.prove(bytes, slots); }
 bool advance(Stream& stream, double time) { return stream.advance(time); }
-void clear(Stream& stream) { stream.clear(); }
+void clear(Stream& stream, std::size_t cursor) { stream.clear(doubleAt(cursor)); }
 void rewind(Stream& stream) { stream.rewind(); }
 
 bool replaceLast(Stream& stream, Slot slot, double value, bool isMissing) {
@@ -159,14 +159,14 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("setTiesGoByArrival(isSo)", +[](Stream& s, bool isSo) { s.shared().tiesGoByArrival = isSo; })
       .function("setTransitions(pairs)", kGuarded<setTransitions>)
       .function("setInherited(index, time)", +[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); })
-      .function("leavesAt(time)", +[](Stream& s, double time) { return s.slots()[UINT32_MAX].leavesAt(time); })
+      .function("leavesAt(time)", +[](Stream& s, double time) { return s.slots().any().leavesAt(time); })
       .function("ampleRoomFor(events, ordered)", kGuarded<ampleRoomFor>)
       .function("prove(bytes, slots)", kGuarded<prove>)
       .function("advance(time)", kGuarded<advance>)
       .function("pop(count)", &Stream::pop)
       .function("replaceLast(slot, value, isMissing)", kGuarded<replaceLast>)
       .function("remove(slot)", &Stream::remove)
-      .function("clear", kGuarded<clear>)
+      .function("clear(cursor)", kGuarded<clear>)
       .function("rewind", kGuarded<rewind>)
       .function("merge(other, slots, codes, now, trial)", kGuarded<merge>)
       .function("load(state, version, seriesCount)", kGuarded<load>)

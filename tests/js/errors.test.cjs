@@ -75,7 +75,7 @@ describe('a history refuses', () => {
     ['one drawer', { drawers: 1 }, 'drawers'],
     ['an origin that is no time', { origin: 'yesterday' }, 'yesterday'],
     ["a window's option", { size: 5 }, 'size'],
-    ...['median', 'p99', 'distinct', 'topK', 'timeWeightedMean'].map((stat) => [stat, { stats: [stat] }, stat]),
+    ...['median', 'p99', 'distinct', 'topK'].map((stat) => [stat, { stats: [stat] }, stat]),
   ])('%s', (_, options, words) => {
     for (const Class of [TiltedHistory, KeyedHistory]) {
       expect(() => new Class({ partition: '1s', retain: '1h', ...options })).toBeRefused('.+', words);

@@ -38,7 +38,10 @@ describe.each([
       const count = within(busy[i].its, asked).filter(({ x }) => x !== null).length;
       expect(bounds.count[0] <= count && count <= bounds.count[1] && (!exact || count === stats.count)).toBe(true);
     });
-    expect(history.top('max', 3, { ...asked, where, by })).toEqual(topByMax(busy, 3));
+    const isExact = (key) => rows[busy.findIndex((it) => it.key === key)].exact;
+    expect(history.top('max', 3, { ...asked, where, by })).toEqual(
+      topByMax(busy, 3).map((row) => (isExact(row.key) ? row : { ...row, exact: false })),
+    );
 
     const series = history.seriesAll({ ...asked, where, ...random.pick([{ every: '1s' }, { points: 3 }]) });
     series.from.forEach((start, i) => {

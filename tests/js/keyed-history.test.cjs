@@ -45,7 +45,10 @@ test.each([[['count', 'sum', 'min', 'max']], [MERGEABLE]])(
         expected.bounds.count,
       ]);
 
-      const maxima = KEYS.map((name) => ({ key: name, value: singles.get(name).query(asked).stats.max }));
+      const maxima = KEYS.map((name) => {
+        const { stats, exact } = singles.get(name).query(asked);
+        return { key: name, value: stats.max, ...(!exact && { exact }) };
+      });
       const ranked = maxima
         .filter(({ value }) => !Number.isNaN(value))
         .sort((a, b) => b.value - a.value || byKey(a.key, b.key));

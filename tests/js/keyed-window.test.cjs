@@ -68,11 +68,12 @@ test('an unknown key reads as empty, and reading does not create it', () => {
   expect([window.get('nobody', 'count'), window.delete('nobody'), window.keys()]).toEqual([0, false, []]);
 });
 
-test('top leaves out NaNs and breaks ties by key', () => {
+test('top puts first a key that a NaN has spoilt, and breaks ties by key', () => {
   const window = new KeyedWindow({ stats: ['sum'], size: 3 });
   window.pushMany(['b', 'a', 10, 9, 'nan', 'low', 'high'], [1, 1, 1, 1, NaN, -Infinity, 2]);
-  expect(window.top('sum', 100).map(({ key }) => key)).toEqual(['high', 9, 10, 'a', 'b', 'low']);
-  expect(window.top('sum', 2)).toEqual([
+  expect(window.top('sum', 100).map(({ key }) => key)).toEqual(['nan', 'high', 9, 10, 'a', 'b', 'low']);
+  expect(window.top('sum', 3)).toEqual([
+    { key: 'nan', value: NaN },
     { key: 'high', value: 2 },
     { key: 9, value: 1 },
   ]);

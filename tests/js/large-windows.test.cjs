@@ -56,7 +56,10 @@ describe.each(['two-stacks', 'daba'])('a %s window', (algorithm) => {
   ])('of thousands of timed events is right with %s', (_, share, most) => {
     const random = seeded(2);
     const events = delayed(random, orderedEvents(random, 16_000), share, most);
-    follow(random, { stats: EVERY, duration: 55_000, algorithm }, events, { longest: 5000, checks: 8 });
+    follow(random, { stats: EVERY, duration: 55_000, rateOver: 'duration', algorithm }, events, {
+      longest: 5000,
+      checks: 8,
+    });
     follow(random, { stats: BASIC, duration: 55_000, size: 4500, algorithm }, events, { longest: 4 });
   });
 
@@ -65,7 +68,10 @@ describe.each(['two-stacks', 'daba'])('a %s window', (algorithm) => {
     const ordered = orderedEvents(random, 6000);
     const events = order === 'shuffled' ? random.shuffled(ordered) : ordered.toReversed();
     const after = orderedEvents(random, 3000, { start: ordered.at(-1).time, gap: 60 });
-    follow(random, { stats: EVERY, duration: 80_000, algorithm }, [...events, ...after], { longest: 50, checks: 8 });
+    follow(random, { stats: EVERY, duration: 80_000, rateOver: 'duration', algorithm }, [...events, ...after], {
+      longest: 50,
+      checks: 8,
+    });
   });
 
   test('grows to thousands and shrinks to nothing, again and again', () => {
@@ -83,7 +89,7 @@ describe.each(['two-stacks', 'daba'])('a %s window', (algorithm) => {
   });
 
   test('empties by stages when time moves on with no events', () => {
-    const options = { stats: EVERY, duration: 100_000, algorithm };
+    const options = { stats: EVERY, duration: 100_000, rateOver: 'duration', algorithm };
     const [window, model] = [new SlidingWindow(options), new WindowModel(options)];
     const events = orderedEvents(seeded(5), 9000);
     pushBatch(window, EVERY, events);

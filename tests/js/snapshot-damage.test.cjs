@@ -83,7 +83,7 @@ describe.each(KINDS)('a snapshot of $name', (kind) => {
 
 test('a snapshot from a newer version is refused as that', () => {
   const parts = unpack(new SlidingWindow({ stats: ['sum'] }).snapshot());
-  expect(() => restore(pack({ ...parts, version: 3 }))).toBeRefused('SNAPSHOT_VERSION', '3');
+  expect(() => restore(pack({ ...parts, version: 4 }))).toBeRefused('SNAPSHOT_VERSION', '4');
 });
 
 test.each([undefined, null, 'WROW', [87, 82], {}])('%p is no snapshot', (bytes) => {

@@ -34,11 +34,19 @@ Interval mixedSubsetSums(double count, const Sum::Aggregate& total, double min, 
   return {-mostPositive(count, -sum, -max, -min) - rounding, mostPositive(count, sum, min, max) + rounding};
 }
 
-Interval sumBounds(const Plan::Basics& fields, const Row& whole, std::span<const Row> cut) {
-  Sum::Aggregate low = *whole.at<Sum::Aggregate>(*fields.sum);
+Interval sumBounds(const Plan& plan, const Row& whole, std::span<const Row> cut) {
+  const Plan::Basics& fields = plan.basics[0];
+  const bool ofRises = !plan.spread.empty();
+  // A drawer's extremes say nothing of the signs of its shares of later rises.
+  if (ofRises && !cut.empty() && plan.settings.counters[0].rule.isSigned) return {};
+  const auto sumOf = [&](const Row& row) {
+    return ofRises ? Sum::unit(Rises::finalize(*row.at<Rises::Aggregate>(plan.spread[0])))
+                   : *row.at<Sum::Aggregate>(*fields.sum);
+  };
+  Sum::Aggregate low = sumOf(whole);
   Sum::Aggregate high = low;
   for (const Row& row : cut) {
-    const Sum::Aggregate& sum = *row.at<Sum::Aggregate>(*fields.sum);
+    const Sum::Aggregate sum = sumOf(row);
     const double min = extremeOf(row, fields.min);
     const double max = extremeOf(row, fields.max);
     if (min >= 0 || max <= 0) {
@@ -50,16 +58,6 @@ Interval sumBounds(const Plan::Basics& fields, const Row& whole, std::span<const
     }
   }
   return unlessNaN(Sum::finalize(low), Sum::finalize(high));
-}
-
-/// A drawer's shares of rises have no known signs, unless the counter cannot fall.
-Interval riseBounds(const Plan& plan, const Row& whole, std::span<const Row> cut) {
-  const Field& field = plan.spread[0];
-  if (!cut.empty() && plan.settings.counters[0].rule.isSigned) return {};
-  Rises::Aggregate all = *whole.at<Rises::Aggregate>(field);
-  const double low = Rises::finalize(all);
-  for (const Row& row : cut) all = Rises::combine(all, *row.at<Rises::Aggregate>(field));
-  return unlessNaN(low, Rises::finalize(all));
 }
 
 }  // namespace
@@ -77,8 +75,7 @@ Bounds boundsOf(const Plan& plan, const Row& whole, std::span<const Row> cut) {
   }
   Bounds bounds;
   bounds.count = {surely, count};
-  if (fields.sum != nullptr)
-    bounds.sum = plan.spread.empty() ? sumBounds(fields, whole, cut) : riseBounds(plan, whole, cut);
+  if (fields.sum != nullptr) bounds.sum = sumBounds(plan, whole, cut);
   if (count > 0) {
     bounds.min = unlessNaN(least, surely > 0 ? extremeOf(whole, fields.min) : greatest);
     bounds.max = unlessNaN(surely > 0 ? extremeOf(whole, fields.max) : least, greatest);

@@ -40,12 +40,12 @@ void Stream::forgetTimes() {
 }
 
 void Stream::rewind() {
-  if (!settings().keyed) return clear();
+  if (!settings().keyed) return clear(inbox_.next());
   forgetTimes();
   slots_.forEachLive([this](Slot slot) { remove(slot); });
 }
 
-void Stream::clear() {
+void Stream::clear(const double* end) {
   // The small new parts come first, so that a failure leaves the old ones.
   Slots fresh(shared_);
   forgetTimes();
@@ -53,6 +53,7 @@ void Stream::clear() {
   if (shared_.spareRow) shared_.spareRow->reset();
   if (!settings().reportsSteps) shared_.spareRow.reset();
   usage_ = {};
+  inbox_.skip(inbox_.upTo(end).size);
 }
 
 }  // namespace windrow::engine

@@ -109,8 +109,8 @@ class Stream {
   void remove(Slot slot);
   /// Back to no events and no `now`. Every key's slot is forgotten.
   void rewind();
-  /// The same, with the memory given back and no slot left to be told of.
-  void clear();
+  /// The same, with the memory given back and no slot left to be told of. What the inbox has before `end` is left out.
+  void clear(const double* end);
 
   // Questions: questions.cpp.
 

@@ -153,8 +153,8 @@ export class Engine {
     return checked(this.handle.replaceLast(slot >>> 0, value ?? 0, value === null));
   }
 
-  clear(): void {
-    checked(this.handle.clear());
+  clear(cursor: number): void {
+    checked(this.handle.clear(cursor));
   }
 
   rewind(): void {

@@ -87,7 +87,6 @@ export interface Program extends ClassHandle {
 
 export interface Stream extends ClassHandle {
   setTransitions(pairs: ArrayLike<number> | undefined): void;
-  clear(): void;
   rewind(): void;
   sendState(): void;
   sendSlots(): void;
@@ -100,6 +99,7 @@ export interface Stream extends ClassHandle {
   address(): number;
   eventsAtOnce(): number;
   pop(count: number): number;
+  clear(cursor: number): void;
   load(state: ArrayLike<number> | undefined, version: number, seriesCount: number): void;
   sendAnswer(question: Question, slots: ArrayLike<number> | undefined): boolean;
   sendPieces(question: Question, slots: ArrayLike<number> | undefined, areWhole: boolean): void;

@@ -16,8 +16,9 @@ export function lowPartOf(input: unknown): number {
   return whole === undefined ? 0 : Number(whole - BigInt(Number(whole)));
 }
 
+/** An infinity is no reading at all, and spoils a rise as NaN does. */
 export function checkNotNegative(reading: number | null): void {
-  if (reading === null || !(reading < 0)) return;
+  if (reading === null || !(reading < 0 && reading > -Infinity)) return;
   throw rangeError(
     'WINDROW_INVALID_VALUE',
     `A counter cannot read ${reading}. For one that can be negative or run backwards, set counter: 'signed'.`,

@@ -230,7 +230,7 @@ export class Stream<S extends Schema = Schema> {
   }
 
   clear(): void {
-    this.sync().clear();
+    this.sync().clear(this.inbox.cursor);
     this.forgetAll();
   }
 

@@ -7,7 +7,7 @@ import { Aggregator } from './aggregator.js';
 import { Stream } from './stream.js';
 import type { ValueStream } from './value-input.js';
 import { intakeOf } from './value-intake.js';
-import { shareSchema } from './value-schema.js';
+import { withSharedParts } from './value-schema.js';
 
 /** A class that takes one value, or a pair, for each event. */
 export abstract class ValueAggregator extends Aggregator {
@@ -23,7 +23,7 @@ export abstract class ValueAggregator extends Aggregator {
       : maxKeys > 0
         ? new SimpleKeys(maxKeys)
         : undefined;
-    super(new Stream(config, shareSchema(config), items, keys));
+    super(new Stream(...withSharedParts(config), items, keys));
   }
 
   /** @internal */

@@ -60,21 +60,20 @@ export class ValueSchema implements Schema {
   }
 }
 
-interface Alike {
-  parts: Pick<Config, 'stats' | 'options' | 'settings' | 'stored'>;
-  schema: ValueSchema;
-}
+type Alike = [config: Config, schema: ValueSchema];
 
 const MOST_KEPT = 32;
 const recent = new Map<string, Alike>();
 
 /** Objects with the same options share a schema, and what never changes of their config: most of a small one's memory. */
-export function shareSchema(config: Config): ValueSchema {
-  const { stats, options, settings, stored } = config;
-  const name = JSON.stringify([config.className, stored, settings]);
-  const known = recent.get(name) ?? { parts: { stats, options, settings, stored }, schema: new ValueSchema(config) };
+export function withSharedParts(config: Config): Alike {
+  const { className, stored, settings, spanIsText, isUnitExplicit, isStored, zone, clock, onDrop, onStep } = config;
+  const name = JSON.stringify([className, stored, settings, spanIsText, isUnitExplicit]);
+  const own = { isStored, zone, clock, onDrop, onStep };
+  const none = { isStored: false, zone: undefined, clock: config.options.clock, onDrop: undefined, onStep: undefined };
+  const [shared, schema] = recent.get(name) ?? [{ ...config, ...none }, new ValueSchema(config)];
   if (recent.size === MOST_KEPT) recent.clear();
-  recent.set(name, known);
-  Object.assign(config, known.parts);
-  return known.schema;
+  recent.set(name, [shared, schema]);
+  const hasOwn = isStored || zone || clock !== shared.clock || onDrop || onStep;
+  return [hasOwn ? { ...shared, ...own } : shared, schema];
 }

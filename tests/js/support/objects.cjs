@@ -69,10 +69,7 @@ const NEWER_KINDS = [
   }),
 ];
 
-const KINDS = [
-  ...FIRST_KINDS.map((it) => ({ ...it, version: it.options.duration ? 2 : 1 })),
-  ...NEWER_KINDS.map((it) => ({ ...it, version: 2 })),
-];
+const KINDS = [...FIRST_KINDS, ...NEWER_KINDS];
 
 const keyText = (key) => `${typeof key} ${typeof key === 'object' ? JSON.stringify(key) : key}`;
 
