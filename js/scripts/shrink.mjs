@@ -21,8 +21,7 @@ export async function minified(code, exported) {
     ecma: 2020,
     toplevel: true,
     // Inlining a function where it is called would make a closure on every call.
-    // The cases of a switch that look alike are kept apart, since each has its own cache of property accesses.
-    compress: { inline: false, reduce_funcs: false, switches: false, keep_classnames: true, passes: 2 },
+    compress: { inline: false, reduce_funcs: false, keep_classnames: true, passes: 2 },
     mangle: { reserved: exported },
     // Node.js prints the whole line of an uncaught error.
     format: { max_line_len: 1000, ascii_only: true },

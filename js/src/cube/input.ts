@@ -67,9 +67,11 @@ export class CubeInput {
   tryTake(): boolean {
     const { reader } = this;
     const slot = this.keys.findValues(reader.key, 0);
-    return (
-      slot !== NO_SLOT && this.stream.inbox.tryWriteRow(slot, reader.row, this.hasTimes ? reader.time : undefined, 'ms')
-    );
+    if (slot === NO_SLOT) return reader.checkKey() && this.tryTake();
+    const { inbox } = this.stream;
+    // Two calls, since a time that may be undefined would be boxed.
+    if (!this.hasTimes) return inbox.tryWriteRow(slot, reader.row, undefined, 'ms');
+    return inbox.tryWriteRow(slot, reader.row, reader.time, 'ms');
   }
 
   /** Takes it in whatever it needs, or throws and changes nothing. The listeners wait for the stream's `finish`. */
@@ -78,19 +80,18 @@ export class CubeInput {
     const event = this.event(unit);
     const { timeUnit } = stream.config.options;
     if (stream.isPaused) stream.change(() => writeEvent(stream, event, unit ?? timeUnit));
-    else writeEvent(stream, { ...event, watchDrop }, unit ?? timeUnit);
+    else writeEvent(stream, watchDrop ? { ...event, watchDrop } : event, unit ?? timeUnit);
     reader.commit();
   }
 
   /** What the reader has just read. `unit` is what its time was read in, if that is not the cube's. */
   event(unit?: TimeUnit): StreamEvent {
     const { key, row, time, rawTime } = this.reader;
+    this.reader.checkKey();
     noteSpelling(this.stream, rawTime, unit);
-    return {
-      key: keyAt(this.keys, key, 0),
-      fields: Array.from(row, (field) => (field === field ? field : null)),
-      time,
-    };
+    const fields: (number | null)[] = [];
+    for (let i = 0; i < row.length; i++) fields.push(row[i] === row[i] ? row[i] : null);
+    return { key: keyAt(this.keys, key, 0), fields, time };
   }
 
   pushMany(rows: unknown): void {

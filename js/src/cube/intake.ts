@@ -121,9 +121,6 @@ export const compileFilter: CompileFilter = (text, option) => {
   const evaluator = new Evaluator(formula, { paths, missing: new Missing() }, loadProgram);
   return {
     fields: paths.map((path) => intakeField(path, formula.fields)),
-    holds(list) {
-      evaluator.takeList(list);
-      return evaluator.run()[0] === 1;
-    },
+    holds: (list) => evaluator.run(undefined, list)[0] === 1,
   };
 };

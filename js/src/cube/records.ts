@@ -2,7 +2,7 @@ import { atIndex, isWindrowError, rangeError, show, typeError } from '../errors.
 import type { LoadProgram, RowProgram } from '../formula/graph.js';
 import { type Fields, hasFields, type Path } from '../formula/path.js';
 import { Evaluator, Inputs, type Source } from '../formula/row.js';
-import { isBlank, Missing } from '../formula/values.js';
+import { Missing } from '../formula/values.js';
 import { type ArrowTable, isArrowTable, isInMilliseconds } from '../input/arrow.js';
 import { nameColumn, parseTimes } from '../input/columns.js';
 import type { WallClock } from '../input/date-text.js';
@@ -57,7 +57,7 @@ export class RecordReader {
   /** The index of each among those, or -1. */
   private readonly timePlace: number;
   private readonly keyPlaces: readonly number[];
-  private readonly hasMissingTexts: boolean;
+  private readonly hasCounters: boolean;
   /** A number up to this size is a time as it stands. */
   private readonly plainTimeLimit: number;
   private readonly readings: Float64Array;
@@ -88,7 +88,7 @@ export class RecordReader {
     this.inputs = new Inputs(fields, { ...source, itemCodeOf }, further);
     this.row = this.inputs.row;
     this.key = dimensions.map(() => null);
-    this.hasMissingTexts = definition.missing.length > 0;
+    this.hasCounters = counters.length > 0;
     this.plainTimeLimit = options.timeUnit === 'ms' ? (options.timeLimit ?? LIMITS.time) : -1;
     this.readings = new Float64Array(counters.reduce((count, { low }) => count + (low < 0 ? 1 : 2), 0));
   }
@@ -107,7 +107,7 @@ export class RecordReader {
   /** As `read`, of a column for each of the definition's `paths`. `time` is given if it has been parsed already. */
   readValues(list: FieldList, time?: number, unit?: TimeUnit): boolean {
     this.absence.begin();
-    return this.readList(list, time, unit);
+    return this.readRow(undefined, list, time, unit);
   }
 
   readMany(rows: unknown): RecordBatch {
@@ -125,6 +125,21 @@ export class RecordReader {
     return this.trimmed(batch);
   }
 
+  /**
+   * A read leaves a field's text in `key` as it was, since a key that is known needs no check. Call this for any other.
+   * It says whether one of the texts was missing, so that the key has changed.
+   */
+  checkKey(): boolean {
+    const { key, keyPlaces, inputs } = this;
+    let hasChanged = false;
+    for (let i = 0; i < key.length; i++) {
+      if (keyPlaces[i] < 0 || key[i] === null || key[i] !== inputs.at(keyPlaces[i])) continue;
+      key[i] = this.keyText(inputs.present(keyPlaces[i]), i);
+      hasChanged ||= key[i] === null;
+    }
+    return hasChanged;
+  }
+
   /** Counts what was last read in `absence`, now that it has gone in. */
   commit(): void {
     this.absence.commit();
@@ -134,41 +149,52 @@ export class RecordReader {
     for (const it of [this.filter, this.computed, this.readingsProgram, this.columnsProgram]) it?.dispose();
   }
 
-  private readRecord(record: unknown): boolean {
-    if (!hasFields(record) || (Array.isArray(record) && !this.takesArrays())) throw notARow(record);
-    const { absence, filter } = this;
-    if (absence.isSampling) absence.sample(record);
-    absence.read++;
-    if (filter !== undefined) {
-      filter.take(record);
-      if (filter.run()[0] === 0) return false;
+  /**
+   * Of a record, or else of a list. It is one function, too long to be inlined, so that an engine's budget for inlining
+   * goes to what it calls.
+   */
+  private readRow(
+    record: Fields | undefined,
+    list: FieldList | undefined,
+    time: number | undefined,
+    unit: TimeUnit | undefined,
+  ): boolean {
+    const { absence, filter, computed, inputs, timePlace, key, keyPlaces } = this;
+    const { numbers, others } = inputs;
+    if (list === undefined) {
+      if (!hasFields(record) || (Array.isArray(record) && !this.takesArrays())) throw notARow(record);
+      if (absence.isSampling === true) absence.sample(record);
     }
-    this.computed?.take(record);
-    this.inputs.take(record);
-    if (this.timePlace >= 0) this.readTime(record);
-    this.finish();
+    absence.read++;
+    if (filter !== undefined && filter.run(record, list)[0] === 0) return false;
+    if (list === undefined) inputs.take(record as Fields);
+    else inputs.takeList(list);
+
+    if (time !== undefined) this.time = time;
+    else if (timePlace >= 0) {
+      const number = numbers[timePlace];
+      const isPlain = unit === undefined && Math.abs(number) <= this.plainTimeLimit;
+      this.time = isPlain ? number : this.timeOf(inputs.present(timePlace), record, unit);
+    }
+
+    if (computed !== undefined) this.computeKey(computed.run(record, list));
+    for (let i = 0; i < keyPlaces.length; i++) {
+      const place = keyPlaces[i];
+      if (place < 0) continue;
+      const value = numbers[place] === numbers[place] ? undefined : others[place];
+      key[i] = typeof value === 'string' ? value : this.keyText(inputs.present(place), i);
+    }
+    if (inputs.hasText === true || this.hasCounters === true) this.checkFields();
+    absence.passed++;
     return true;
+  }
+
+  private readRecord(record: unknown): boolean {
+    return this.readRow(record as Fields, undefined, undefined, undefined);
   }
 
   private takesArrays(): boolean {
     return this.definition.paths.some(({ steps }) => /^\d+$/.test(steps[0]));
-  }
-
-  private readList(values: FieldList, time: number | undefined, unit?: TimeUnit): boolean {
-    const { filter } = this;
-    this.absence.read++;
-    if (filter !== undefined) {
-      filter.takeList(values);
-      if (filter.run()[0] === 0) return false;
-    }
-    this.computed?.takeList(values);
-    this.inputs.takeList(values);
-    if (time !== undefined) this.time = time;
-    else if (this.timePlace >= 0 && unit !== undefined)
-      this.time = this.timeOf(this.inputs.present(this.timePlace), undefined, unit);
-    else if (this.timePlace >= 0) this.readTime(undefined);
-    this.finish();
-    return true;
   }
 
   private readTable(table: ArrowTable): RecordBatch {
@@ -187,7 +213,7 @@ export class RecordReader {
     const list = { row: { numbers: Float64Array.from(paths, () => NaN), others: raw }, columns: [...paths.keys()] };
     const batch = this.batchOf(table.numRows, (row) => {
       for (let i = 0; i < columns.length; i++) raw[i] = columns[i] && (columns[i]?.[row] ?? null);
-      return this.readList(list, times && !Number.isNaN(times[row]) ? times[row] : undefined);
+      return this.readRow(undefined, list, times && !Number.isNaN(times[row]) ? times[row] : undefined, undefined);
     });
     // A timestamp has its own unit, which needs no check.
     return times && batch.length > 0 ? { ...batch, firstTime: new Date(batch.times[0]) } : batch;
@@ -203,6 +229,7 @@ export class RecordReader {
   private append(batch: RecordBatch, index: number, read: (index: number) => boolean): void {
     try {
       if (!read(index)) return;
+      this.checkKey();
     } catch (error) {
       throw atIndex(error, 'rows', index);
     }
@@ -225,12 +252,6 @@ export class RecordReader {
     return { ...batch, times: times.subarray(0, length), rows: rows.subarray(0, length * this.row.length) };
   }
 
-  private readTime(record: Fields | undefined): void {
-    const { inputs, timePlace } = this;
-    const number = inputs.numbers[timePlace];
-    this.time = Math.abs(number) <= this.plainTimeLimit ? number : this.timeOf(inputs.present(timePlace), record);
-  }
-
   private timeOf(value: unknown, record: Fields | undefined, timeUnit = this.options.timeUnit): number {
     const { timeLimit = LIMITS.time, zone } = this.options;
     const { text } = this.definition.time as Path;
@@ -245,17 +266,11 @@ export class RecordReader {
     }
   }
 
-  private finish(): void {
-    const { key, keyPlaces, inputs } = this;
-    const computed = this.computed?.run();
+  private computeKey(results: Float64Array): void {
+    const { key, keyPlaces } = this;
     for (let i = 0, next = 0; i < keyPlaces.length; i++) {
-      const place = keyPlaces[i];
-      const value = place < 0 ? this.computedValue((computed as Float64Array)[next++]) : inputs.at(place);
-      const isPlain = typeof value === 'string' && value.length <= LIMITS.keyLength && !isBlank(value);
-      key[i] = isPlain && !this.hasMissingTexts ? value : this.keyText(place < 0 ? value : inputs.present(place), i);
+      if (keyPlaces[i] < 0) key[i] = this.keyText(this.computedValue(results[next++]), i);
     }
-    if (inputs.hasText || this.definition.counters.length > 0) this.checkFields();
-    this.absence.passed++;
   }
 
   private keyText(value: unknown, dimension: number): DimensionText {

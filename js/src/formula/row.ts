@@ -1,7 +1,7 @@
 import { show, typeError } from '../errors.js';
 import { lowPartOf } from '../input/reading.js';
 import type { FieldList } from '../intake.js';
-import { claimSites, copyProperties, interned } from './access.js';
+import { type Copier, copierOf, put } from './access.js';
 import type { Field, RowFormula } from './fields.js';
 import type { LoadProgram, RowProgram } from './graph.js';
 import { type Fields, type Path, valueAt } from './path.js';
@@ -31,10 +31,10 @@ export class Inputs {
   hasText = false;
   private readonly paths: readonly Path[];
   private readonly places: readonly number[];
-  /** The first step of each path, and the indexes of those that have more. */
-  private readonly names: readonly string[];
+  /** It takes the first step of each path. Quick ones are few, so it is claimed by the first record. */
+  private copier: Copier | undefined = undefined;
+  /** The indexes of the paths that have more steps. */
   private readonly nested: readonly number[];
-  private site = -1;
   private readonly missing: Missing;
   /** Whether a number may stand for something other than itself. */
   private readonly checksNumbers: boolean;
@@ -52,7 +52,6 @@ export class Inputs {
     this.others = paths.map(() => undefined);
     this.row = this.numbers.subarray(0, fields.length);
     this.places = paths.map((path) => source.paths.indexOf(path));
-    this.names = paths.map(({ steps }) => interned(steps[0]));
     this.nested = [...paths.keys()].filter((i) => paths[i].steps.length > 1);
     this.missing = source.missing;
     this.checksNumbers = this.missing.hasNumbers || fields.some(({ mode }) => mode === 'low');
@@ -61,9 +60,7 @@ export class Inputs {
   }
 
   take(record: Fields): void {
-    if (this.names.length === 0) return;
-    if (this.site < 0) this.site = claimSites(this.names);
-    copyProperties(this.site, record, this.names, this.numbers, this.others);
+    (this.copier ?? this.claimCopier())(record, this.numbers, this.others);
     if (this.nested.length > 0) this.takeNested(record);
     this.convertAll();
   }
@@ -117,11 +114,11 @@ export class Inputs {
   }
 
   private set(index: number, value: unknown): void {
-    if (typeof value === 'number' && value === value) this.numbers[index] = value;
-    else {
-      this.numbers[index] = NaN;
-      this.others[index] = value;
-    }
+    put(this.numbers, this.others, index, value);
+  }
+
+  private claimCopier(): Copier {
+    return (this.copier = copierOf(this.paths.map(({ steps }) => steps[0])));
   }
 
   private convertAll(): void {
@@ -155,8 +152,10 @@ export class Evaluator extends Inputs {
     this.program = load(code);
   }
 
-  /** Of what was last taken. The next call overwrites the results. */
-  run(): Float64Array {
+  /** Of a record, or else of a list. The next call overwrites the results. */
+  run(record: Fields | undefined, list: FieldList | undefined): Float64Array {
+    if (list === undefined) this.take(record as Fields);
+    else this.takeList(list);
     if (this.hasText) this.refuseText(this.program);
     this.program.runRow(this.row, this.results);
     return this.results;

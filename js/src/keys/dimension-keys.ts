@@ -9,9 +9,13 @@ export interface DimensionValues {
 
 const STRINGS_AND_NUMBERS = { parse: parseDimensionValue, compare: compareKeys } as DimensionValues;
 
+/** Keys that are looked up so often are worth some room, if they are few. */
+const LOOKUPS_BEFORE_PADDING = 8192;
+const MOST_PADDED = 256;
+
 /** The values that one field of the keys has. Each has a small id, and a list of its slots, while any key has it. */
 export class Dimension {
-  readonly ids = new Map<unknown, number>();
+  ids = new Map<unknown, number>();
   /** By slot; `NO_SLOT` where there is no key. */
   readonly idOf: number[] = [];
   /** By id. */
@@ -26,6 +30,21 @@ export class Dimension {
     readonly name: string,
     readonly compare: DimensionValues['compare'],
   ) {}
+
+  /** How many values it has. */
+  get size(): number {
+    return this.values.length - this.freeIds.length;
+  }
+
+  /**
+   * V8's Map has two entries for each bucket, and searches a bucket newest first. Padding gives a few values a bucket
+   * each, so that no lookup guesses wrong: that halves its time. The padding is symbols, which no value can be.
+   */
+  pad(): void {
+    if (this.size > MOST_PADDED) return;
+    const padding = Array.from({ length: 7 * this.size }, (): [unknown, number] => [Symbol(), 0]);
+    this.ids = new Map([...padding, ...this.ids]);
+  }
 
   valueOf(slot: number): DimensionValue {
     return this.values[this.idOf[slot]];
@@ -99,6 +118,7 @@ export class DimensionKeys extends Keys {
   readonly parse = (key: unknown): Record<string, DimensionValue> =>
     parseDimensionKey(key, this.names, this.values.parse);
   private buckets = new Int32Array(16).fill(NO_SLOT);
+  private lookups = 0;
   /** By slot. */
   private nextInBucket: number[] = [];
   /** The ids of the key that is being looked for. */
@@ -140,6 +160,7 @@ export class DimensionKeys extends Keys {
 
   private findSought(hash: number): number {
     const { dimensions, sought } = this;
+    if (this.lookups < LOOKUPS_BEFORE_PADDING && ++this.lookups === LOOKUPS_BEFORE_PADDING) this.pad();
     for (let slot = this.buckets[hash & (this.buckets.length - 1)]; slot !== NO_SLOT; slot = this.nextInBucket[slot]) {
       let i = 0;
       while (i < dimensions.length && dimensions[i].idOf[slot] === sought[i]) i++;
@@ -168,15 +189,13 @@ export class DimensionKeys extends Keys {
   override clear(): void {
     super.clear();
     this.dimensions = this.names.map((name) => new Dimension(name, this.values.compare));
-    this.buckets = new Int32Array(16).fill(NO_SLOT);
     this.nextInBucket = [];
+    this.lookups = 0;
+    this.rehash(16);
   }
 
   protected link(key: Readonly<Record<string, DimensionValue>>, slot: number): void {
-    if (this.size >= this.buckets.length / 2) {
-      this.buckets = new Int32Array(2 * this.buckets.length).fill(NO_SLOT);
-      for (const other of this.slots()) this.chain(other);
-    }
+    if (this.size >= this.buckets.length / 2) this.rehash(2 * this.buckets.length);
     for (const dimension of this.dimensions) dimension.link(key[dimension.name], slot);
     this.chain(slot);
   }
@@ -192,6 +211,16 @@ export class DimensionKeys extends Keys {
     }
     nextInBucket[slot] = UNUSED;
     for (const dimension of this.dimensions) dimension.unlink(slot);
+  }
+
+  private pad(): void {
+    for (const dimension of this.dimensions) dimension.pad();
+    if (this.size <= MOST_PADDED) this.rehash(4 * this.buckets.length);
+  }
+
+  private rehash(buckets: number): void {
+    this.buckets = new Int32Array(buckets).fill(NO_SLOT);
+    for (const slot of this.slots()) this.chain(slot);
   }
 
   private chain(slot: number): void {

@@ -114,7 +114,7 @@ function slotsWhere(keys: Keys, where: unknown): Uint32Array {
   if (conditions.length === 0) return keys.slots();
   // The condition that leaves the smallest share of its dimension's values most likely leaves the fewest keys.
   const [first, ...others] = conditions.sort(
-    (a, b) => a.values.size * b.dimension.ids.size - b.values.size * a.dimension.ids.size,
+    (a, b) => a.values.size * b.dimension.size - b.values.size * a.dimension.size,
   );
   const slots: number[] = [];
   for (const value of first.values) first.dimension.listSlots(value, slots);
