@@ -45,6 +45,13 @@ bool isIn(const std::array<bool, 256>& table, char byte) { return table[static_c
 /// Gives the value's end, or null if it is not JSON.
 [[gnu::always_inline]] inline const char* takeValue(const char* at, const char* to, Picker& picker) {
   if (*at == '"') {
+    if (picker.wantsOnlyNumber()) {
+      const Decimal decimal = decimalAt(at + 1);
+      if (decimal.end != nullptr && *decimal.end == '"') {
+        picker.number(at + 1, decimal);
+        return decimal.end + 1;
+      }
+    }
     const char* end = endOfPlainText(at + 1, to);
     const bool isEscaped = end >= to || *end != '"';
     if (isEscaped) end = endOfEscapedText(end, to);
@@ -53,6 +60,10 @@ bool isIn(const std::array<bool, 256>& table, char byte) { return table[static_c
     return end + 1;
   }
   if (*at <= '9') {
+    if (!picker.wantsValue()) {
+      picker.skipValue();
+      return decimalAt(at).end;
+    }
     const Decimal decimal = decimalAt(at);
     if (decimal.end == nullptr) return nullptr;
     picker.number(at, decimal);

@@ -36,6 +36,14 @@ class Picker {
   /// Whether a name came twice, or a path matched in two spellings. JSON.parse then settles which one counts.
   bool isAmbiguous() const { return isAmbiguous_; }
 
+  // Of the next value.
+  bool wantsValue() const { return next_ != nullptr; }
+  bool wantsOnlyNumber() const { return next_ != nullptr && next_->isOnlyNumber; }
+
+  void skipValue() {
+    if (top_->isArray) findElement();
+  }
+
   /// `name` is its id in the plan.
   void name(std::uint32_t name) { next_ = top_->node != nullptr ? top_->node->member(name) : nullptr; }
 
@@ -161,7 +169,7 @@ class Picker {
     } else if (node != nullptr) {
       scalarOutsideRecord(kind, spanOf(from, to));
     }
-    if (top_->isArray) findElement();
+    skipValue();
     return isField ? node->columns : std::span<const Column>{};
   }
 

@@ -32,6 +32,7 @@ void Plan::addColumn(Node& node, Column column) {
       if (spelling->metIn == old) spelling->metIn = other->metIn;
     }
   }
+  node.isOnlyNumber = column.use == Use::kNumber && (node.isOnlyNumber || node.columns.empty());
   node.columns.push_back(column);
 }
 

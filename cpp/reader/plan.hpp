@@ -35,6 +35,8 @@ struct Node {
 
   Role role = Role::kField;
   std::vector<Column> columns;
+  /// Whether it has columns, and all of them take decimal text as a number.
+  bool isOnlyNumber = false;
   /// By the name's id in the plan.
   std::vector<Node*> members;
   std::vector<std::pair<std::uint32_t, Node*>> elements;

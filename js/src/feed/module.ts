@@ -32,7 +32,7 @@ const LONE_SURROGATE = /\p{Surrogate}/gu;
 
 let compiled: WebAssembly.Module | undefined;
 /** All feeds share one instance. Another is made only for a callback that feeds while a frame is being read. */
-const idle: Instance[] = [];
+const pool: { idle: Instance | undefined } = { idle: undefined };
 
 export function compileReader(): WebAssembly.Module {
   try {
@@ -79,7 +79,8 @@ export class Instance {
 
   /** Reads a frame of text or UTF-8. Call `release` once its cells have been used. */
   static read(data: string | Uint8Array, plan: ReadingPlan): Instance {
-    const instance = idle.pop() ?? new Instance();
+    const instance = pool.idle ?? new Instance();
+    pool.idle = undefined;
     try {
       instance.read(data, plan);
     } catch (error) {
@@ -90,7 +91,7 @@ export class Instance {
   }
 
   release(): void {
-    if (this.isWorthKeeping) idle.push(this);
+    if (this.isWorthKeeping) pool.idle = this;
   }
 
   private read(data: string | Uint8Array, plan: ReadingPlan): void {

@@ -40,7 +40,7 @@ std::unique_ptr<Feed> makeFeed(std::uint8_t choices) {
     plan.frame.role = Node::Role::kRecords;
   }
   plan.addColumn(*nodeAt(&plan.record, {"v"}), {0, Use::kNumber});
-  plan.addColumn(*nodeAt(&plan.record, {"v"}), {1, Use::kKey});
+  plan.addColumn(*nodeAt(&plan.record, {(choices & 8) != 0 ? "v" : "k"}), {1, Use::kKey});
   plan.addColumn(*nodeAt(&plan.record, {"t"}), {2, Use::kTime});
   plan.addColumn(*nodeAt(&plan.record, {"a"}), {3, Use::kPlain});
   plan.addColumn(*nodeAt(&plan.record, {"a", "1"}), {4, Use::kId});
