@@ -2,10 +2,12 @@
 //   node docs/examples/candles.mjs < trades.ndjson
 import { createInterface } from 'node:readline';
 import { Cube } from 'windrow';
+import { ingester } from 'windrow/feed';
 
 const candles = new Cube({
   filter: "e == 'trade'",
   time: 'T',
+  clock: 'event',
   dimensions: { symbol: 's' },
   duration: '1m',
   step: '1m',
@@ -24,5 +26,6 @@ const candles = new Cube({
   onStep: (candle) => console.log(JSON.stringify(candle)),
 });
 
-for await (const line of createInterface({ input: process.stdin })) if (line) candles.push(JSON.parse(line));
+const ingest = ingester({ into: [candles] });
+for await (const line of createInterface({ input: process.stdin })) if (line) ingest(line);
 if (candles.total().open !== null) candles.advance(candles.now + 62_000);

@@ -28,6 +28,43 @@ test('a refused row is named, with its measure and field, and its batch changes 
   expect(cube.absent).toEqual({ at: 0, shop: 0, price: 0, n: 0, meter: 0 });
 });
 
+test('a time that the clock refuses is named by its row, whatever was filtered out', () => {
+  const cube = cubeOf({ n: 'count()' }, { time: 'at', filter: 'at' });
+  expect(() => cube.pushMany([{}, {}, { at: T }, { at: 9 * T }])).toBeRefused('INVALID_TIME', /^rows\[3\]/);
+  expect(() => cube.push({ at: '02/03/2010' })).toBeRefused('INVALID_TIME', 'dateOrder');
+});
+
+test('what would read as empty is refused', () => {
+  const cube = cubeOf({ n: 'sum(x)' }, { dimensions: ['a'] });
+  for (const row of [new Map([['x', 1]]), Buffer.from('{"x":1}'), arrow.tableFromJSON([{ x: 1 }])]) {
+    expect(() => cube.push(row)).toBeRefused('INVALID_ARGUMENT', 'with fields');
+  }
+  for (const a of [new Set([1]), { above: 1 }]) expect(() => cube.rows({ where: { a } })).toBeRefused('INVALID_KEY');
+  expect(() => cubeOf({ n: 'count()' }, { dimensions: ['floor(x)'] })).toBeRefused('INVALID_OPTION', 'a name');
+  expect(() => new Cube({ size: 1, measure: { n: 'count()' } })).toBeRefused('UNKNOWN_OPTION', 'measures');
+});
+
+test('a text that is missing is the group null, however often its key has been seen', () => {
+  const cube = cubeOf({ n: 'count()' }, { dimensions: ['a', 'b'], missing: ['-'] });
+  const rows = ['x', '', ' ', '-', null, undefined, NaN].map((a) => ({ a, b: 1 }));
+  for (let i = 0; i < 2000; i++) i % 9 ? rows.forEach((row) => cube.push(row)) : cube.pushMany(rows);
+  expect(cube.rows().map(Object.values)).toEqual([
+    ['x', '1', 2000],
+    [null, '1', 12_000],
+  ]);
+  expect(cube.absent).toEqual({ a: 12_000, b: 0 });
+});
+
+test('a generator may take a snapshot between its rows', () => {
+  const cube = cubeOf({ top: 'topK(page, 1)' });
+  function* rows() {
+    yield* [{ page: '/cart' }, { page: '/cart' }];
+    cube.snapshot();
+  }
+  cube.pushMany(rows());
+  expect(cube.total().top).toEqual([{ value: '/cart', count: 2 }]);
+});
+
 test('a row that the filter leaves out is not read', () => {
   const cube = cubeOf({ size: 'sum(size)' }, { time: 'at', filter: "type == 'trade'" });
   cube.pushMany([{ type: 'hello', size: 'large' }, {}, { type: 'trade', at: T, size: 2 }]);
@@ -66,11 +103,12 @@ describe.each([
       { at: new Date(T + 1), id: 2n ** 62n, user: null, legs: [3], ok: false, ms: null },
       { at: new Date(T + 2), id: 7n, user: { plan: 'pro', seats: 4 }, legs: [5, 6], ok: true, ms: 9 },
     ];
+    for (const row of rows) row.day = new Date(T);
     const table = flechette.tableFromArrays(
       Object.fromEntries(Object.keys(rows[0]).map((name) => [name, rows.map((row) => row[name])])),
     );
     const measures = { ids: 'distinct(id)', seats: 'sum(user.seats)', leg: 'sum(legs[1])', ms: 'mean(ok ? ms : no)' };
-    const cubes = [0, 1].map(() => cubeOf(measures, { time: 'at', timeUnit: 's', dimensions: ['user.plan'] }));
+    const cubes = [0, 1].map(() => cubeOf(measures, { time: 'at', timeUnit: 's', dimensions: ['user.plan', 'day'] }));
     cubes[0].pushMany(rows);
     cubes[1].pushMany(open(flechette.tableToIPC(table)));
     expect(cubes[0].total()).toEqual({ ids: 3, seats: 7, leg: 8, ms: 7 });
@@ -110,6 +148,7 @@ describe('a misspelt field', () => {
     expect(() => pushed({ n: 'distinct(usr.name)' }).total()).toBeRefused('INVALID_OPTION', '"user"');
     expect(() => pushed({ n: 'sum(cpu.lod)' }).total()).toBeRefused('INVALID_OPTION', '"cpu.load"');
     expect(() => pushed({ n: 'count()' }, { filter: 'Price > 0' }).total()).toBeRefused('INVALID_OPTION', '"price"');
+    expect(() => pushed({ n: 'sum(id)' }, {}, { '\ufeffid': 1 }).total()).toBeRefused('INVALID_OPTION', '\\ufeffid');
     const keyed = pushed({ n: 'count()' }, { dimensions: ['prices'] });
     expect(() => keyed.rows()).toBeRefused('INVALID_OPTION', '"prices"');
     expect(() => keyed.total({ where: { prices: 2 } })).toBeRefused('INVALID_OPTION', '"prices"');

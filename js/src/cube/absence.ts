@@ -9,6 +9,10 @@ const MOST_NAMES_TRIED = 1000;
 /** For each field: its steps, the rows with no value in it, whether any row had it, and a name that was near it. */
 export type SavedAbsence = [steps: readonly string[], lacked: number, wasSeen: boolean, near: string | null][];
 
+/** A file's byte order mark often ends up in its first name. */
+const visible = (text: string): string =>
+  text.replace(/[\ufeff\xa0]/g, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** Counts the rows that lack each field, and tells a misspelt field from one that is rare. */
 export class Absence {
   /** How many of the paths the filter reads. They come first, and are read from every row. */
@@ -83,7 +87,7 @@ export class Absence {
       if (this.wasSeen[i] || !this.near[i] || this.lacked[i] === 0) continue;
       throw rangeError(
         'WINDROW_INVALID_OPTION',
-        `No row has had the field ${show(path.text)}, but rows have ${show(this.near[i])}. ` +
+        `No row has had the field ${show(path.text)}, but rows have ${visible(show(this.near[i]))}. ` +
           `If the name is right, write it as field('${path.steps[0]}')${path.text.slice(path.steps[0].length)}.`,
       );
     }

@@ -1,5 +1,5 @@
 import { rangeError, show, typeError } from '../errors.js';
-import { Compiler } from '../formula/compile.js';
+import { Compiler, FUNCTION_NAMES } from '../formula/compile.js';
 import { compileCondition, type Field, FieldScope, Paths, type RowFormula } from '../formula/fields.js';
 import type { Node } from '../formula/graph.js';
 import { Formula } from '../formula/parse.js';
@@ -93,6 +93,9 @@ function parseDimensions(input: unknown, scope: FieldScope): Pick<Definition, 'd
   const outputs: Node[] = [];
   const dimensions = names.map((name, i): Dimension => {
     checkName(name, 'dimension', names.slice(0, i));
+    if (isList && FUNCTION_NAMES.some((it) => name.startsWith(`${it}(`))) {
+      throw invalid(`A list of dimensions has fields. Give a formula a name, as in { name: ${show(name)} }.`);
+    }
     const formula = isList ? undefined : new Formula(input[name], `The dimension ${show(name)}`);
     if (!formula || formula.root.kind === 'name') {
       const path = scope.paths.add(formula?.root.kind === 'name' ? formula.root.path : parsePath(name, 'dimensions'));

@@ -1,5 +1,6 @@
 // The way in for a cube's records.
 import { loadProgram } from '../bridge/program.js';
+import { isWindrowError } from '../errors.js';
 import type { Batch, KeyList, StreamEvent } from '../input/batch.js';
 import { type Column, firstOutOfOrder } from '../input/columns.js';
 import type { AnyKey } from '../input/key.js';
@@ -39,11 +40,15 @@ export class CubeInput {
   readonly reader: RecordReader;
   private readonly keys: DimensionKeys;
   private readonly hasTimes: boolean;
+  private batchTexts: Set<string> | undefined = undefined;
 
   constructor(private readonly stream: CubeStream) {
     const { schema, config, items } = stream;
     const { timeLimit, zone, options } = config;
-    const itemCode = (text: string): number => items.intern(text);
+    const itemCode = (text: string): number => {
+      this.batchTexts?.add(text);
+      return items.intern(text);
+    };
     this.reader = new RecordReader(schema.definition, {
       load: loadProgram,
       itemCode,
@@ -96,17 +101,40 @@ export class CubeInput {
 
   pushMany(rows: unknown): void {
     const { stream, reader } = this;
-    const batch = this.batchOf(rows);
-    if (!stream.isPaused) return pushBatch(stream, batch, () => reader.commit());
+    const records = this.readMany(rows);
+    const batch = this.batchOf(records);
     // It is written later, when the reader may have read others.
-    reader.commit();
-    pushBatch(stream, batch);
+    if (stream.isPaused) reader.commit();
+    let isWritten = stream.isPaused;
+    try {
+      pushBatch(stream, batch, () => {
+        if (!isWritten) reader.commit();
+        isWritten = true;
+      });
+    } catch (error) {
+      // The clock knows only the times that passed the filter.
+      const rowOf = (_: string, i: string): string => `rows[${records.indexes[Number(i)]}]`;
+      if (!isWritten && isWindrowError(error)) error.message = error.message.replace(/^times\[(\d+)\]/, rowOf);
+      throw error;
+    }
   }
 
-  batchOf(rows: unknown): Batch {
-    const { stream, reader } = this;
+  private readMany(rows: unknown): RecordBatch {
+    const { stream } = this;
     prepare(stream);
-    const records = reader.readMany(rows);
+    // A generator may use the cube between its rows, and so sweep away their items.
+    const texts = (this.batchTexts = Array.isArray(rows) ? undefined : new Set<string>());
+    try {
+      const records = this.reader.readMany(rows);
+      for (const text of texts ?? []) stream.items.intern(text);
+      return records;
+    } finally {
+      this.batchTexts = undefined;
+    }
+  }
+
+  private batchOf(records: RecordBatch): Batch {
+    const { stream, reader } = this;
     const { length, times } = records;
     if (length > 0) noteSpelling(stream, records.firstTime);
     return {

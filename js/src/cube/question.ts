@@ -75,11 +75,14 @@ class Planner {
   private readonly dimensions: readonly string[];
   private readonly columns: ColumnScope;
   private readonly statistics = new Map<Node, Statistic>();
+  /** The columns that are some statistic's x. */
+  private readonly counted: ReadonlySet<Node>;
   private readonly outputs: Node[] = [];
   private scope: MeasureScope;
 
   constructor(private readonly definition: Definition) {
-    const { scope, formulas, dimensions } = definition;
+    const { scope, formulas, dimensions, statistics, columnNodes } = definition;
+    this.counted = new Set(statistics.map(({ x }) => columnNodes[x]));
     this.dimensions = dimensions.map(({ name }) => name);
     this.columns = new ColumnScope(scope.missing, new Paths(), scope.graph);
     this.scope = new MeasureScope(formulas, this.dimensions, this.inputOf.bind(this));
@@ -126,7 +129,7 @@ class Planner {
 
   private inputOf(statistic: StatisticCall, call: Call, formula: Formula): Node {
     const { statistics: kept, columnNodes } = this.definition;
-    const nodes = this.columns.argumentsOf(statistic, formula, new Set(kept.map(({ x }) => columnNodes[x])));
+    const nodes = this.columns.argumentsOf(statistic, formula, this.counted);
     const [x, y] = nodes.map((node) => columnNodes.indexOf(node));
     const { name, buckets, k } = statistic;
     const rise = kept.find((it) => it.x === x)?.rise ?? -1;

@@ -5,7 +5,7 @@ import { Evaluator, Inputs, type Source } from '../formula/row.js';
 import { Missing } from '../formula/values.js';
 import { type ArrowTable, isArrowTable, isInMilliseconds } from '../input/arrow.js';
 import { nameColumn, parseTimes } from '../input/columns.js';
-import type { WallClock } from '../input/date-text.js';
+import { dateOrderOf, type WallClock } from '../input/date-text.js';
 import { isCode } from '../input/item-code.js';
 import { didYouMean } from '../input/suggest.js';
 import { parseTime, type TimeUnit } from '../input/time.js';
@@ -163,7 +163,7 @@ export class RecordReader {
     const { numbers, others } = inputs;
     if (list === undefined) {
       if (!hasFields(record) || (Array.isArray(record) && !this.takesArrays())) throw notARow(record);
-      if (absence.isSampling === true) absence.sample(record);
+      if (absence.isSampling === true) this.sample(record);
     }
     absence.read++;
     if (filter !== undefined && filter.run(record, list)[0] === 0) return false;
@@ -193,6 +193,15 @@ export class RecordReader {
     return this.readRow(record as Fields, undefined, undefined, undefined);
   }
 
+  /** Some objects are no records, and would read as rows that lack every field. */
+  private sample(record: Fields): void {
+    const kind = isArrowTable(record) ? 'Table' : Object.prototype.toString.call(record).slice(8, -1);
+    if (/^(Table|Map|Promise|Uint8Array|ArrayBuffer)$/.test(kind)) {
+      throw typeError('WINDROW_INVALID_ARGUMENT', `A row must be an object with fields; this is of the type ${kind}.`);
+    }
+    this.absence.sample(record);
+  }
+
   private takesArrays(): boolean {
     return this.definition.paths.some(({ steps }) => /^\d+$/.test(steps[0]));
   }
@@ -209,6 +218,13 @@ export class RecordReader {
       column && isInMilliseconds(column)
         ? parseTimes(nameColumn(column, 'rows'), 'ms', timeLimit, true, zone).numbers
         : undefined;
+    // As a dimension, a timestamp is the text of a date, as it is in an object.
+    paths.forEach((path, i) => {
+      const instants = columns[i];
+      if (path === time || !instants || !isInMilliseconds(instants)) return;
+      if (!this.definition.dimensions.some((it) => it.path === path)) return;
+      columns[i] = Array.from(instants, (it) => (typeof it === 'number' ? new Date(it) : it));
+    });
     const raw: unknown[] = paths.map(() => undefined);
     const list = { row: { numbers: Float64Array.from(paths, () => NaN), others: raw }, columns: [...paths.keys()] };
     const batch = this.batchOf(table.numRows, (row) => {
@@ -262,6 +278,8 @@ export class RecordReader {
     try {
       return parseTime(value, timeUnit, timeLimit, zone, this.definition.dateOrder);
     } catch (error) {
+      const needsOrder = typeof value === 'string' && !this.definition.dateOrder && dateOrderOf(value.trim());
+      if (needsOrder && isWindrowError(error)) error.message += " Or set dateOrder to 'dmy' or 'mdy'.";
       throw blaming(error, `The field ${show(text)}`);
     }
   }

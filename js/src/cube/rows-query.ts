@@ -46,7 +46,7 @@ export function cubeGrouping(stream: CubeStream, { by, where }: Options): Groupi
   const isTotal = Array.isArray(by) ? by.length === 0 : by === undefined && keys.names.length === 0;
   const grouping = (isTotal ? together : groupingOf)(stream, options);
   const grouped = grouping.by ?? keys.names;
-  const wanted = (name: string): unknown => (hasFields(where) ? where[name] : undefined);
+  const wanted = (name: string): unknown => (hasFields(where) && Object.hasOwn(where, name) ? where[name] : undefined);
   const isPinned = (name: string): boolean => wanted(name) !== undefined && [wanted(name)].flat().length <= 1;
   const isRead = (name: string, i: number): boolean =>
     grouped.includes(name) || wanted(name) !== undefined || condition?.dimensions.includes(i) === true;

@@ -2,15 +2,16 @@ import type { Rows } from '../bridge/rows.js';
 import type { DropReason, StreamEvent } from '../input/batch.js';
 import type { AnyKey } from '../input/key.js';
 import type { Options } from '../input/options.js';
+import { nearestSpelling } from '../input/suggest.js';
 import { DimensionKeys, type DimensionValues } from '../keys/dimension-keys.js';
 import { cubeConfig } from '../options/config.js';
 import { anyHas, Trait } from '../stats/catalog.js';
 import { Items } from '../stats/items.js';
 import type { Columns, Schema } from '../stream/schema.js';
 import { Stream } from '../stream/stream.js';
-import { Missing } from '../formula/values.js';
+import { isDate, Missing } from '../formula/values.js';
 import { type Definition, DEFINITION_OPTIONS, parseDefinition } from './definition.js';
-import { compareTexts, dimensionText } from './dimension-text.js';
+import { compareTexts, type DimensionText, dimensionText } from './dimension-text.js';
 import { Questions } from './question.js';
 import { type Row, RowShape } from './row-shape.js';
 import { show, typeError } from '../errors.js';
@@ -68,6 +69,14 @@ export function cubeStream(input: unknown, own: readonly string[] = []): CubeStr
       `A Cube needs options, like { measures: { requests: 'count()' } }; got ${show(input)}.`,
     );
   }
+  const meant =
+    input.measures === undefined && (nearestSpelling('measures', Object.keys(input)) ?? (input.stats && 'stats'));
+  if (meant) {
+    throw typeError(
+      'WINDROW_UNKNOWN_OPTION',
+      `Cube has no option ${show(meant)}. It needs measures, like { requests: 'count()' }.`,
+    );
+  }
   const definition = parseDefinition(input as Options);
   const schema = new CubeSchema(definition);
   const { stats } = schema.stepFormat;
@@ -79,7 +88,12 @@ export function cubeStream(input: unknown, own: readonly string[] = []): CubeStr
   config.dimensions = definition.dimensions.map(({ name }) => name);
   config.stored = { ...config.stored, ...definition.options };
   const missing = new Missing(definition.missing);
-  const values = { parse: (value: unknown) => dimensionText(value, missing), compare: compareTexts } as DimensionValues;
+  const parse = (value: unknown, name: string): DimensionText => {
+    if (!hasFields(value) || isDate(value)) return dimensionText(value, missing);
+    const fault = `The dimension ${show(name)} is chosen by a value; got ${show(value)}.`;
+    throw typeError('WINDROW_INVALID_KEY', `${fault} where also takes an array of values, or a formula as text.`);
+  };
+  const values = { parse, compare: compareTexts } as DimensionValues;
   const keys = new DimensionKeys(config.maxKeys, config.dimensions, values);
   return new Stream(config, schema, new Items(true, anyHas(stats, Trait().tellsItemsApart)), keys);
 }

@@ -39,7 +39,7 @@ function numberOfText(text: string): number | undefined {
 }
 
 /** Unlike instanceof, this also knows the dates of other realms. */
-const isDate = (value: unknown): value is Date => Object.prototype.toString.call(value) === '[object Date]';
+export const isDate = (value: unknown): value is Date => Object.prototype.toString.call(value) === '[object Date]';
 
 /** `undefined` for other text, and for an object. A date is its milliseconds. */
 export function numberOf(value: unknown): number | undefined {
