@@ -41,6 +41,8 @@ export interface Intake {
   readonly zone?: WallClock;
   /** Whether a missing value means something to it, as under `staleAfter`. */
   readonly holdsValues?: boolean;
+  /** Whether its values are a counter's, which may come as digits that are too many for a number. */
+  readonly takesReadings?: boolean;
   /** Whether it takes `items` without telling one from another. */
   readonly onlyCounts?: boolean;
   /** Makes the clock `'live'`, unless the user chose one. */

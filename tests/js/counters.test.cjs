@@ -27,26 +27,29 @@ function readings(random, keyed) {
 }
 
 const stats = ['count', 'sum', 'max', 'last'];
+/** A duration spreads `sum` over time, which meter-windows.test.cjs follows. */
+const unspread = ['count', 'mean', 'max', 'last'];
 const FRAME = { stats, partition: 100, retain: 10_000 };
 
 describe.each(DELIVERIES)('delivered %s', (_, deliver) => {
   test.each([
     ['a window by size', SlidingWindow, { stats, size: 7 }],
     ['a keyed window by size', KeyedWindow, { stats: [...stats, 'median'], size: 7 }],
-    ['a window by duration', SlidingWindow, { stats: [...stats, 'sumRate'], duration: 200, algorithm: 'daba' }],
-    ['a keyed window whose keys empty', KeyedWindow, { stats, duration: 70 }],
-    ['a step window', KeyedWindow, { stats, duration: 300, step: 100 }],
+    ['a window by duration', SlidingWindow, { stats: [...unspread, 'rate'], duration: 200, algorithm: 'daba' }],
+    ['a keyed window whose keys empty', KeyedWindow, { stats: unspread, duration: 70 }],
+    ['a step window', KeyedWindow, { stats: unspread, duration: 300, step: 100 }],
     ['sessions', KeyedWindow, { stats, gap: 70 }],
     ['decay', SlidingWindow, { stats: ['mean', 'sumRate'], decay: { halfLife: '1s' } }],
     ['a history', TiltedHistory, FRAME],
     ['a keyed history', KeyedHistory, FRAME],
-    ['a window with staleAfter', KeyedWindow, { stats, duration: 200, staleAfter: 100 }],
+    ['a window with staleAfter', KeyedWindow, { stats: unspread, duration: 200, staleAfter: 100 }],
     ['a history with staleAfter', KeyedHistory, { ...FRAME, staleAfter: 100 }],
   ])('a counter in %s is as if it had been pushed its rises', (_, Class, { staleAfter, ...options }) => {
     const events = readings(seeded(1), Class.name.startsWith('Keyed'));
     const read = (target, key) => (target.read ? target.read(key) : target.query(key));
     const drops = [];
-    const counting = { ...options, clock: 'event', counter: true, staleAfter, onDrop: (drop) => drops.push(drop) };
+    const onDrop = (drop) => drops.push(drop);
+    const counting = { ...options, clock: 'event', counter: { dip: 0 }, staleAfter, onDrop };
     const plain = new Class(options);
     let taken = 0;
     deliver(Class, counting, events, (target, pushed) => {
@@ -80,15 +83,14 @@ test('a missing reading leaves the last one in force, and adjoining ranges add u
     [500, 530, null, 560, 10, 40],
     [0, 900, 1100, 1900, 2000, 3500].map((time) => START + time),
   );
-  expect([history.series({ every: '1s' }).sum, history.query().stats.sum]).toEqual([[30, 30, 10, 30], 100]);
+  expect([history.series({ every: '1s' }).sum, history.query().stats.sum]).toEqual([[33, 37, 20, 10], 100]);
 });
 
 test('a key keeps its reading until that is stale, or the key is deleted', () => {
   const window = new KeyedWindow({ duration: 10, counter: true, staleAfter: 100, stats: ['sum'], maxKeys: 2 });
   window.pushMany([...'ab'], [5, 5], [0, 0]);
   window.push('a', 8, 99);
-  expect(window.get('a', 'sum')).toBe(3);
-  expect(() => window.push('c', 1, 99)).toBeRefused('LIMIT', 'maxKeys');
+  expect([window.get('a', 'sum'), window.keys()]).toEqual([30 / 99, [...'ab']]);
   window.push('c', 9, 100);
   window.delete('a');
   window.push('a', 20, 101);

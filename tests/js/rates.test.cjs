@@ -1,4 +1,4 @@
-const { KeyedWindow, restore, SlidingWindow } = require('windrow');
+const { KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
 const { range, START } = require('./support/data.cjs');
 const { DELIVERIES } = require('./support/deliveries.cjs');
 require('./support/matchers.cjs');
@@ -88,4 +88,12 @@ test.each([
   [{ duration: 3, origin: 0 }, 'step'],
 ])('%j is refused', (options, words) => {
   expect(() => new SlidingWindow({ stats: ['sum'], ...options })).toBeRefused('INVALID_OPTION', words);
+});
+
+test('the first moments of a cell or a session divide by a second, but for the share of a rise', () => {
+  const history = new TiltedHistory({ tiers: { '1m': '1h' }, stats: ['rate'] });
+  const session = new SlidingWindow({ gap: '1m', stats: ['rate'] });
+  const meter = new TiltedHistory({ tiers: { '1m': '1h' }, counter: true, stats: ['sumRate'] });
+  for (const target of [history, session, meter]) target.pushMany([0, 1], [START, START + 2]);
+  expect([history.query().stats.rate, session.get('rate'), meter.query().stats.sumRate]).toEqual([2, 2, 500]);
 });

@@ -11,7 +11,14 @@ void HistoryRows::offer(const Row& row, const SeriesSpan& span, int level) {
   areExact = areExact && span.exact;
   if (answer.isHidden(index)) return;
   double* results = RowFormat::resultsIn(answer.row());
-  if (readRow(row, answer.requests(), view.secondsIn(span.times), results).isEmpty() && question.skipsEmpty) return;
+  if (question.skipsEmpty && Contents::of(row).isEmpty()) return;
+  const double seconds = view.secondsIn(span.times);
+  const double least = view.shared().plan.settings.leastRateSeconds();
+  // A share of a rise is as small as its time, and needs no floor.
+  const double floored = seconds < least ? least : seconds;
+  double* result = results;
+  for (const Request& request : answer.requests())
+    *result++ = row.read(request, request.stretches() ? seconds : floored);
   for (std::size_t i = 0; question.fillsPrevious && i < answer.requests().size(); ++i) {
     const Request& request = answer.requests()[i];
     if (!request.has(kFillsFromLast) || row.count(request.missing) > 0) continue;

@@ -186,6 +186,9 @@ struct Settings {
     return ratesOverElapsed ? std::max(std::min(length, 1000.0), covered) : length;
   }
 
+  /// The same floor for a history or a session, in seconds. One that is set up for finer times has none.
+  double leastRateSeconds() const { return std::max(partition, gap) >= 1000 ? 1 : 0; }
+
   /// The latest time that is no longer in a window which ends at `now`.
   double startFor(double now) const { return shifted(now, -duration); }
   double shifted(double time, double by) const { return ticks == 0 ? time + by : shiftedOutOfLine(time, by); }

@@ -87,7 +87,7 @@ double DecayWindow::leavesAt(double time) const {
 }
 
 void DecayWindow::expire() {
-  if (!settings().keyed || !hasEvents() || emptiesAt() > now()) return;
+  if (!settings().keyed || !hasEvents() || leavesAt(newestTime()) > now()) return;
   std::ranges::fill(moments_, DecayedMoments{});
   std::ranges::fill(pairs_, DecayedPairs{});
   events_ = 0;

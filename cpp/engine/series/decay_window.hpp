@@ -21,7 +21,7 @@ class DecayWindow final : public Window {
   void expire() override;
   bool hasEvents() const override { return events_ > 0; }
   double leavesAt(double time) const override;
-  double emptiesAt() const override { return leavesAt(newest_.time()); }
+  double newestTime() const override { return newest_.time(); }
   Contents read(const WindowQuery& query, double* out) override;
 
  private:

@@ -72,7 +72,7 @@ class EventWindow final : public Window {
   void expire() override;
   bool hasEvents() const override { return length() > 0; }
   double leavesAt(double time) const override;
-  double emptiesAt() const override { return leavesAt(newest()); }
+  double newestTime() const override { return newest(); }
 
   double roomToAbsorb(const Series& other) const override;
   void absorb(const Series& other, const Import& import) override;

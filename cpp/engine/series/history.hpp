@@ -37,7 +37,7 @@ class History final : public Series {
   void expire() override { shared_.timeline.reach(shared_.now); }
   bool hasEvents() const override { return store_.hasAnyFrom(shared_.timeline.oldest()); }
   double leavesAt(double time) const override { return shared_.timeline.discardedAt(time); }
-  double emptiesAt() const override { return leavesAt(shared_.timeline.timeOf(store_.newest())); }
+  double newestTime() const override { return shared_.timeline.timeOf(store_.newest()); }
 
  private:
   void saveEvents(ByteWriter& writer) override;

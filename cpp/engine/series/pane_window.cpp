@@ -72,19 +72,19 @@ Series::Cell PaneWindow::cellFor(double time) {
 }
 
 bool PaneWindow::add(const Events& one) {
-  if (!Series::add(one)) {
-    // Its value may still hold.
-    if (!plan().held.empty()) nextStep_ = std::min(nextStep_, firstFilledStep(firstOpenStep()));
-    return false;
+  const bool isTaken = Series::add(one);
+  // If it is too late, its value may still hold, and the next rise still counts from its reading.
+  if (!isTaken && !plan().held.empty()) nextStep_ = std::min(nextStep_, firstFilledStep(firstOpenStep()));
+  for (std::size_t i = 0; i < plan().spread.size(); ++i) {
+    spreadRise(i, one.samples(plan().spread[i].inputs)[0], isTaken);
   }
-  for (std::size_t i = 0; i < plan().spread.size(); ++i) spreadRise(i, one.samples(plan().spread[i].inputs)[0]);
-  return true;
+  return isTaken;
 }
 
-void PaneWindow::spreadRise(std::size_t index, const Sample& rise) {
+void PaneWindow::spreadRise(std::size_t index, const Sample& rise, bool isTaken) {
   if (std::isnan(rise.value) || !(rise.y < rise.time)) return;
   const double firstOpen = firstOpenStep();
-  nextStep_ = std::min(nextStep_, std::max(shared_.grid.cellOf(rise.y), firstOpen));
+  if (isTaken) nextStep_ = std::min(nextStep_, std::max(shared_.grid.cellOf(rise.y), firstOpen));
   if (!settings().reportsSteps) return;
   Rises::Aggregate closed;
   Rises::addShare(closed, rise, {-kInfinity, shared_.grid.edge(firstOpen - panesIn(settings().duration) + 1)});

@@ -27,7 +27,7 @@ class PaneWindow final : public Window {
   void expire() override;
   bool hasEvents() const override { return newest_.has_value(); }
   double leavesAt(double time) const override { return lastClosingOf(shared_.grid.cellOf(time)); }
-  double emptiesAt() const override { return lastClosingOf(newestPane_); }
+  double newestTime() const override { return shared_.grid.edge(newestPane_); }
 
   double roomToAbsorb(const Series& other) const override;
   void absorb(const Series& other, const Import& import) override;
@@ -64,7 +64,7 @@ class PaneWindow final : public Window {
   void evictBefore(double step);
   /// The first step from this one on that has events, or a share of a stretch.
   double firstFilledStep(double step) const;
-  void spreadRise(std::size_t index, const Sample& rise);
+  void spreadRise(std::size_t index, const Sample& rise, bool isTaken);
 
   Range rangeOf(const WindowQuery& query) const;
   Span spanOf(Range range, double now) const;

@@ -11,10 +11,8 @@ double Series::forgottenAt() const {
   return std::max({forEvents, forHolds, counted > -kInfinity ? counted + settings().longestHold() : counted});
 }
 
-double Series::idleFrom() const {
-  if (hasEvents()) return emptiesAt();
-  const double heard = state_ ? state_->lastHeard() : -kInfinity;
-  return heard > -kInfinity ? std::min(leavesAt(heard), now()) : heard;
+double Series::idleSince() const {
+  return std::max(hasEvents() ? newestTime() : -kInfinity, state_ ? state_->lastHeard() : -kInfinity);
 }
 
 bool Series::canPlace(const Field& field, const Events& one) const {

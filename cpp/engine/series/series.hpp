@@ -47,13 +47,15 @@ class Series {
   virtual bool hasEvents() const = 0;
   /// When an event with this time will have left. It may err early, by a rounding.
   virtual double leavesAt(double time) const = 0;
-  /// When all will have, unless more come. It must have some.
-  virtual double emptiesAt() const = 0;
+  /// That of its newest event, or of the start of that event's cell. It must have some.
+  virtual double newestTime() const = 0;
+  /// When all will have left, unless more come.
+  double emptiesAt() const { return leavesAt(newestTime()); }
 
   /// When the key can be forgotten, unless more events come: it has no events, and no reading that still counts.
   double forgottenAt() const;
-  /// From when it has nothing but such readings.
-  double idleFrom() const;
+  /// When it last had an event or such a reading, as far as it knows.
+  double idleSince() const;
 
   /// Gives false if the event is too late. This one is for those that keep rows.
   virtual bool add(const Events& one);

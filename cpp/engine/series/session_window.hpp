@@ -18,7 +18,7 @@ class SessionWindow final : public Window {
   void expire() override;
   bool hasEvents() const override { return !sessions_.empty(); }
   double leavesAt(double time) const override { return time + settings().gap + settings().grace; }
-  double emptiesAt() const override { return leavesAt(sessions_.rbegin()->last); }
+  double newestTime() const override { return sessions_.rbegin()->last; }
 
   /// Gives the newest open session.
   Span gather(const WindowQuery& query, Row& into) override;

@@ -25,7 +25,9 @@ struct Shared {
   double secondsOf(Span covered, double last) const {
     const Settings& settings = plan.settings;
     // Where there is no session, a rate is 0 over any time.
-    if (settings.hasSessions()) return covered.from <= covered.to ? (covered.to - covered.from) / 1000 : 1;
+    if (settings.hasSessions()) {
+      return covered.from <= covered.to ? std::max((covered.to - covered.from) / 1000, settings.leastRateSeconds()) : 1;
+    }
     return settings.rateDivisor(last > 0 ? last : settings.duration, covered.to - covered.from) / 1000;
   }
 

@@ -96,17 +96,19 @@ std::vector<Slot> Slots::longestIdle(double time, std::size_t most) {
     forEachLive([&](Slot slot) { made->set(slot, -kInfinity); });
     idle_ = std::move(made);
   }
-  while (found.size() < most && idle_->nextDeadline() <= time) {
+  while (found.size() < most && idle_->nextDeadline() < kInfinity) {
     const Slot slot = idle_->nextSlot();
     const Series& series = *places_[slot].series;
-    if (const double from = series.idleFrom(); from > idle_->nextDeadline()) {
-      idle_->set(slot, from);
+    if (const double since = series.idleSince(); since > idle_->nextDeadline()) {
+      idle_->set(slot, since);
+    } else if (series.hasEvents() && series.emptiesAt() > time) {
+      break;
     } else {
       idle_->remove(slot);
       found.push_back(slot);
     }
   }
-  for (const Slot slot : found) idle_->set(slot, places_[slot].series->idleFrom());
+  for (const Slot slot : found) idle_->set(slot, places_[slot].series->idleSince());
   return found;
 }
 

@@ -75,7 +75,7 @@ class Slots {
   std::vector<Place> places_;
   std::unique_ptr<Series> blank_;
   DeadlineHeap deadlines_;
-  /// No later than each slot's `idleFrom`. It is made at the first call of `longestIdle`.
+  /// No later than each slot's `idleSince`. It is made at the first call of `longestIdle`.
   std::unique_ptr<DeadlineHeap> idle_;
   std::vector<Slot> forgotten_;
   std::vector<std::uint8_t> isListedAsForgotten_;

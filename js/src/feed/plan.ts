@@ -52,7 +52,7 @@ function refuseForCubes(option: string | undefined): void {
 
 function takenBy(intake: Intake | undefined): Reading['takes'] {
   if (!intake) return 'anything';
-  if (!intake.items) return 'numbers';
+  if (!intake.items) return intake.takesReadings ? 'readings' : 'numbers';
   return intake.onlyCounts ? 'counted items' : 'items';
 }
 

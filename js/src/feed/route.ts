@@ -1,5 +1,6 @@
 import { rangeError, show } from '../errors.js';
 import type { WallClock } from '../input/date-text.js';
+import { wholeOf } from '../input/reading.js';
 import { notATime, type TimeUnit, tryTime } from '../input/time.js';
 import { notAValue, parseItem, tryValue } from '../input/value.js';
 import type { IntakeBatch } from '../intake.js';
@@ -26,13 +27,19 @@ export interface Reading extends Record<FieldName, unknown> {
   dimensions: readonly string[] | undefined;
   filter: Filter | undefined;
   /** Items that are only counted need not be told apart. A custom target takes anything. */
-  takes: 'numbers' | 'items' | 'counted items' | 'anything';
+  takes: 'numbers' | 'readings' | 'items' | 'counted items' | 'anything';
   timeUnit: TimeUnit;
   zone: WallClock | undefined;
   passesMissing: boolean;
 }
 
-const USE_OF_VALUE = { numbers: 'number', items: 'key', 'counted items': 'plain', anything: 'plain' } as const;
+const USE_OF_VALUE = {
+  numbers: 'number',
+  readings: 'id',
+  items: 'key',
+  'counted items': 'plain',
+  anything: 'plain',
+} as const;
 
 /** One sender must not be able to spoil a feed's sums with `1e999`. */
 export function notFinite(input: unknown): Error {
@@ -76,7 +83,7 @@ export class Route extends Tally {
     this.batch = { length: 0, keys: [], values: [], ys: [], times: [], timeUnit, firstTime: undefined };
     this.key = key === undefined && !dimensions ? undefined : new KeyReader(row, key, dimensions);
     this.value = fieldOf('value', USE_OF_VALUE[takes]);
-    this.takesNumbers = takes === 'numbers';
+    this.takesNumbers = takes === 'numbers' || takes === 'readings';
     this.y = fieldOf('y', 'number');
     this.time = fieldOf('time', 'time');
     this.watch = unmatched.watch(row, [
@@ -187,6 +194,7 @@ export class Route extends Tally {
   private parseValue(given: unknown): unknown {
     const { takes } = this.reading;
     if (takes === 'numbers') return this.parseFinite(given);
+    if (takes === 'readings') return wholeOf(given)?.toString() ?? this.parseFinite(given);
     if (takes === 'anything') return given ?? null;
     return parseItem(takes === 'items' ? checkExact(given, 'item') : given);
   }

@@ -46,6 +46,7 @@ export function intakeOf(stream: ValueStream): Intake {
     timeUnit: config.options.timeUnit,
     zone: config.zone,
     holdsValues: 'staleAfter' in config.stored,
+    takesReadings: config.options.counter !== undefined,
     onlyCounts: config.stats.every(({ name }) => name === 'count' || name === 'rate'),
     preferLiveClock: () => stream.clock.turnLive(),
     push(batch, onRefused, watchDrop) {
