@@ -5,6 +5,7 @@ import { race } from './harness/race.mjs';
 import { timeRatio } from './harness/rows.mjs';
 import { ARRAY_WORK } from './work/arrays.mjs';
 import { LENGTH, randomValues, SIZE } from './work/data.mjs';
+import { FRAME_WORK } from './work/frames.mjs';
 import { LIVE_WORK } from './work/live.mjs';
 import { lastValues, spotCheck } from './work/recompute.mjs';
 import { STREAM_WORK } from './work/streams.mjs';
@@ -43,6 +44,7 @@ export default {
   title: 'The same work in Chromium: time for each value',
   columns: ['windrow', 'peer', 'speed-up'],
   rows: [
+    ...FRAME_WORK.map(streamRow),
     ...LIVE_WORK.map(streamRow),
     ...ARRAY_WORK.filter(({ fresh }) => !fresh).map(({ name, stat }) => ({
       name: `${name} (Polars in Node.js)`,

@@ -1,7 +1,7 @@
 // Runs the recipes of docs/feeds.md as they stand. Only the host is changed, to a local server.
 const fs = require('node:fs');
 const path = require('node:path');
-const { KeyedWindow, SlidingWindow } = require('windrow');
+const { Cube } = require('windrow');
 const { open, serve, until } = require('./support/server.cjs');
 
 const page = fs.readFileSync(path.join(__dirname, '../../docs/feeds.md'), 'utf8');
@@ -11,25 +11,18 @@ const recipes = new Map(sections.map((section) => [section.split('\n')[0], codeO
 
 const iso = (time, zone = 'Z') => new Date(time).toISOString().replace('Z', `250${zone}`);
 /** Each trade feed sends 1 at 100 and 3 at 200. */
-const TWO_TRADES = { count: 2, weightedMean: 175 };
+const TWO_TRADES = { count: 2, vwap: 175 };
+const tradesOf = (cube, symbol) => cube.total({ where: { symbol } });
 
 const FEEDS = {
   Binance: {
     speak({ send }, T) {
-      const trade = (t, p, q) => ({ e: 'trade', E: T + 2, s: 'BTCUSDT', t, p, q, T, m: false, M: true });
-      send(trade(71, '100.00000000', '1.00000000'), { e: 'serverShutdown', E: T }, trade(72, '200.00000000', '3.00'));
+      const trade = (s, t, p, q) => ({ stream: `${s}@trade`, data: { e: 'trade', E: T + 2, s, t, p, q, T, m: false } });
+      send({ result: null, id: 1 }, trade('ETHUSDT', 5, '100.00000000', '1'), trade('ETHUSDT', 6, '200', '3.00'));
+      send(trade('ETHUSDT', 6, '200', '3'), trade('BTCUSDT', 5, '9', '2'), { data: { e: 'serverShutdown', E: T } });
     },
-    counters: { frames: 3, events: 2, skipped: 1 },
-    check: ({ trades }) => expect(trades.read('BTCUSDT')).toEqual(TWO_TRADES),
-  },
-  'Binance combined streams': {
-    speak({ send }, T) {
-      const merged = (a, p, q) => ({ stream: 'ethusdt@aggTrade', data: { e: 'aggTrade', s: 'ETHUSDT', a, p, q, T } });
-      send({ result: null, id: 1 }, merged(5, '100', '1'), merged(6, '200', '3'), merged(6, '200', '3'));
-      send({ stream: 'btcusdt@trade', data: { e: 'trade', s: 'BTCUSDT', t: 5, p: '9', q: '2', T } });
-    },
-    counters: { frames: 5, events: 3, skipped: 2 },
-    check: ({ trades }) => expect([trades.read('ETHUSDT'), trades.get('BTCUSDT', 'count')]).toEqual([TWO_TRADES, 1]),
+    counters: { frames: 6, events: 3, skipped: 3 },
+    check: ({ cube }) => expect([tradesOf(cube, 'ETHUSDT'), tradesOf(cube, 'BTCUSDT').count]).toEqual([TWO_TRADES, 1]),
   },
   'Coinbase Exchange': {
     speak({ send, onJson }, T) {
@@ -41,7 +34,7 @@ const FEEDS = {
       });
     },
     counters: { frames: 5, events: 2, skipped: 3 },
-    check: ({ trades }) => expect(trades.read('BTC-USD')).toEqual(TWO_TRADES),
+    check: ({ cube }) => expect(tradesOf(cube, 'BTC-USD')).toEqual(TWO_TRADES),
   },
   Kraken: {
     speak({ send, onJson, socket, number }, T) {
@@ -54,7 +47,7 @@ const FEEDS = {
       });
     },
     counters: { frames: 8, events: 2, skipped: 7, reconnects: 1 },
-    check: ({ trades }) => expect(trades.read('BTC/USD')).toEqual(TWO_TRADES),
+    check: ({ cube }) => expect(tradesOf(cube, 'BTC/USD')).toEqual(TWO_TRADES),
   },
   Bybit: {
     speak({ send, onJson }, T) {
@@ -65,10 +58,10 @@ const FEEDS = {
       });
     },
     counters: { frames: 2, events: 2, skipped: 1 },
-    async check({ trades, feed, options }) {
+    async check({ cube, feed, options }) {
       feed.send(options.ping.message);
       await until(() => feed.counters.skipped >= 2);
-      expect(trades.read('BTCUSDT')).toEqual(TWO_TRADES);
+      expect(tradesOf(cube, 'BTCUSDT')).toEqual(TWO_TRADES);
     },
   },
   Finnhub: {
@@ -80,7 +73,7 @@ const FEEDS = {
       });
     },
     counters: { frames: 4, events: 4, skipped: 4 },
-    check: ({ trades }) => expect([trades.read('AAPL'), trades.read('MSFT')]).toEqual([TWO_TRADES, TWO_TRADES]),
+    check: ({ cube }) => expect([tradesOf(cube, 'AAPL'), tradesOf(cube, 'MSFT')]).toEqual([TWO_TRADES, TWO_TRADES]),
   },
   'Bluesky Jetstream v1': {
     speak({ send }, T) {
@@ -89,24 +82,24 @@ const FEEDS = {
       send({ time_us: T * 1000, kind: 'identity', identity: {} }, commit('create', T));
     },
     counters: { frames: 6, events: 4, skipped: 2 },
-    check: ({ posts }) => expect(posts.get('count')).toBe(3),
+    check: ({ cube }) => expect(cube.total().count).toBe(3),
   },
   'Bluesky Jetstream v2': {
     speak({ send, socket }, T) {
-      const commit = (seq, cid, operation = 'create', written = T) => ({
+      const commit = (seq, cid, operation = 'create') => ({
         $type: 'message',
-        payload: { seq, cid, operation, time: iso(T), record: cid && { createdAt: iso(written) } },
+        payload: { seq, cid, operation, time: iso(T), record: cid && { createdAt: iso(T) } },
       });
       socket.on('message', () => socket.terminate());
       socket.ping();
       socket.once('pong', () => {
-        send(commit(1, 'a'), commit(2, undefined, 'delete'), commit(3, 'old', 'create', T - 1e10));
+        send(commit(1, 'a'), commit(2, undefined, 'delete'));
         // From another server, which has its own numbers.
         send(commit(7, 'a'), commit(1, 'b'));
       });
     },
-    counters: { frames: 5, events: 2, skipped: 3 },
-    check: ({ posts }) => expect(posts.get('count')).toBe(2),
+    counters: { frames: 4, events: 2, skipped: 2 },
+    check: ({ cube }) => expect(cube.total().count).toBe(2),
   },
   'Home Assistant': {
     speak({ send, onJson, socket }, T) {
@@ -116,14 +109,15 @@ const FEEDS = {
         if (type === 'auth' && (admitted = access_token === 'test-token')) return send({ type: 'auth_ok' });
         if (!admitted || type !== 'subscribe_events' || !Number.isInteger(id)) return socket.terminate();
         const changed = (new_state) => ({ id, type: 'event', event: { data: { old_state: null, new_state } } });
-        const state = (entity_id, state) => changed({ entity_id, state, last_updated: iso(T, '+00:00') });
+        const attributesOf = (state) => (/\d/.test(state) ? { unit_of_measurement: '°C' } : {});
+        const state = (entity_id, state) =>
+          changed({ entity_id, state, attributes: attributesOf(state), last_updated: iso(T, '+00:00') });
         send({ id, type: 'result', success: true }, state('sensor.attic', '12.5'), state('light.hall', 'on'));
         send([state('sensor.attic', '13.5'), state('sensor.attic', 'unavailable'), changed(null), changed()]);
       });
     },
-    counters: { frames: 6, events: 2, skipped: 7 },
-    check: ({ sensors }) =>
-      expect([sensors.keys(), sensors.get('sensor.attic', 'last')]).toEqual([['sensor.attic'], 13.5]),
+    counters: { frames: 6, events: 3, skipped: 6 },
+    check: ({ cube }) => expect(cube.rows()).toMatchObject([{ entity_id: 'sensor.attic', last: 13.5 }]),
   },
 };
 
@@ -140,8 +134,8 @@ function run(name, url) {
     return running.feed;
   };
   const console = { error: (error) => running.errors.push(error) };
-  const scope = { KeyedWindow, SlidingWindow, connect, console, token: 'test-token', host: 'example.test' };
-  const program = `${codeOf(intro)}${recipes.get(name)} return { trades, posts, sensors };`;
+  const scope = { Cube, connect, console, token: 'test-token', host: 'example.test' };
+  const program = `${codeOf(intro)}${recipes.get(name)} return { cube };`;
   const targets = new Function(...Object.keys(scope), program)(...Object.values(scope));
   return { ...targets, ...running };
 }
@@ -175,7 +169,16 @@ test.each([
 test('the recipe for Home Assistant leaves out the time that a sensor was unavailable', async () => {
   const now = Date.now();
   const changed = ([state, minutesAgo]) => ({
-    event: { data: { new_state: { entity_id: 'sensor.heater', state, last_updated: iso(now - minutesAgo * 60_000) } } },
+    event: {
+      data: {
+        new_state: {
+          entity_id: 'sensor.heater',
+          state,
+          attributes: { unit_of_measurement: 'W' },
+          last_updated: iso(now - minutesAgo * 60_000),
+        },
+      },
+    },
   });
   const states = [
     ['2000', 50],
@@ -183,9 +186,9 @@ test('the recipe for Home Assistant leaves out the time that a sensor was unavai
     ['0', 10],
     ['unknown', 0],
   ];
-  const { feed, sensors } = run('Home Assistant', (await serve(({ send }) => send(states.map(changed)))).url);
+  const { feed, cube } = run('Home Assistant', (await serve(({ send }) => send(states.map(changed)))).url);
   await until(() => feed.counters.frames > 0);
-  expect(sensors.get('sensor.heater', 'timeWeightedMean')).toBeCloseTo(1000);
+  expect(cube.rows()[0].mean).toBeCloseTo(1000);
 });
 
 test('the recipe for Finnhub stops on a bad token', async () => {

@@ -208,3 +208,7 @@ test.each([
     expect.objectContaining({ code: expect.stringMatching(/^WINDROW_/), message: expect.stringMatching(message) }),
   );
 });
+
+test('an argument that would be ignored is refused', () => {
+  expect(() => ingester({ into: sums() }, { value: 'v' })).toThrow(/takes nothing more/);
+});

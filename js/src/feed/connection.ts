@@ -1,5 +1,5 @@
 import { rangeError, show } from '../errors.js';
-import { checkOptions } from '../input/options.js';
+import { checkOptions, refuseExtra } from '../input/options.js';
 import { Attempt, connectionError, type AttemptListener, type Ending, type OpenSocket } from './attempt.js';
 import { guard, type OnFailure, optionalFunction } from './callbacks.js';
 import { Pipeline, PIPELINE_OPTIONS } from './pipeline.js';
@@ -159,7 +159,8 @@ class Connection implements AttemptListener {
   }
 }
 
-export function openFeed(address: unknown, options: unknown, platform: Platform): Feed {
+export function openFeed(address: unknown, options: unknown, platform: Platform, extra: unknown[]): Feed {
+  refuseExtra(extra, 'connect(address, options)', 'Give all options in one object.');
   const connection = new Connection(address, options, platform);
   return connection.pipeline.withProgress({
     get status() {

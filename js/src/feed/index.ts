@@ -24,10 +24,11 @@ const builtIn: Platform = ({ headers }) => {
     new WebSocket(address, headers ? ({ headers, protocols } as never) : protocols) as Socket;
 };
 
-/** Feeds windows and histories from a WebSocket, and reconnects until `close` is called. */
+/** Feeds cubes, windows and histories from a WebSocket, and reconnects until `close` is called. */
 export function connect<Row = Record<string, unknown>, Frame = Record<string, unknown>>(
   address: Address,
   options: ConnectOptions<Row, Frame>,
+  ...extra: []
 ): Feed {
-  return openFeed(address, options, builtIn);
+  return openFeed(address, options, builtIn, extra);
 }

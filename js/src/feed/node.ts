@@ -51,4 +51,4 @@ const node: Platform = ({ headers, maxFrameBytes }) => {
   return (address, protocols) => new NodeSocket(address, protocols, options) as unknown as Socket;
 };
 
-export const connect: typeof connectAnywhere = (address, options) => openFeed(address, options, node);
+export const connect: typeof connectAnywhere = (address, options, ...extra) => openFeed(address, options, node, extra);

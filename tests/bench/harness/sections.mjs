@@ -1,4 +1,5 @@
 export const SECTIONS = [
+  'feed',
   'live',
   'rolling',
   'headline',
@@ -13,7 +14,6 @@ export const SECTIONS = [
   'latency',
   'sketches',
   'tables',
-  'feed',
   'command',
   'nats',
 ];
