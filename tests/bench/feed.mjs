@@ -3,7 +3,7 @@ import { timeRatio } from './harness/rows.mjs';
 import { asText, feeding, FRAME_WORK, framesOf } from './work/frames.mjs';
 import { figuresOf, newCube, requests } from './work/records.mjs';
 
-/** Fewer than in the other rows, since its time for a record grows with the rows that it holds. */
+/** Fewer than in the other rows, to keep the run short. */
 const FOR_PERSPECTIVE = 20_000;
 
 async function besidePerspective() {

@@ -17,11 +17,13 @@ test('the tarball holds the built package, its README and its licence, and no mo
   assert.deepEqual(files.filter((file) => /\.c?js$/.test(file)).sort(), [...new Set(exported)].sort());
 });
 
-for (const file of ['windrow.js', 'windrow.cjs']) {
-  test(`${file}, module included, is at most 190 KB gzipped`, (t) => {
+const KILOBYTES = { 'windrow.js': 190, 'windrow.cjs': 190, 'feed.browser.js': 80, 'feed.cjs': 80 };
+
+for (const [file, kilobytes] of Object.entries(KILOBYTES)) {
+  test(`${file}, module included, is at most ${kilobytes} KB gzipped`, (t) => {
     const bytes = gzipSync(fs.readFileSync(project.path('node_modules/windrow/dist', file))).length;
     t.diagnostic(`${bytes} bytes`);
-    assert.ok(bytes <= 190_000, `It is ${bytes} bytes.`);
+    assert.ok(bytes <= kilobytes * 1000, `It is ${bytes} bytes.`);
   });
 }
 
