@@ -73,8 +73,9 @@ class Deriver {
   }
 
   void numberArrivals(double* arrivals) const {
-    double next = shared_.arrivals * Arrival::kSources;
-    for (std::size_t i = 0, size = given_.size; i < size; ++i, next += Arrival::kSources) arrivals[i] = next;
+    const double first = shared_.arrivals * Arrival::kSources;
+    constexpr auto kStep = static_cast<int>(Arrival::kSources);
+    for (int i = 0, size = static_cast<int>(given_.size); i < size; ++i) arrivals[i] = first + i * kStep;
     shared_.arrivals += static_cast<double>(given_.size);
   }
 

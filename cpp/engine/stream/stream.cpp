@@ -50,10 +50,15 @@ std::size_t Stream::endOfRun(const Arrivals& arrivals, std::size_t from) const {
   const std::size_t limit = std::min(arrivals.size, from + most);
   if (!settings().reportsSteps) return limit;
   const double before = horizon();
+  const double* times = arrivals.times;
   std::size_t end = from;
-  for (double now = shared_.now; end < limit && arrivals.times[end] < before; now = arrivals.times[end - 1]) {
+  if (!settings().hasSessions()) {
+    while (end < limit && times[end] < before) ++end;
+    return end;
+  }
+  for (double now = shared_.now; end < limit && times[end] < before; now = times[end - 1]) {
     // A late event can open a session that closes sooner than any other.
-    if (arrivals.times[end++] < now && settings().hasSessions()) break;
+    if (times[end++] < now) break;
   }
   return end;
 }

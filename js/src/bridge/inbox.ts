@@ -2,12 +2,15 @@ import { LIMITS } from '../limits.js';
 import { setCell } from './cells.js';
 import { calls, check, enums, exchange, heap } from './module.js';
 
-/** A number below this is a possible time in any unit. */
-const SURELY_A_TIME = LIMITS.time / 1000;
+/** Whether it is a possible one in any unit. */
+const isSurelyATime = (times: Float64Array, at: number): boolean => Math.abs(times[at]) < LIMITS.time / 1000;
 
 export interface InboxClock<Unit> {
-  /** Writes a time in milliseconds to `into[at]`, unless it needs more thought than a comparison. */
-  tryAccept(time: unknown, unit: Unit, into: Float64Array, at: number): boolean;
+  readonly now: number;
+  /** Whether `now` can move between calls. */
+  readonly runs: boolean;
+  tryAccept(times: Float64Array, at: number, unit: Unit): boolean;
+  tryStamp(times: Float64Array, at: number): boolean;
 }
 
 /** How `tryWrite` fills the fields of an event. */
@@ -34,6 +37,7 @@ export class Inbox<Unit = unknown> {
   takesLate = false;
   /** Whether the room is for one event, that must be drained at once. */
   isForOne = false;
+  private start = 0;
   /** Where the events start that `takeWritten` has not given. */
   private unseen = 0;
   /** From one field to the next. */
@@ -58,20 +62,20 @@ export class Inbox<Unit = unknown> {
    * is small enough to be inlined, so that the numbers are never boxed.
    */
   tryWrite(slot: number, value: unknown, y: number, time: unknown, unit: Unit = this.unit): boolean {
-    const { cursor, timeOffset, yOffset, slotOffset } = this;
+    const { cursor, yOffset } = this;
     if (cursor >= this.limit || typeof value !== 'number' || !(value >= this.least)) return false;
     const { f64 } = heap;
     if (yOffset !== 0) {
       if (y !== y) return false;
       f64[(cursor + yOffset) | 0] = y;
     }
-    if (timeOffset !== 0) {
-      if (!this.clock.tryAccept(time, unit, f64, (cursor + timeOffset) | 0)) return false;
-    } else if (time !== undefined && !(typeof time === 'number' && Math.abs(time) < SURELY_A_TIME)) {
-      return false;
-    }
-    if (slotOffset !== 0) heap.u32[(cursor + slotOffset) | 0] = slot;
+    const at = (cursor + this.timeOffset) | 0;
+    if (typeof time === 'number') {
+      f64[at] = time;
+      if (!(at === cursor ? isSurelyATime(f64, at) : this.clock.tryAccept(f64, at, unit))) return false;
+    } else if (time !== undefined || (at !== cursor && !this.clock.tryStamp(f64, at))) return false;
     f64[cursor] = value;
+    if (this.slotOffset !== 0) heap.u32[(cursor + this.slotOffset) | 0] = slot;
     this.cursor = (cursor + 1) | 0;
     return true;
   }
@@ -81,7 +85,11 @@ export class Inbox<Unit = unknown> {
     const { cursor, timeOffset, stride } = this;
     if (cursor >= this.limit) return false;
     const { f64 } = heap;
-    if (timeOffset !== 0 && !this.clock.tryAccept(time, unit, f64, (cursor + timeOffset) | 0)) return false;
+    if (timeOffset !== 0) {
+      const at = (cursor + timeOffset) | 0;
+      if (time !== undefined) f64[at] = time;
+      if (!(time === undefined ? this.clock.tryStamp(f64, at) : this.clock.tryAccept(f64, at, unit))) return false;
+    }
     for (let i = 0, at = cursor; i < row.length; i++, at = (at + stride) | 0) f64[at] = row[i];
     heap.u32[(cursor + this.slotOffset) | 0] = slot;
     this.cursor = (cursor + 1) | 0;
@@ -107,8 +115,23 @@ export class Inbox<Unit = unknown> {
   }
 
   /** Drains it and reads a window, if that is quick. `only` is the index of one statistic, or -1 for all. */
-  tryRead(slot: number, now: number, only: number): boolean {
-    return calls._tryReadResults(this.address, this.cursor, slot, now, only) !== 0;
+  tryRead(slot: number, only: number): boolean {
+    return calls._tryReadResults(this.address, this.cursor, slot, this.clock.now, only) !== 0;
+  }
+
+  /** The same with no look at the clock, if nothing but its own events can have happened since it was reopened. */
+  tryReadAsItIs(slot: number, only: number): boolean {
+    const { clock } = this;
+    return (
+      this.limit !== 0 &&
+      clock.runs !== true &&
+      calls._tryReadResults(this.address, this.cursor, slot, clock.now, only) !== 0
+    );
+  }
+
+  /** How many events it has had since it was reopened. */
+  get written(): number {
+    return this.cursor - this.start;
   }
 
   /** Gives up the room, which any change but the inbox's own events may use. */
@@ -123,6 +146,7 @@ export class Inbox<Unit = unknown> {
     const [{ f64 }, { status }, { Status }] = [heap, exchange, enums];
     // The module has started afresh even if it then found no room.
     const cursor = (this.cursor = this.unseen = f64[status + Status.cursor] | 0);
+    this.start = cursor;
     check();
     const stride = (this.stride = f64[status + Status.stride] | 0);
     const slots = f64[status + Status.slots] | 0;

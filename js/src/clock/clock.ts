@@ -119,24 +119,38 @@ export class Clock {
     this.onTurnLive?.();
   }
 
-  /**
-   * Accepts the time of an event, and writes it in milliseconds to `into[at]`, unless it needs more thought than that.
-   * It is small enough to be inlined, and no two ways to a number meet in it, so that none is ever boxed.
-   */
-  tryAccept(time: unknown, unit: TimeUnit, into: Float64Array, at: number): boolean {
-    if (this.isLive === true) this.tickWall();
-    if (typeof time === 'number') into[at] = unit === 'ms' ? time : toMilliseconds(time, unit);
-    else if (time !== undefined || this.hasStamped !== true) return false;
-    else if (this.isLive === true) into[at] = Math.max(this.reading, this.now);
-    else return this.tryIndex(into, at);
-    const given = into[at];
-    if (!(given < this.horizon) || (given - this.now > this.stride && !this.tryGap(into, at))) return false;
-    if (given >= this.now) this.now = given;
+  // These two say whether they could do it with no more thought than a comparison. Times pass in an array, since a number
+  // would be boxed wherever the call is not inlined.
+
+  /** Accepts the time at `times[at]`, and leaves it there in milliseconds. */
+  tryAccept(times: Float64Array, at: number, unit: TimeUnit): boolean {
+    if (unit !== 'ms' || this.isLive === true) this.prepare(times, at, unit);
+    const given = times[at];
+    const { now } = this;
+    if (!(given < this.horizon) || (given - now > this.stride && !this.tryGap(times, at))) return false;
+    if (given >= now) this.now = given;
     else if (!(given >= this.floor)) return false;
     // Equal times are common, and `>` would make the processor guess wrong at each.
     if (given >= this.newest) this.newest = given;
     this.count++;
     return true;
+  }
+
+  /** Writes there the time for an event that has none. */
+  tryStamp(times: Float64Array, at: number): boolean {
+    if (this.hasStamped !== true) return false;
+    if (this.isLive !== true) return this.tryIndex(times, at);
+    this.tickWall();
+    const time = (times[at] = Math.max(this.reading, this.now));
+    if (!(time < this.horizon) || time - this.now > this.stride) return false;
+    this.now = this.newest = time;
+    this.count++;
+    return true;
+  }
+
+  private prepare(times: Float64Array, at: number, unit: TimeUnit): void {
+    if (this.isLive === true) this.tickWall();
+    times[at] = toMilliseconds(times[at], unit);
   }
 
   private tryGap(times: Float64Array, at: number): boolean {

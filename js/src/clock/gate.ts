@@ -254,7 +254,7 @@ export class Gate<E extends Timed> {
     const ruling = new Ruling<E>(times?.numbers ?? new Float64Array(length).fill(NaN));
     const given = ruling.times;
     const before = this.jumpVote.state.believed.length > 0 ? this.checkpoint() : undefined;
-    if (this.guards !== 'none') this.readWall(given.find((time) => !Number.isNaN(time)) ?? NaN);
+    if (this.guards !== 'none') this.readWall(times?.ordered ? given[0] : (given.find((time) => time === time) ?? NaN));
     for (let row = 0; row < length; row++) {
       if (this.jumpVote.state.isGap) this.settleIfCarried(given, row, ruling);
       const end = this.passRoutineRows(given, row, times?.ordered === true);

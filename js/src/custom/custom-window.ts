@@ -250,8 +250,8 @@ export class CustomWindow<Value, Aggregate, Result> {
   #admit(event: CustomEvent<Value, Aggregate>): Error | undefined {
     const [clock, gate] = [this.#clock, this.#gate];
     if (!this.#timeline) return void this.#insert(event, 0);
-    if (!Number.isNaN(event.time) && clock.tryAccept(event.time, 'ms', ACCEPTED, 0))
-      return void this.#insert(event, clock.now);
+    ACCEPTED[0] = event.time;
+    if (clock.tryAccept(ACCEPTED, 0, 'ms')) return void this.#insert(event, clock.now);
     if (gate.isRoutine(event.time)) {
       const wasStamped = Number.isNaN(event.time);
       if (wasStamped) event.time = clock.stamp();

@@ -1,5 +1,6 @@
 import { compareKeys, type DimensionValue, parseDimensionKey, parseDimensionValue } from '../input/key.js';
 import { Keys, NO_SLOT } from './keys.js';
+import { sparse } from './sparse-map.js';
 
 /** What the values of dimensions are. */
 export interface DimensionValues {
@@ -9,9 +10,8 @@ export interface DimensionValues {
 
 const STRINGS_AND_NUMBERS = { parse: parseDimensionValue, compare: compareKeys } as DimensionValues;
 
-/** Keys that are looked up so often are worth some room, if they are few. */
-const LOOKUPS_BEFORE_PADDING = 8192;
-const MOST_PADDED = 256;
+/** Up to so many keys, a sparse table still fits the cache. */
+const FEW_KEYS = 256;
 
 /** The values that one field of the keys has. Each has a small id, and a list of its slots, while any key has it. */
 export class Dimension {
@@ -34,16 +34,6 @@ export class Dimension {
   /** How many values it has. */
   get size(): number {
     return this.values.length - this.freeIds.length;
-  }
-
-  /**
-   * V8's Map has two entries for each bucket, and searches a bucket newest first. Padding gives a few values a bucket
-   * each, so that no lookup guesses wrong: that halves its time. The padding is symbols, which no value can be.
-   */
-  pad(): void {
-    if (this.size > MOST_PADDED) return;
-    const padding = Array.from({ length: 7 * this.size }, (): [unknown, number] => [Symbol(), 0]);
-    this.ids = new Map([...padding, ...this.ids]);
   }
 
   valueOf(slot: number): DimensionValue {
@@ -118,7 +108,6 @@ export class DimensionKeys extends Keys {
   readonly parse = (key: unknown): Record<string, DimensionValue> =>
     parseDimensionKey(key, this.names, this.values.parse);
   private buckets = new Int32Array(16).fill(NO_SLOT);
-  private lookups = 0;
   /** By slot. */
   private nextInBucket: number[] = [];
   /** The ids of the key that is being looked for. */
@@ -160,7 +149,6 @@ export class DimensionKeys extends Keys {
 
   private findSought(hash: number): number {
     const { dimensions, sought } = this;
-    if (this.lookups < LOOKUPS_BEFORE_PADDING && ++this.lookups === LOOKUPS_BEFORE_PADDING) this.pad();
     for (let slot = this.buckets[hash & (this.buckets.length - 1)]; slot !== NO_SLOT; slot = this.nextInBucket[slot]) {
       let i = 0;
       while (i < dimensions.length && dimensions[i].idOf[slot] === sought[i]) i++;
@@ -190,8 +178,12 @@ export class DimensionKeys extends Keys {
     super.clear();
     this.dimensions = this.names.map((name) => new Dimension(name, this.values.compare));
     this.nextInBucket = [];
-    this.lookups = 0;
     this.rehash(16);
+  }
+
+  protected makeSparse(): void {
+    for (const dimension of this.dimensions) dimension.ids = sparse(dimension.ids, dimension.size);
+    if (this.size <= FEW_KEYS && this.buckets.length < 8 * this.size) this.rehash(4 * this.buckets.length);
   }
 
   protected link(key: Readonly<Record<string, DimensionValue>>, slot: number): void {
@@ -211,11 +203,6 @@ export class DimensionKeys extends Keys {
     }
     nextInBucket[slot] = UNUSED;
     for (const dimension of this.dimensions) dimension.unlink(slot);
-  }
-
-  private pad(): void {
-    for (const dimension of this.dimensions) dimension.pad();
-    if (this.size <= MOST_PADDED) this.rehash(4 * this.buckets.length);
   }
 
   private rehash(buckets: number): void {

@@ -2,6 +2,7 @@ import { rangeError } from '../errors.js';
 import { type AnyKey, compareKeys, type Key, parseKey } from '../input/key.js';
 import type { KeyList } from '../input/batch.js';
 import { SortedSlots } from './sorted-slots.js';
+import { lookupsToRepay, sparse } from './sparse-map.js';
 
 /** What `find` gives for a key that has no slot. To the module, it is one that reads as empty. */
 export const NO_SLOT = -1;
@@ -24,6 +25,7 @@ export abstract class Keys {
   /** Changes whenever a key comes or goes. */
   version = 0;
   private free: number[] = [];
+  private lookups = 0;
   private sorted: SortedSlots | undefined = undefined;
 
   constructor(readonly max: number) {}
@@ -38,6 +40,14 @@ export abstract class Keys {
   abstract compareKeys(a: AnyKey, b: AnyKey, by?: readonly string[]): number;
   protected abstract link(key: AnyKey, slot: number): void;
   protected abstract unlink(slot: number): void;
+  protected abstract makeSparse(): void;
+
+  /** Keys that are looked up often get quicker maps. */
+  noteLookups(count: number): void {
+    if ((this.lookups += count) < lookupsToRepay(this.size)) return;
+    this.lookups = 0;
+    this.makeSparse();
+  }
 
   /** The slot that `add` will give next. */
   get nextSlot(): number {
@@ -75,6 +85,7 @@ export abstract class Keys {
   /** Adds the keys that are new, and lists their slots in `added`. */
   slotsOf(keys: KeyList, added: number[]): Uint32Array {
     const slots = new Uint32Array(keys.length);
+    this.noteLookups(keys.length);
     for (let i = 0; i < slots.length; i++) {
       let slot = keys.slotAt ? keys.slotAt(i) : this.find((keys as AnyKey[])[i]);
       if (slot === NO_SLOT) added.push((slot = this.add(keys.at(i) as AnyKey)));
@@ -128,13 +139,17 @@ export class SimpleKeys extends Keys {
 
   /** In order of arrival. */
   override list(): Key[] {
-    return [...this.slotsByKey.keys()] as Key[];
+    return [...this.slotsByKey.keys()].filter((key) => typeof key !== 'symbol') as Key[];
   }
 
   override clear(): void {
     super.clear();
     this.slotsByKey = new Map();
     this.keys = [];
+  }
+
+  protected makeSparse(): void {
+    this.slotsByKey = sparse(this.slotsByKey, this.size);
   }
 
   protected link(key: Key, slot: number): void {

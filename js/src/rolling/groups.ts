@@ -1,6 +1,7 @@
 import { atIndex, rangeError } from '../errors.js';
 import { firstOutOfOrder, type Numbers } from '../input/columns.js';
 import { type Key, parseKey } from '../input/key.js';
+import { paddedMap } from '../keys/sparse-map.js';
 
 export interface Groups {
   /** The position of each row once they are grouped, or `undefined` if no row moves. */
@@ -12,13 +13,16 @@ export interface Groups {
 /** Keys that are whole numbers below this are looked up in an array, which is several times quicker than a Map. */
 const SMALL_KEYS = 2 ** 20;
 
+/** For some hundreds of keys. */
+const PADDING = 2100;
+
 /** Rows whose grouped results fit the cache together. */
 const BLOCK = 2048;
 
 /** Writes the number of each row's group, and gives how many there are. A key is checked when it is first seen. */
 function numberGroups(keys: ArrayLike<unknown>, groupOf: Uint32Array): number {
   const { length } = groupOf;
-  const groups = new Map<unknown, number>();
+  const groups = paddedMap(length > 20 * PADDING ? PADDING : 0);
   const smallKeys = typeof keys[0] === 'number' ? Math.min(16 * length, SMALL_KEYS) : 0;
   // A group's number plus one.
   const ofSmallKeys = new Uint32Array(smallKeys);

@@ -83,13 +83,18 @@ export class ResultShape implements RowFormat {
     const { names } = this;
     const { length } = names;
     const results: Record<string, unknown> = {};
-    if (length > 0) results[names[0]] = numbers[at];
+    results[names[0]] = numbers[at];
     if (length > 1) results[names[1]] = numbers[at + 1];
     if (length > 2) results[names[2]] = numbers[at + 2];
     if (length > 3) results[names[3]] = numbers[at + 3];
-    if (length > 4) results[names[4]] = numbers[at + 4];
-    if (length > 5) results[names[5]] = numbers[at + 5];
-    for (let i = 6; i < length; i++) results[names[i]] = numbers[at + i];
+    if (length > 4) this.addRest(results, numbers, at);
     return results;
+  }
+
+  private addRest(results: Record<string, unknown>, numbers: Float64Array, at: number): void {
+    const { names } = this;
+    results[names[4]] = numbers[at + 4];
+    if (names.length > 5) results[names[5]] = numbers[at + 5];
+    for (let i = 6; i < names.length; i++) results[names[i]] = numbers[at + i];
   }
 }

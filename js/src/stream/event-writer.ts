@@ -63,7 +63,8 @@ export function writeEvent(stream: Stream, event: StreamEvent, unit: TimeUnit, e
 }
 
 /** It declines an event that the watcher must look before. */
-function tryRoutine(stream: Stream, { key, fields, time }: StreamEvent): boolean {
+function tryRoutine(stream: Stream, event: StreamEvent): boolean {
+  const { key, fields, time } = event;
   const { config, clock, inbox, keys, gate, epoch } = stream;
   const wasStamped = Number.isNaN(time);
   const at = wasStamped ? clock.stamp() : time;
@@ -79,12 +80,13 @@ function tryRoutine(stream: Stream, { key, fields, time }: StreamEvent): boolean
   if (isNewKey) slot = keys.nextSlot;
   if (needsRoom) {
     inbox.takesLate ||= isLate;
+    keys?.noteLookups(inbox.written);
     inbox.reopen(slot);
   }
   const reachesHorizon = config.followsTime && at >= stream.horizon;
   if (reachesHorizon) config.zone?.cover(stream.engine, at);
   if (isNewKey) keys.add(key);
-  gate.accept({ key, fields, time: at }, wasStamped);
+  gate.accept(wasStamped || event.watchDrop ? { key, fields, time: at } : event, wasStamped);
   if (stream.schema.columns.counters.length > 0) stream.engine.handle.setTiesGoByArrival(clock.hasStamped);
   inbox.write(slot, fields, at);
   if (reachesHorizon || inbox.isForOne || (isLate && lateMovesHorizon(stream))) stream.drain();

@@ -194,7 +194,13 @@ export class Stream<S extends Schema = Schema> {
   /** Runs a change, and then the listeners. One that a listener asks for in the middle of a call waits for its end. */
   change(work: () => void): void {
     if (this.isPaused) return this.listeners.defer(work);
-    work();
+    try {
+      work();
+    } catch (error) {
+      // The next read must not take the short way, past steps that the refused call has closed.
+      if (this.madeListeners?.isIdle === false) this.inbox.close();
+      throw error;
+    }
     this.finish(undefined);
   }
 

@@ -2,6 +2,7 @@ import { refuseExtra } from '../input/options.js';
 import { configOf } from '../options/config.js';
 import type { KeyedWindowOptions } from '../options/types.js';
 import type { KeyOf } from '../input/key.js';
+import type { Keys } from '../keys/keys.js';
 import type { Value } from '../input/value.js';
 import type { Askable, Result, Results, Stat } from '../stats/types.js';
 import { Keyed } from '../stream/keyed.js';
@@ -33,15 +34,18 @@ export class KeyedWindow<S extends Stat = Stat, D extends string = never> extend
   ): Result<Name>;
   get(key: unknown, stat: unknown, options?: unknown, ...extra: []): unknown {
     if (extra.length > 0) refuseExtra(extra, 'get(key, stat, options)');
-    return options === undefined ? getStat(this.stream, key, stat) : getWith(this.stream, key, stat, options);
+    const { stream } = this;
+    if (options !== undefined) return getWith(stream, key, stat, options);
+    return getStat(stream, (stream.keys as Keys).find(key), key, stat);
   }
 
   /** Every statistic of a key. An unknown key reads as empty. */
   read<K extends KeyOf<D>>(key: K): Results<S>;
   read<K extends KeyOf<D>, A extends Askable<S> = S>(key: K, options: ReadOptions<A> | undefined): Results<A>;
   read(key: unknown, options?: unknown, ...extra: []): unknown {
-    if (extra.length > 0) refuseExtra(extra, 'read(key, options)');
-    return options === undefined ? readStats(this.stream, key) : readWith(this.stream, key, options);
+    const { stream } = this;
+    if (options !== undefined || extra.length > 0) return readWith(stream, key, options, extra);
+    return readStats(stream, (stream.keys as Keys).find(key), key);
   }
 
   /** The statistics of the matching keys' events together. */

@@ -1,7 +1,7 @@
 // Reads of one key, or of a window without keys. For numbers they skip the pipeline, and drain the inbox on their way.
 import { resultAt, resultsAs } from '../bridge/engine.js';
 import { show, typeError } from '../errors.js';
-import { checkOptions, type Options } from '../input/options.js';
+import { checkOptions, type Options, refuseExtra } from '../input/options.js';
 import { NO_SLOT } from '../keys/keys.js';
 import { shapeFor } from '../query/chosen.js';
 import { run } from '../query/query.js';
@@ -18,27 +18,39 @@ function slotOf({ keys }: ValueStream, key: unknown): number {
   return slot;
 }
 
-function readFully(stream: ValueStream, slot: number, only: number, last: number): void {
-  stream.engine.read(stream.inbox.cursor, slot, stream.clock.now, only, last);
+/** Leaves numbers where `resultAt` finds them. */
+function catchUpAndRead(stream: ValueStream, key: unknown, only: number, last: number): void {
+  stream.catchUp();
+  const slot = slotOf(stream, key);
+  if (last !== 0 || !stream.inbox.tryRead(slot, only))
+    stream.engine.read(stream.inbox.cursor, slot, stream.clock.now, only, last);
 }
 
-export function getStat(stream: ValueStream, key: unknown, stat: unknown): unknown {
+// The first of each two is for a read after every push. It is kept so small that an engine can inline it into the
+// caller's loop, together with the push, and then allocates nothing.
+
+/** `slot` is the key's, or 0 without keys. */
+export function getStat(stream: ValueStream, slot: number, key: unknown, stat: unknown): unknown {
+  const index = stream.isDisposed === true ? 0 : stream.schema.shape.indexOf(stat);
+  return stream.inbox.tryReadAsItIs(slot, index) ? resultAt(index) : getSlowly(stream, key, index);
+}
+
+function getSlowly(stream: ValueStream, key: unknown, index: number): unknown {
   const { shape } = stream.schema;
-  stream.catchUp();
-  const index = shape.indexOf(stat);
-  if (shape.lists !== 0 && shape.isList(index))
-    return run(stream, keyQuery(stream, key, { stats: [stat] }))[stat as string];
-  const slot = slotOf(stream, key);
-  if (!stream.inbox.tryRead(slot, stream.clock.now, index)) readFully(stream, slot, index, 0);
+  if (shape.isList(index))
+    return run(stream, keyQuery(stream, key, { stats: [shape.names[index]] }))[shape.names[index]];
+  catchUpAndRead(stream, key, index, 0);
   return stream.finish(resultAt(index));
 }
 
-export function readStats(stream: ValueStream, key: unknown): Record<string, unknown> {
+export function readStats(stream: ValueStream, slot: number, key: unknown): Record<string, unknown> {
+  return stream.inbox.tryReadAsItIs(slot, EVERY_STAT) ? resultsAs(stream.schema.shape) : readSlowly(stream, key, 0);
+}
+
+function readSlowly(stream: ValueStream, key: unknown, last: number): Record<string, unknown> {
   const { shape } = stream.schema;
   if (shape.lists !== 0) return run(stream, keyQuery(stream, key, {}));
-  stream.catchUp();
-  const slot = slotOf(stream, key);
-  if (!stream.inbox.tryRead(slot, stream.clock.now, EVERY_STAT)) readFully(stream, slot, EVERY_STAT, 0);
+  catchUpAndRead(stream, key, EVERY_STAT, last);
   return stream.finish(resultsAs(shape));
 }
 
@@ -57,13 +69,16 @@ export function getWith(stream: ValueStream, key: unknown, stat: unknown, input:
   return run(stream, keyQuery(stream, key, { last, stats: [stat] }))[stat as string];
 }
 
-export function readWith(stream: ValueStream, key: unknown, input: unknown): Record<string, unknown> {
+export function readWith(
+  stream: ValueStream,
+  key: unknown,
+  input: unknown = {},
+  extra: readonly unknown[],
+): Record<string, unknown> {
+  refuseExtra(extra, stream.keys ? 'read(key, options)' : 'read(options)');
   const { shape } = stream.schema;
   stream.checkAlive();
   const options = checkReadOptions(input, 'read');
   if (options.stats !== undefined || shape.lists !== 0) return run(stream, keyQuery(stream, key, options));
-  const last = parseLast(options.last, stream);
-  stream.catchUp();
-  readFully(stream, slotOf(stream, key), EVERY_STAT, last);
-  return stream.finish(resultsAs(shape));
+  return readSlowly(stream, key, parseLast(options.last, stream));
 }

@@ -21,15 +21,15 @@ export class SlidingWindow<S extends Stat = Stat> extends Unkeyed {
   get<Name extends Askable<S>>(stat: Name, options: ReadOptions<Askable<S>> | undefined): Result<Name>;
   get(stat: unknown, options?: unknown, ...extra: []): unknown {
     if (extra.length > 0) refuseExtra(extra, 'get(stat, options)');
-    return options === undefined ? getStat(this.stream, 0, stat) : getWith(this.stream, 0, stat, options);
+    return options === undefined ? getStat(this.stream, 0, 0, stat) : getWith(this.stream, 0, stat, options);
   }
 
   /** Every statistic, as a new plain object. */
   read(): Results<S>;
   read<A extends Askable<S> = S>(options: ReadOptions<A> | undefined): Results<A>;
   read(options?: unknown, ...extra: []): unknown {
-    if (extra.length > 0) refuseExtra(extra, 'read(options)');
-    return options === undefined ? readStats(this.stream, 0) : readWith(this.stream, 0, options);
+    if (options === undefined && extra.length === 0) return readStats(this.stream, 0, 0);
+    return readWith(this.stream, 0, options, extra);
   }
 
   /** How many events it holds, those with missing values included. */

@@ -21,6 +21,12 @@ struct TimeOfExtreme {
     const bool beats = kGreatest ? b.value > a.value : b.value < a.value;
     return beats || std::isnan(b.value) || (b.value == a.value && b.time < a.time) ? b : a;
   }
+  static void append(Timed& into, const Timed& event) {
+    if (kGreatest ? event.value < into.value : event.value > into.value) [[likely]] {
+      return;
+    }
+    into = combine(into, event);
+  }
   static double finalize(const Timed& a) { return std::isnan(a.value) || a.time == kInfinity ? kNaN : a.time; }
 };
 
