@@ -8,7 +8,7 @@ import { connectTo } from './support/server.mjs';
 // An eighth of the default, so that less data shows the same.
 const site = withServer('max_pending: 8MB');
 
-test('on a slow link a publisher sends each event once', async (t) => {
+test('on a slow link a publisher sends each event once, and a worker reads it once', async (t) => {
   const link = await connectThrough(t, site.server);
   const name = site.newName();
   const out = await publisher(link.nats, { name, shards: 16, history: { partition: '1s', retain: '1h' } });
@@ -17,7 +17,11 @@ test('on a slow link a publisher sends each event once', async (t) => {
   for (let i = 0; i < count; i++) out.push(i % 500, i, START);
   await out.close();
   assert.ok(link.sent < 1.1 * 19 * count, `${link.sent} bytes`);
-  const worker = await serve(site.nats, { name });
+  let received = 0;
+  link.rewrite = (text) => ((received += text.length), text);
+  const worker = await serve(link.nats, { name, checkpoint: '1h' });
+  assert.ok(received < 1.15 * 19 * count, `${received} bytes`);
+  link.bytesPerSecond = Infinity;
   await worker.close();
   assert.equal(worker.counts.events, count);
 });

@@ -20,6 +20,8 @@ interface Pointer {
 /** Chunks that nothing points to, and that have not been added to for this long, are a dead writer's. */
 const ABANDONED_AFTER = 10_000;
 const CHUNK_BYTES = 2 ** 19;
+/** Long enough for a chunk on a slow link, and too short for its writer to be taken for dead. */
+const CHUNK_TIMEOUT = ABANDONED_AFTER;
 
 /**
  * The checkpoints of a name's shards. Overwriting an object would hang its readers, so each is written under a new name,
@@ -94,7 +96,7 @@ export class Checkpoints {
     if (!isWanted(await this.pointerOf(shard))) return [];
     const name = `${shard}-${sequence}-${nuid.next()}`;
     const options = { max_chunk_size: Math.min(CHUNK_BYTES, this.site.payloadRoom) };
-    const info = await this.objects.putBlob({ name, options }, bytes);
+    const info = await this.objects.putBlob({ name, options }, bytes, { timeout: CHUNK_TIMEOUT });
     // A writer that was paused for long has been taken for dead.
     if (!(await this.isWhole(info))) throw new Error('some of its chunks were removed as abandoned');
     const stored = { name, nuid: info.nuid, sequence };

@@ -24,7 +24,9 @@ const MOST_MESSAGES = 256;
 export class Consumer {
   private readonly inbox: string;
   private readonly subscription: Subscription;
+  private readonly keepAlive: ReturnType<typeof setInterval>;
   private pulls = 0;
+  private pulledAt = performance.now();
   private isBehind = true;
   private onReply: (error: Error | null, reply?: Msg) => void = () => {};
 
@@ -38,18 +40,25 @@ export class Consumer {
     this.subscription = site.nats.subscribe(`${this.inbox}.*`, {
       callback: (error, reply) => this.onReply(error, reply),
     });
+    // While its shard waits for its turn, or for a slow link, this asks for less than any message.
+    this.keepAlive = setInterval(() => {
+      if (performance.now() - this.pulledAt > POLL && !site.nats.isClosed() && !site.nats.isDraining())
+        this.request({ batch: 1, max_bytes: 1, no_wait: true }, `${this.inbox}.alive`);
+    }, POLL / 2);
   }
 
   static async open(site: Site, stream: string, from: number): Promise<Consumer> {
-    const { name, config } = await site.manager.consumers.add(stream, {
-      name: nuid.next(),
-      deliver_policy: DeliverPolicy.StartSequence,
-      opt_start_seq: from,
-      ack_policy: AckPolicy.None,
-      num_replicas: 1,
-      mem_storage: true,
-      inactive_threshold: nanos(UNUSED_FOR),
-    });
+    const { name, config } = await site.manage(({ consumers }) =>
+      consumers.add(stream, {
+        name: nuid.next(),
+        deliver_policy: DeliverPolicy.StartSequence,
+        opt_start_seq: from,
+        ack_policy: AckPolicy.None,
+        num_replicas: 1,
+        mem_storage: true,
+        inactive_threshold: nanos(UNUSED_FOR),
+      }),
+    );
     return new Consumer(site, stream, name, Math.min(config.max_batch || MOST_MESSAGES, MOST_MESSAGES));
   }
 
@@ -66,7 +75,7 @@ export class Consumer {
   }
 
   private async pull(request: { batch: number } & Record<string, unknown>, dueIn: number): Promise<Message[]> {
-    const { nats, js, inbound } = this.site;
+    const { inbound } = this.site;
     const messages: Message[] = [];
     if (this.subscription.isClosed()) return messages;
     const replyTo = `${this.inbox}.${++this.pulls}`;
@@ -91,9 +100,7 @@ export class Consumer {
             );
         }
       };
-      nats.publish(`${js.apiPrefix}.CONSUMER.MSG.NEXT.${this.stream}.${this.name}`, JSON.stringify(request), {
-        reply: replyTo,
-      });
+      this.request(request, replyTo);
     });
     try {
       await inbound.unlessLost(ended, dueIn);
@@ -101,6 +108,12 @@ export class Consumer {
       if (messages.length === 0) throw error;
     }
     return messages;
+  }
+
+  private request(request: object, reply: string): void {
+    const { nats, js } = this.site;
+    this.pulledAt = performance.now();
+    nats.publish(`${js.apiPrefix}.CONSUMER.MSG.NEXT.${this.stream}.${this.name}`, JSON.stringify(request), { reply });
   }
 
   /** What JetStream says of a message is in the subject for its acknowledgement, which has 9 tokens or 11 and more. */
@@ -113,6 +126,7 @@ export class Consumer {
 
   /** Ends the pull that is under way. */
   stop(): void {
+    clearInterval(this.keepAlive);
     this.subscription.unsubscribe();
     this.onReply(null);
   }

@@ -46,32 +46,33 @@ export class Link {
     return this.inTurn(bytes, () => this.unlessLost(request()));
   }
 
-  /**
-   * A ping goes through the same queues as the request did, so the wait starts only once it is back. That leaves slow
-   * links between servers, for which the wait grows.
-   */
-  unlessLost<T>(reply: Promise<T>, dueIn = 0): Promise<T> {
-    const { wait } = this;
-    const due = performance.now() + dueIn;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    return new Promise<T>((resolve, reject) => {
-      const giveUp = (): void => {
-        this.wait = Math.max(this.wait, Math.min(2 * wait, LONGEST_WAIT));
-        reject(new Error('no reply'));
-      };
-      const onPong = (): void => {
-        if (timer !== undefined) timer = setTimeout(giveUp, wait);
-      };
-      timer = setTimeout(() => void this.nats.flush().then(onPong, reject), dueIn + PROBE_AFTER);
-      reply.then((value) => {
-        this.wait = Math.min(Math.max(2 * (performance.now() - due), this.wait / 2, LEAST_WAIT), LONGEST_WAIT);
-        resolve(value);
-      }, reject);
-    }).finally(() => {
-      clearTimeout(timer);
-      timer = undefined;
-    });
+  /** The wait grows with each loss, and with slow replies, since a ping does not cross the links between servers. */
+  async unlessLost<T>(reply: Promise<T>, dueIn = 0): Promise<T> {
+    const [{ wait }, due] = [this, performance.now() + dueIn];
+    const onLost = (): void => void (this.wait = Math.max(this.wait, Math.min(2 * wait, LONGEST_WAIT)));
+    const value = await unlessLost(this.nats, reply, { dueIn, wait, onLost });
+    this.wait = Math.min(Math.max(2 * (performance.now() - due), this.wait / 2, LEAST_WAIT), LONGEST_WAIT);
+    return value;
   }
+}
+
+/**
+ * Rejects if no reply comes, as none does from a server that has died. A ping goes through the same queues as the
+ * request and its reply, so the wait starts only once that is back.
+ */
+export function unlessLost<T>(
+  nats: NatsConnection,
+  reply: Promise<T>,
+  { dueIn = 0, wait = PROBE_AFTER, onLost = (): void => {} } = {},
+): Promise<T> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return new Promise<T>((resolve, reject) => {
+    const onPong = (): void => {
+      if (timer !== undefined) timer = setTimeout(() => (onLost(), reject(new Error('no reply'))), wait);
+    };
+    timer = setTimeout(() => void nats.flush().then(onPong, reject), dueIn + PROBE_AFTER);
+    reply.then(resolve, reject);
+  }).finally(() => (timer = void clearTimeout(timer)));
 }
 
 const linksByConnection = new WeakMap<NatsConnection, { outbound: Link; inbound: Link }>();

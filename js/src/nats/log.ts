@@ -1,4 +1,4 @@
-import type { StreamInfo } from '@nats-io/jetstream';
+import type { StreamInfo, StreamState } from '@nats-io/jetstream';
 import { crc32 } from '../snapshot/crc32.js';
 import { Consumer, type Message } from './consumer.js';
 import { failure, hasCode, isStreamMissing, pause, persist, type ShardError } from './failures.js';
@@ -33,7 +33,7 @@ export class Log {
   private info(patience?: number): Promise<StreamInfo> {
     const attempt = async (): Promise<StreamInfo> => {
       try {
-        const info = await this.site.manager.streams.info(this.stream);
+        const info = await this.site.manage(({ streams }) => streams.info(this.stream));
         this.isReplicated = info.config.num_replicas > 1;
         return info;
       } catch (error) {
@@ -68,23 +68,24 @@ export class Log {
 
   private async checkOnce(position: Position): Promise<void> {
     const { sequence } = position;
-    const end = await this.checkOrigin(position);
-    if (end.sequence === sequence || (await this.site.storedMessage(this.stream, { seq: sequence + 1 }))) return;
+    const { first_seq: first, last_seq: last, messages } = await this.checkOrigin(position);
+    if (last === sequence || (first <= sequence + 1 && messages === last - first + 1)) return;
+    if (await this.site.storedMessage(this.stream, { seq: sequence + 1 })) return;
     throw this.gap(
       `no longer has message ${sequence + 1}, which ${sequence ? 'follows the checkpoint' : 'is needed for want of a checkpoint'}`,
     );
   }
 
-  /** Throws unless the position is one in this stream, and gives the stream's end. A message that is gone is trusted. */
-  private async checkOrigin({ log, sequence, fingerprint }: Position): Promise<Position> {
-    const end = await this.end();
-    if (end.log !== log) throw this.gap('was deleted and made again');
-    if (end.sequence < sequence)
-      throw this.gap(`ends at message ${end.sequence}, though the shard has had ${sequence}`);
+  /** Throws unless the position is one in this stream. A message that is gone is trusted. */
+  private async checkOrigin({ log, sequence, fingerprint }: Position): Promise<StreamState> {
+    const { config, state } = await this.info();
+    if ((config.description ?? '') !== log) throw this.gap('was deleted and made again');
+    if (state.last_seq < sequence)
+      throw this.gap(`ends at message ${state.last_seq}, though the shard has had ${sequence}`);
     const last = fingerprint === undefined ? null : await this.site.storedMessage(this.stream, { seq: sequence });
     if (last && fingerprintOf(last.data) !== fingerprint)
       throw this.gap(`has another message ${sequence} than the shard had, as after a restore from a backup`);
-    return end;
+    return state;
   }
 
   /** Removes the messages before `sequence`, if `covered`, a checkpoint's position beyond it, is in this stream. */

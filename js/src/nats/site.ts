@@ -11,7 +11,7 @@ import { show, typeError } from '../errors.js';
 import { type Duration, parseDuration } from '../input/duration.js';
 import type { Options } from '../input/options.js';
 import { persist } from './failures.js';
-import { type Link, linksOf, NO_TIMEOUT } from './link.js';
+import { type Link, linksOf, NO_TIMEOUT, unlessLost } from './link.js';
 import { payloadRoom } from './wire.js';
 
 /** A request that a dead server had is never answered, so it is better made again than waited for. */
@@ -74,6 +74,11 @@ export class Site {
     const kv = await new Kvm(js).open(`windrow-${name}`, { allow_direct: false });
     const managerWith = (timeout: number): Promise<JetStreamManager> => jetstreamManager(nats, { ...options, timeout });
     return new Site(nats, name, js, await managerWith(API_TIMEOUT), kv, await managerWith(NO_TIMEOUT));
+  }
+
+  /** For a short request that a worker makes while long replies may fill its link. */
+  manage<T>(request: (manager: JetStreamManager) => Promise<T>): Promise<T> {
+    return unlessLost(this.nats, request(this.managerWithoutTimeout));
   }
 
   /** The message with this number, or the first from there on that has the subject. */

@@ -36,6 +36,7 @@ export class Diverted implements Diversion {
   private readonly stream: Stream;
   private readonly textColumns: number[];
   private readonly cells: Cell[] = [];
+  private readonly accepted = new Float64Array(1);
   private lastStamp = -Infinity;
   private vote: ReturnType<typeof setTimeout> | undefined;
   private absenceTaken: SavedAbsence | undefined;
@@ -53,18 +54,27 @@ export class Diverted implements Diversion {
 
   writeEvent(event: StreamEvent, unit: TimeUnit): void {
     const { stream, sink } = this;
-    const { config, clock, gate } = stream;
-    const { key, fields } = event;
-    if (!gate.isRoutine(event.time)) return this.writeBatch(batchOf([event]), unit, event);
+    const { key, fields, time } = event;
     const cells = this.textColumns.length > 0 ? this.withTexts([...fields]) : fields;
     sink.checkRoom(1);
     sink.checkFits(key, cells);
-    const wasStamped = Number.isNaN(event.time);
-    const time = !wasStamped ? event.time : config.followsTime ? clock.stamp() : this.stampInOrder();
-    checkResolution(config.settings.duration, time);
+    if (stream.clock.tryAccept(time, 'ms', this.accepted, 0)) sink.add(key, cells, time, false);
+    else if (stream.gate.isRoutine(time)) sink.add(key, cells, this.accept(event), false);
+    else this.writeBatch(batchOf([event]), unit, event);
+  }
+
+  /** Gives its time, and lets the clock take the like of it with no word to the gate. */
+  private accept({ key, fields, time: given }: StreamEvent): number {
+    const { config, clock, gate } = this.stream;
+    const { duration } = config.settings;
+    const wasStamped = Number.isNaN(given);
+    const time = !wasStamped ? given : config.followsTime ? clock.stamp() : this.stampInOrder();
+    checkResolution(duration, time);
     gate.accept({ key, fields, time }, wasStamped);
-    if (wasStamped) sink.noteStamp();
-    sink.add(key, cells, time, false);
+    const limit = duration ? duration / Number.EPSILON : Infinity;
+    if (wasStamped) this.sink.noteStamp();
+    else gate.open(-limit, limit);
+    return time;
   }
 
   writeBatch(batch: Batch, unit: TimeUnit, only?: StreamEvent): void {
@@ -74,7 +84,7 @@ export class Diverted implements Diversion {
       try {
         this.sink.checkFits(batch.keys?.at(i) as AnyKey, this.cellsAt(batch, i));
       } catch (error) {
-        throw only ? error : atIndex(error, this.object instanceof Cube ? 'rows' : 'values', i);
+        throw atIndex(error, this.object instanceof Cube ? 'rows' : 'values', i);
       }
     }
     if (!config.followsTime) return this.send(batch);

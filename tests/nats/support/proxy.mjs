@@ -3,9 +3,22 @@ import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectTo } from './server.mjs';
 
+/** Gives what writes to the socket at the link's pace. */
+function slowed(socket, link, isCut = () => false) {
+  let [passed, freeAt] = [Promise.resolve(), 0];
+  return (chunk) => {
+    freeAt = Math.max(freeAt, performance.now()) + (1000 * chunk.length) / link.bytesPerSecond;
+    const due = freeAt + link.delay;
+    passed = passed.then(async () => {
+      while ((isCut() || performance.now() < due) && !socket.destroyed) await sleep(2);
+      socket.write(chunk);
+    });
+  };
+}
+
 /**
  * A connection to a server on loopback, through a link that the test may change at any time: `bytesPerSecond` and `delay`
- * slow what the client sends, `isCut` holds it back, and `rewrite` changes the text that it gets.
+ * slow each way, `isCut` holds back what the client sends, and `rewrite` changes the text that it gets.
  */
 export async function connectThrough(t, server, settings = {}) {
   const link = { bytesPerSecond: Infinity, delay: 0, isCut: false, rewrite: (text) => text, sent: 0, ...settings };
@@ -14,17 +27,9 @@ export async function connectThrough(t, server, settings = {}) {
     const [host, port] = server.address.split(':');
     const upstream = net.connect({ host, port, noDelay: true });
     sockets.push(client, upstream);
-    let [passed, freeAt] = [Promise.resolve(), 0];
-    client.on('data', (chunk) => {
-      link.sent += chunk.length;
-      freeAt = Math.max(freeAt, performance.now()) + (1000 * chunk.length) / link.bytesPerSecond;
-      const due = freeAt + link.delay;
-      passed = passed.then(async () => {
-        while ((link.isCut || performance.now() < due) && !upstream.destroyed) await sleep(2);
-        upstream.write(chunk);
-      });
-    });
-    upstream.on('data', (chunk) => client.write(link.rewrite(chunk.toString('latin1')), 'latin1'));
+    const [up, down] = [slowed(upstream, link, () => link.isCut), slowed(client, link)];
+    client.on('data', (chunk) => ((link.sent += chunk.length), up(chunk)));
+    upstream.on('data', (chunk) => down(Buffer.from(link.rewrite(chunk.toString('latin1')), 'latin1')));
     for (const socket of [client, upstream])
       socket.on('error', () => {}).on('close', () => [client, upstream].forEach((it) => it.destroy()));
   });
