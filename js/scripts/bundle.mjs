@@ -104,7 +104,7 @@ async function coreFiles(minify) {
   const importing = substituting({
     [MODULE]: `import compiled from './windrow.wasm';
       ${patch(withoutBytes, /new WebAssembly\.Module\(binary\)/, () => 'compiled')}`,
-    [fromRoot('js/src/engine/support.ts')]: 'export function checkSupport() {}',
+    [fromRoot('js/src/bridge/support.ts')]: 'export function checkSupport() {}',
   });
   const workerd = await bundle(CORE.source, 'esm', importing);
 
