@@ -3,6 +3,9 @@ import type { Options } from './input/options.js';
 /** A registered symbol, since the object may come from another copy of the package. It is not public API. */
 export const DESCRIBE: unique symbol = Symbol.for('windrow.describe');
 
+/** What `console.log` calls, in Node.js, Deno and Bun. */
+export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
+
 /** What an object tells the other entry points of itself. */
 export interface Description {
   className: string;

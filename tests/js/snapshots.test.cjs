@@ -80,6 +80,19 @@ test('restore takes a Buffer or a view at any offset, and keeps no hold on it', 
   expect(restored.get('sum')).toBe(3);
 });
 
+test('a copy that lacks a function with a time of its own refuses to stamp by the wall clock', () => {
+  const copyUnder = (clock) => {
+    const window = new SlidingWindow({ stats: ['sum'], duration: 60_000, clock });
+    window.push(2);
+    return restore(restore(window.snapshot()).snapshot());
+  };
+  const [simulated, real] = [copyUnder(() => 50), copyUnder(Date.now)];
+  expect(() => simulated.push(1)).toBeRefused('INVALID_TIME', 'restore(bytes, { clock })');
+  simulated.push(1, 60);
+  real.push(1);
+  expect([simulated.get('sum'), real.get('sum')]).toEqual([3, 3]);
+});
+
 test('a function clock is not saved, and restore takes one again', () => {
   const window = new SlidingWindow({ stats: ['sum'], duration: 100, clock: () => 50 });
   window.pushMany([1, 2], [0, 50]);

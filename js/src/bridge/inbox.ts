@@ -37,6 +37,8 @@ export class Inbox<Unit = unknown> {
   takesLate = false;
   /** Whether the room is for one event, that must be drained at once. */
   isForOne = false;
+  /** Whether a read may have listeners to run. */
+  mayOweNews = false;
   private start = 0;
   /** Where the events start that `takeWritten` has not given. */
   private unseen = 0;
@@ -124,6 +126,7 @@ export class Inbox<Unit = unknown> {
     const { clock } = this;
     return (
       this.limit !== 0 &&
+      this.mayOweNews === false &&
       clock.runs !== true &&
       calls._tryReadResults(this.address, this.cursor, slot, clock.now, only) !== 0
     );

@@ -68,6 +68,8 @@ export class Clock {
   hasStamped = false;
   /** How far apart two distances behind the wall clock may be, and count as one. */
   lagTolerance = 0;
+  /** Whether it was saved under a function whose time was not the wall clock's, and restored with no clock. */
+  lacksSource = false;
   readonly source: (() => number) | undefined;
   onTurnLive: (() => void) | undefined = undefined;
   private projected = NEVER;
@@ -110,8 +112,12 @@ export class Clock {
     this.horizon = NEVER;
   }
 
+  get isChosen(): boolean {
+    return this.settings.clock !== undefined;
+  }
+
   turnLive(): void {
-    if (this.turnedLive || this.settings.clock !== undefined) return;
+    if (this.turnedLive || this.isChosen || this.lacksSource) return;
     this.project();
     this.turnedLive = true;
     this.reading = Date.now();
@@ -232,6 +238,11 @@ export class Clock {
   stamp(): number {
     if (!this.settings.followsTime) return this.newest === NEVER ? this.index : this.newest;
     if (this.source) return this.reading;
+    if (this.lacksSource) {
+      const fault =
+        'This object was saved with a clock function, and the wall clock would put its events out of reach.';
+      throw typeError('WINDROW_INVALID_TIME', `${fault} Give a time, or restore(bytes, { clock }).`);
+    }
     const time = Math.max(this.isLive ? this.reading : Date.now(), this.now);
     if (time <= this.settings.timeLimit) return time;
     throw rangeError('WINDROW_INVALID_TIME', 'The step or partition is too short for the wall clock. Give a time.');

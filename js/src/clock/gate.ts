@@ -113,6 +113,7 @@ export class Gate<E extends Timed> {
   clear(): void {
     this.clock.rewind();
     this.clock.count = 0;
+    this.clock.lacksSource = false;
     this.state = { dropped: 0, areDates: undefined, wall: NEW_WALL_STATE, jump: NEW_JUMP_STATE };
   }
 

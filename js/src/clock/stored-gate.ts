@@ -2,6 +2,7 @@ import type { Clock, ClockState } from './clock.js';
 import type { Gate } from './gate.js';
 import { ESTABLISHED, type Jump, NEW_JUMP_STATE } from './jump-vote.js';
 import type { Timed } from './ruling.js';
+import { DAY } from './time-checks.js';
 import type { Vote } from './wall-vote.js';
 
 /** A clock and its gate in a snapshot, with events of the form `S`. What is absent has its first value. */
@@ -22,17 +23,22 @@ export interface StoredGate<S> extends ClockState {
   /** Before `first`, this stood for one provisional event. */
   trial?: S;
   areDates?: boolean;
+  /** Whether its time came from a function that was far from the wall clock. */
+  needsSource?: boolean;
 }
 
 export function storeGate<E extends Timed, S>(clock: Clock, gate: Gate<E>, store: (event: E) => S): StoredGate<S> {
   const { areDates, wall, jump } = gate.state;
   const { doubt, countedTo } = jump;
+  const isOwnTime = clock.reading > -Infinity && Math.abs(clock.now - Date.now()) > DAY;
+  const needsSource = clock.source ? isOwnTime : clock.lacksSource;
   gate.isSaved = true;
   return {
     ...clock.save(),
     // A function's reading means nothing to whichever clock follows it.
     ...(clock.source && { reading: -Infinity }),
     ...{ ahead: gate.ahead, held: jump.waiting.map(store), areDates },
+    ...(needsSource && { needsSource }),
     ...(jump.isGap && { isGap: true }),
     ...(jump.believed.length > 0 && { believed: { jumps: [...jump.believed], doubt, countedTo } }),
     ...(wall.waiting.length > 0 && { early: wall.waiting.map(store), patience: wall.patience }),
@@ -54,6 +60,7 @@ export function loadGate<E extends Timed, S>(
   const { count = hasNow ? ESTABLISHED : 0 } = stored;
   const hadDates = stored.count === undefined && !stored.turnedLive && now >= Date.UTC(2000, 0);
   clock.load({ ...stored, count, ...(clock.source && { reading: -Infinity }) });
+  clock.lacksSource = stored.needsSource === true && !clock.isChosen;
   const first = clock.source ? undefined : (stored.first ?? (trial ? [trial] : hasNow ? undefined : []));
   gate.state = {
     dropped: Math.max(stored.ahead - held.length - early.length, 0),

@@ -1,3 +1,4 @@
+import { INSPECT } from '../description.js';
 import { Clock } from '../clock/clock.js';
 import { Gate } from '../clock/gate.js';
 import type { Ruling } from '../clock/ruling.js';
@@ -244,6 +245,12 @@ export class CustomWindow<Value, Aggregate, Result> {
       }
     }
     if (errors.length > 0) throw errors[0];
+  }
+
+  /** @internal */
+  [INSPECT](_depth: number, options: unknown, format: (value: unknown, options: unknown) => string): string {
+    const bounds = Object.entries({ size: this.#size, duration: this.#duration }).filter(([, it]) => it < Infinity);
+    return `CustomWindow ${format({ ...Object.fromEntries(bounds), events: this.#length }, options)}`;
   }
 
   /** The time is NaN if it has none. Gives an error that is to be thrown once the changes stand. */

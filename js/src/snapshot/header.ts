@@ -96,6 +96,7 @@ export function checkHeader(input: unknown): Header {
       lead: optional((input) => Number.isFinite(input) && (input as number) >= 0),
       first: optional(isEvents),
       isProvisional: optional(isBoolean),
+      needsSource: optional(isBoolean),
       areDates: optional(isBoolean),
       count: optional(isCount),
       trial: optional(isEvent),

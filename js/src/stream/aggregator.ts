@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { DESCRIBE, type Description } from '../description.js';
+import { DESCRIBE, type Description, INSPECT } from '../description.js';
 import { show, typeError } from '../errors.js';
 import { refuseExtra } from '../input/options.js';
 import type { Time } from '../input/time.js';
@@ -7,7 +7,7 @@ import { advanceTo, parseEventTime } from './event-writer.js';
 import { reportDrop } from './news.js';
 import { writeSnapshot } from './stored.js';
 import type { Stream } from './stream.js';
-import { INSPECT, inspect } from './summary.js';
+import { inspect } from './summary.js';
 
 /** Counts of refused events. */
 export interface Dropped {

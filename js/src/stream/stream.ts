@@ -164,6 +164,7 @@ export class Stream<S extends Schema = Schema> {
 
   /** Made at their first use, since most objects have none. */
   get listeners(): Listeners {
+    this.inbox.mayOweNews = true;
     return (this.madeListeners ??= new Listeners());
   }
 
@@ -194,13 +195,7 @@ export class Stream<S extends Schema = Schema> {
   /** Runs a change, and then the listeners. One that a listener asks for in the middle of a call waits for its end. */
   change(work: () => void): void {
     if (this.isPaused) return this.listeners.defer(work);
-    try {
-      work();
-    } catch (error) {
-      // The next read must not take the short way, past steps that the refused call has closed.
-      if (this.madeListeners?.isIdle === false) this.inbox.close();
-      throw error;
-    }
+    work();
     this.finish(undefined);
   }
 
