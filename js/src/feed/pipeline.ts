@@ -71,7 +71,9 @@ export class Pipeline implements FrameSink {
 
     if (this.parse) return;
     const wantsDocuments = row.needsObjects || onFrame !== undefined || typeof records === 'function';
-    const columns = typeof records === 'function' ? [] : row.columns;
+    // In a document that JSON.parse will read, the reader has only to find the long numbers among keys and ids.
+    const exact = typeof records === 'function' ? [] : row.columns.filter(({ use }) => use === 'key' || use === 'id');
+    const columns = wantsDocuments ? exact : row.columns;
     this.reader = reporter.text = new JsonReader(
       { records: spellings, splitsArrays, wantsDocuments, columns },
       row,
@@ -173,14 +175,17 @@ export class Pipeline implements FrameSink {
     } catch (error) {
       return this.reporter.invalid(error, frame);
     }
-    const list = Array.isArray(found) ? (found as unknown[]) : [found];
-    if (found === undefined || found === null || list.length === 0) return this.noRecordsIn(frame);
+    if (found === undefined || found === null) return this.noRecordsIn(frame);
     row.frame = frame;
-    for (let i = 0; i < list.length; i++) {
-      const record = (row.record = list[i]);
-      row.isObject = typeof record === 'object';
-      this.record(record === undefined || record === null);
-    }
+    if (!Array.isArray(found)) return this.object(found);
+    if (found.length === 0) return this.noRecordsIn(frame);
+    for (let i = 0; i < found.length; i++) this.object(found[i]);
+  }
+
+  private object(record: unknown): void {
+    this.row.record = record;
+    this.row.isObject = typeof record === 'object';
+    this.record(record === undefined || record === null);
   }
 
   private noRecordsIn(frame: unknown): void {

@@ -1,5 +1,6 @@
 import { show, typeError } from '../errors.js';
-import { hasFields, parsePath, type Path } from '../formula/path.js';
+import { type Copier, copierOf, put } from '../formula/access.js';
+import { type Fields, hasFields, parsePath, type Path } from '../formula/path.js';
 import type { WallClock } from '../input/date-text.js';
 import type { FieldList } from '../intake.js';
 
@@ -49,6 +50,8 @@ export const UNPARSED: unique symbol = Symbol();
 export const INSTANT = new Date(0);
 export const WALL_TIME = new Date(0);
 
+const NO_FIELDS = Object.create(null) as Fields;
+
 /** Where a record came from. */
 export interface Origin {
   record: unknown;
@@ -67,6 +70,9 @@ export class Row implements Origin {
   readonly instants: number[] = [];
   /** Whether some function of the user's must be given each record as an object. */
   needsObjects = false;
+
+  /** Copies the first step of each column from an object. */
+  private copier: Copier | undefined = undefined;
 
   record: unknown = UNPARSED;
   frame: unknown = undefined;
@@ -102,15 +108,16 @@ export class Row implements Origin {
   }
 
   fillFromRecord(): void {
-    const { columns, numbers, others, record } = this;
-    this.sum = 0;
+    const { columns, numbers, others } = this;
+    const record = hasFields(this.record) ? this.record : NO_FIELDS;
+    (this.copier ??= copierOf(columns.map(({ spellings }) => spellings[0][0])))(record, numbers, others);
+    let sum = 0;
     for (let i = 0; i < columns.length; i++) {
-      const found = find(record, columns[i].spellings);
-      const isNumber = typeof found === 'number' && found === found;
-      numbers[i] = isNumber ? found : NaN;
-      others[i] = isNumber ? undefined : found;
-      if (isNumber) this.sum += found;
+      const { spellings } = columns[i];
+      if (spellings[0].length > 1) put(numbers, others, i, find(record, spellings));
+      if (numbers[i] === numbers[i]) sum += numbers[i];
     }
+    this.sum = sum;
   }
 
   get({ column, pick }: Field): unknown {
@@ -126,7 +133,7 @@ export class Row implements Origin {
 
   /** In milliseconds, if the reader has read the field as a time. */
   instantOf({ column }: Field, zone: WallClock | undefined): number | undefined {
-    const found = column >= 0 ? this.others[column] : undefined;
+    const found = column >= 0 && this.record === UNPARSED ? this.others[column] : undefined;
     if (found !== INSTANT && found !== WALL_TIME) return undefined;
     const instant = this.instants[column];
     if (found === INSTANT || zone === undefined) return instant;
