@@ -58,7 +58,8 @@ export class Diverted implements Diversion {
     const cells = this.textColumns.length > 0 ? this.withTexts([...fields]) : fields;
     sink.checkRoom(1);
     sink.checkFits(key, cells);
-    if (stream.clock.tryAccept(time, 'ms', this.accepted, 0)) sink.add(key, cells, time, false);
+    this.accepted[0] = time;
+    if (stream.clock.tryAccept(this.accepted, 0, 'ms')) sink.add(key, cells, time, false);
     else if (stream.gate.isRoutine(time)) sink.add(key, cells, this.accept(event), false);
     else this.writeBatch(batchOf([event]), unit, event);
   }
