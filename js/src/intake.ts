@@ -70,6 +70,9 @@ export interface IntakeField {
   isInDimension: boolean;
 }
 
+/** Makes the error for a bad record. A feed seldom needs it, and a throw costs as much as several good records. */
+export type Refusal = () => unknown;
+
 export interface RecordIntake {
   readonly fields: readonly IntakeField[];
   /** The index of the field that is the time, or -1. */
@@ -80,10 +83,15 @@ export interface RecordIntake {
   wantsSample(): boolean;
   sample(record: unknown): void;
   /**
-   * Gives false if its filter leaves the record out, and throws if it refuses it. `instant` is the time in milliseconds
+   * Gives false if its filter leaves the record out, and may give a refusal or throw one. `instant` is the time in milliseconds
    * if that has been read, and `unit` overrides its own.
    */
-  push(list: FieldList, instant: number | undefined, unit: TimeUnit | undefined, watchDrop: RecordWatcher): boolean;
+  push(
+    list: FieldList,
+    instant: number | undefined,
+    unit: TimeUnit | undefined,
+    watchDrop: RecordWatcher,
+  ): boolean | Refusal;
   /** Runs the listeners, for what the pushes caused. */
   finish(): void;
 }

@@ -101,6 +101,7 @@ export function intakeOf(stream: CubeStream, input: CubeInput): RecordIntake {
       }
       prepare(stream);
       const passes = reader.readValues(list, instant, unit);
+      if (typeof passes === 'function') return passes;
       // The inbox's events are judged later, when the feed no longer has their records.
       if (!passes || (isNeverLate(stream, hasTime ? reader.time : undefined) && input.tryTake())) {
         reader.commit();

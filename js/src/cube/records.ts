@@ -8,8 +8,8 @@ import { nameColumn, parseTimes } from '../input/columns.js';
 import { dateOrderOf, type WallClock } from '../input/date-text.js';
 import { isCode } from '../input/item-code.js';
 import { didYouMean } from '../input/suggest.js';
-import { parseTime, type TimeUnit } from '../input/time.js';
-import type { FieldList } from '../intake.js';
+import { notATime, type TimeUnit, tryTime } from '../input/time.js';
+import type { FieldList, Refusal } from '../intake.js';
 import { LIMITS } from '../limits.js';
 import { Absence } from './absence.js';
 import type { Definition } from './definition.js';
@@ -105,7 +105,7 @@ export class RecordReader {
   }
 
   /** As `read`, of a column for each of the definition's `paths`. `time` is given if it has been parsed already. */
-  readValues(list: FieldList, time?: number, unit?: TimeUnit): boolean {
+  readValues(list: FieldList, time?: number, unit?: TimeUnit): boolean | Refusal {
     this.absence.begin();
     return this.readRow(undefined, list, time, unit);
   }
@@ -158,7 +158,7 @@ export class RecordReader {
     list: FieldList | undefined,
     time: number | undefined,
     unit: TimeUnit | undefined,
-  ): boolean {
+  ): boolean | Refusal {
     const { absence, filter, computed, inputs, timePlace, key, keyPlaces } = this;
     const { numbers, others } = inputs;
     if (list === undefined) {
@@ -174,7 +174,11 @@ export class RecordReader {
     else if (timePlace >= 0) {
       const number = numbers[timePlace];
       const isPlain = unit === undefined && Math.abs(number) <= this.plainTimeLimit;
-      this.time = isPlain ? number : this.timeOf(inputs.present(timePlace), record, unit);
+      if (isPlain) this.time = number;
+      else {
+        const refusal = this.readTime(inputs.present(timePlace), record, unit);
+        if (refusal !== undefined) return refusal;
+      }
     }
 
     if (computed !== undefined) this.computeKey(computed.run(record, list));
@@ -184,13 +188,15 @@ export class RecordReader {
       const value = numbers[place] === numbers[place] ? undefined : others[place];
       key[i] = typeof value === 'string' ? value : this.keyText(inputs.present(place), i);
     }
-    if (inputs.hasText === true || this.hasCounters === true) this.checkFields();
+    if (this.hasCounters === true) this.checkReadings();
+    const refusal = inputs.hasText === true ? this.judgeText() : undefined;
+    if (refusal !== undefined) return refusal;
     absence.passed++;
     return true;
   }
 
   private readRecord(record: unknown): boolean {
-    return this.readRow(record as Fields, undefined, undefined, undefined);
+    return orThrow(this.readRow(record as Fields, undefined, undefined, undefined));
   }
 
   /** Some objects are no records, and would read as rows that lack every field. */
@@ -213,7 +219,7 @@ export class RecordReader {
     const header = Object.fromEntries(table.schema.fields.map(({ name }) => [name, null]));
     this.absence.sample(header);
     const column = time && columns[paths.indexOf(time)];
-    if (time && table.numRows > 0 && !column && !this.filter) this.timeOf(undefined, header);
+    if (time && table.numRows > 0 && !column && !this.filter) throw this.noTime(header);
     const times =
       column && isInMilliseconds(column)
         ? parseTimes(nameColumn(column, 'rows'), 'ms', timeLimit, true, zone).numbers
@@ -229,7 +235,9 @@ export class RecordReader {
     const list = { row: { numbers: Float64Array.from(paths, () => NaN), others: raw }, columns: [...paths.keys()] };
     const batch = this.batchOf(table.numRows, (row) => {
       for (let i = 0; i < columns.length; i++) raw[i] = columns[i] && (columns[i]?.[row] ?? null);
-      return this.readRow(undefined, list, times && !Number.isNaN(times[row]) ? times[row] : undefined, undefined);
+      return orThrow(
+        this.readRow(undefined, list, times && !Number.isNaN(times[row]) ? times[row] : undefined, undefined),
+      );
     });
     // A timestamp has its own unit, which needs no check.
     return times && batch.length > 0 ? { ...batch, firstTime: new Date(batch.times[0]) } : batch;
@@ -268,20 +276,25 @@ export class RecordReader {
     return { ...batch, times: times.subarray(0, length), rows: rows.subarray(0, length * this.row.length) };
   }
 
-  private timeOf(value: unknown, record: Fields | undefined, timeUnit = this.options.timeUnit): number {
+  private readTime(value: unknown, record: Fields | undefined, unit = this.options.timeUnit): Refusal | undefined {
     const { timeLimit = LIMITS.time, zone } = this.options;
+    const time = tryTime(value, unit, zone, this.definition.dateOrder);
+    this.time = time ?? NaN;
+    if (Math.abs(this.time) <= timeLimit) return undefined;
+    return () =>
+      value === undefined ? this.noTime(record) : this.badTime(value, notATime(value, time, unit, timeLimit));
+  }
+
+  private noTime(record: Fields | undefined): Error {
     const { text } = this.definition.time as Path;
-    if (value === undefined) {
-      const advice = record && !(text in record) ? didYouMean(text, Object.keys(record)) : '';
-      throw typeError('WINDROW_INVALID_TIME', `The row has no time in the field ${show(text)}.${advice}`);
-    }
-    try {
-      return parseTime(value, timeUnit, timeLimit, zone, this.definition.dateOrder);
-    } catch (error) {
-      const needsOrder = typeof value === 'string' && !this.definition.dateOrder && dateOrderOf(value.trim());
-      if (needsOrder && isWindrowError(error)) error.message += " Or set dateOrder to 'dmy' or 'mdy'.";
-      throw blaming(error, `The field ${show(text)}`);
-    }
+    const advice = record && !(text in record) ? didYouMean(text, Object.keys(record)) : '';
+    return typeError('WINDROW_INVALID_TIME', `The row has no time in the field ${show(text)}.${advice}`);
+  }
+
+  private badTime(value: unknown, error: Error): unknown {
+    const needsOrder = typeof value === 'string' && !this.definition.dateOrder && dateOrderOf(value.trim());
+    if (needsOrder) error.message += " Or set dateOrder to 'dmy' or 'mdy'.";
+    return blaming(error, `The field ${show(this.definition.time?.text)}`);
   }
 
   private computeKey(results: Float64Array): void {
@@ -299,11 +312,9 @@ export class RecordReader {
     }
   }
 
-  private checkFields(): void {
+  private judgeText(): Refusal | undefined {
     const { counters, columns } = this.definition;
-    if (counters.length > 0) this.checkReadings();
-    if (this.inputs.hasText)
-      this.inputs.refuseText((this.columnsProgram ??= this.options.load(columns)), counters.length);
+    return this.inputs.judgeText((this.columnsProgram ??= this.options.load(columns)), counters.length);
   }
 
   /** Text comes out of a program as its code, which is that of quoted text or of one of the inputs. */
@@ -338,4 +349,9 @@ function resized(numbers: Float64Array, length: number): Float64Array {
   const copy = new Float64Array(length);
   copy.set(numbers);
   return copy;
+}
+
+function orThrow(result: boolean | Refusal): boolean {
+  if (typeof result === 'function') throw result();
+  return result;
 }

@@ -1,16 +1,13 @@
 import type { TimeUnit } from '../input/time.js';
-import type { FieldList, RecordIntake, RecordWatcher } from '../intake.js';
+import type { FieldList, RecordIntake, RecordWatcher, Refusal } from '../intake.js';
 import type { Filter } from './filter.js';
 import { inField } from './keys.js';
 import type { Shared } from './plan.js';
-import { type Explain, type Reporter, withoutStack } from './reporter.js';
+import type { Reporter } from './reporter.js';
 import { notFinite } from './route.js';
 import type { Field, Row } from './row.js';
 import { type Outlet, Tally } from './target.js';
 import type { Watch } from './unmatched.js';
-
-/** Bad records come in runs, so for this many after one, the cube's errors are made without a stack. */
-const WARY_FOR = 16;
 
 /** Hands each record's fields to a cube, which takes or refuses it at once. */
 export class CubeRoute extends Tally {
@@ -25,7 +22,6 @@ export class CubeRoute extends Tally {
   private readonly list: FieldList;
   private readonly watch: Watch;
   private readonly watchDrop: RecordWatcher;
-  private waryFor = 0;
 
   constructor(
     readonly outlet: Outlet<RecordIntake>,
@@ -47,7 +43,7 @@ export class CubeRoute extends Tally {
   }
 
   /** Gives the reason, if the record is not for the cube. */
-  stage(): 'filtered' | 'no-value' | Explain | undefined {
+  stage(): 'filtered' | 'no-value' | Refusal | undefined {
     const { row, filter } = this;
     this.hasValue = false;
     try {
@@ -64,16 +60,16 @@ export class CubeRoute extends Tally {
   }
 
   /** Gives false if the cube's own filter leaves the staged record out, and the reason if the cube refuses it. */
-  push(lacksId: boolean): boolean | Explain {
+  push(lacksId: boolean): boolean | Refusal {
+    const { row, time } = this;
+    const { intake } = this.outlet;
     try {
-      const isWary = this.waryFor > 0;
-      if (isWary) this.waryFor--;
-      if (!(isWary ? withoutStack(this.offer) : this.offer())) {
-        this.pass('filtered');
-        return false;
-      }
+      if (intake.wantsSample()) intake.sample(this.reporter.sourceOf(row));
+      const instant = time === undefined ? undefined : row.instantOf(time, intake.zone);
+      const taken = intake.push(this.list, instant, this.timeUnit, this.watchDrop);
+      if (taken === false) this.pass('filtered');
+      if (taken !== true) return taken && this.refuse(taken);
     } catch (error) {
-      this.waryFor = WARY_FOR;
       return this.refuse(() => error);
     }
     this.offered++;
@@ -81,15 +77,7 @@ export class CubeRoute extends Tally {
     return true;
   }
 
-  private readonly offer = (): boolean => {
-    const { row, time } = this;
-    const { intake } = this.outlet;
-    if (intake.wantsSample()) intake.sample(this.reporter.sourceOf(row));
-    const instant = time === undefined ? undefined : row.instantOf(time, intake.zone);
-    return intake.push(this.list, instant, this.timeUnit, this.watchDrop);
-  };
-
-  private findInfinity(): Explain | undefined {
+  private findInfinity(): Refusal | undefined {
     const { numbers } = this.row;
     const field = this.inArithmetic.find(({ column }) => Math.abs(numbers[column]) === Infinity);
     return field && (() => inField(notFinite(numbers[field.column]), `'${field.path}'`));

@@ -1,10 +1,11 @@
 import { parseInteger, type Options } from '../input/options.js';
+import type { Refusal } from '../intake.js';
 import type { AtOnce } from './callbacks.js';
 import type { CubeRoute } from './cube-route.js';
 import { Delivery } from './delivery.js';
 import { planRoutes, type Plan } from './plan.js';
 import { type Id, parseId, RecentIds, type Scope } from './recent-ids.js';
-import type { Explain, Reporter } from './reporter.js';
+import type { Reporter } from './reporter.js';
 import type { Route } from './route.js';
 import { type Field, parseField, Row, UNPARSED } from './row.js';
 import type { FeedState, TargetCounters } from './types.js';
@@ -27,7 +28,7 @@ export class Dispatch {
   private readonly ids: RecentIds;
   private readonly delivery: Delivery;
   // Of the current record.
-  private failure: Explain | undefined = undefined;
+  private failure: Refusal | undefined = undefined;
   private lacksValue = false;
   private scope: Scope | undefined = undefined;
   private id: Id | undefined = undefined;

@@ -2,8 +2,8 @@ import { isWindrowError, rangeError, show, typeError } from '../errors.js';
 import { parsePath, type Path, valueAt } from '../formula/path.js';
 import { isKey, type Key, notAKey } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
+import type { Refusal } from '../intake.js';
 import type { AtOnce } from './callbacks.js';
-import type { Explain } from './reporter.js';
 import { type Field, parseField, type Pick, type Row } from './row.js';
 
 /** Neighbouring numbers past 2^53 are rounded to one, so as keys, items or ids they would pass for each other. */
@@ -58,7 +58,7 @@ export function inField(error: unknown, field: string): unknown {
   return error;
 }
 
-function exactKey(input: unknown): Key | Explain {
+function exactKey(input: unknown): Key | Refusal {
   if (!isKey(input)) return notAKey.bind(undefined, input);
   return input === 0 ? 0 : checkExact(input, 'key');
 }
@@ -86,7 +86,7 @@ export class KeyReader {
   }
 
   /** If a key `mayBeAbsent`, a record with no part of one gives `undefined`. */
-  read(mayBeAbsent: boolean): Key | Record<string, Key> | Explain | undefined {
+  read(mayBeAbsent: boolean): Key | Record<string, Key> | Refusal | undefined {
     if (this.dimensions !== undefined) return this.readDimensions(this.dimensions, mayBeAbsent);
     const found = this.row.get(this.fields[0]);
     return found === undefined && mayBeAbsent ? undefined : exactKey(found);
@@ -105,7 +105,7 @@ export class KeyReader {
   private readDimensions(
     dimensions: readonly string[],
     mayBeAbsent: boolean,
-  ): Record<string, Key> | Explain | undefined {
+  ): Record<string, Key> | Refusal | undefined {
     const parts = this.parts();
     if (mayBeAbsent && parts.every((part) => part === undefined)) return undefined;
     const key: Record<string, Key> = {};

@@ -1,4 +1,5 @@
 import type { Options } from '../input/options.js';
+import type { Refusal } from '../intake.js';
 import { asError, guard, log, optionalFunction, watchPromise } from './callbacks.js';
 import { type Origin, UNPARSED } from './row.js';
 import type { SkipReason } from './types.js';
@@ -9,11 +10,8 @@ export interface FrameText {
   lineOf(cell: number): number;
 }
 
-/** Makes the error for a bad record. Most have no listener, and an error costs as much as several good records. */
-export type Explain = () => unknown;
-
 /** For errors that blame the data. Their stack would say nothing, and is most of their cost. */
-export function withoutStack<T>(work: () => T): T {
+function withoutStack<T>(work: () => T): T {
   const { stackTraceLimit } = Error;
   // Not every engine has this, or lets it be changed.
   if (!stackTraceLimit || !Reflect.set(Error, 'stackTraceLimit', 0)) return work();
@@ -55,7 +53,7 @@ export class Reporter {
     this.invalid(error, source);
   }
 
-  invalidRecord(explain: Explain, origin: Origin): void {
+  invalidRecord(explain: Refusal, origin: Origin): void {
     this.counters.invalid++;
     if (!this.onError) return;
     const error = asError(withoutStack(explain));

@@ -3,11 +3,10 @@ import type { WallClock } from '../input/date-text.js';
 import { wholeOf } from '../input/reading.js';
 import { notATime, type TimeUnit, tryTime } from '../input/time.js';
 import { notAValue, parseItem, tryValue } from '../input/value.js';
-import type { IntakeBatch } from '../intake.js';
+import type { IntakeBatch, Refusal } from '../intake.js';
 import { LIMITS } from '../limits.js';
 import type { Filter } from './filter.js';
 import { checkExact, inField, KeyReader } from './keys.js';
-import type { Explain } from './reporter.js';
 import { type Field, parseField, type Row, type Use } from './row.js';
 import { type Outlet, Tally } from './target.js';
 import type { Unmatched, Watch } from './unmatched.js';
@@ -66,7 +65,7 @@ export class Route extends Tally {
   /** For errors to name. */
   private field = Reads.value;
   /** The usual faults are noted here, since a throw costs as much as several good records. */
-  private fault: Explain | undefined = undefined;
+  private fault: Refusal | undefined = undefined;
 
   constructor(
     readonly reading: Reading,
@@ -95,7 +94,7 @@ export class Route extends Tally {
   }
 
   /** Reads the row without adding it yet. Gives the reason, if it has no value for this route. */
-  stage(): 'filtered' | 'no-value' | Explain | undefined {
+  stage(): 'filtered' | 'no-value' | Refusal | undefined {
     this.staged = this.hasValue = false;
     this.fault = undefined;
     const { filter } = this.reading;
@@ -210,12 +209,12 @@ export class Route extends Tally {
     return this.fail(() => notATime(input, time, this.reading.timeUnit, LIMITS.time));
   }
 
-  private fail(fault: Explain): false {
+  private fail(fault: Refusal): false {
     this.fault = fault;
     return false;
   }
 
-  private blame(fault: Explain): Explain {
+  private blame(fault: Refusal): Refusal {
     const name = FIELD_NAMES[this.field];
     const path = this.reading[name];
     return this.refuse(() => inField(fault(), typeof path === 'string' ? `${name} '${path}'` : name));

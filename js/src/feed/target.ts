@@ -1,7 +1,7 @@
 import type { DropReason } from '../input/batch.js';
-import { INTAKE, type Intake, type RecordIntake } from '../intake.js';
+import { INTAKE, type Intake, type RecordIntake, type Refusal } from '../intake.js';
 import { watchPromise, type OnFailure } from './callbacks.js';
-import type { Explain, Reporter } from './reporter.js';
+import type { Reporter } from './reporter.js';
 import type { Origin } from './row.js';
 import type { TargetCounters } from './types.js';
 
@@ -76,7 +76,7 @@ export class Tally {
     return { events: offered - refused, invalid: invalid + refused, withoutId, skipped: { ...skipped, ...dropped } };
   }
 
-  protected refuse(explain: Explain): Explain {
+  protected refuse(explain: Refusal): Refusal {
     this.hasValue = false;
     this.invalid++;
     return explain;

@@ -1,6 +1,6 @@
 import { show, typeError } from '../errors.js';
 import { lowPartOf } from '../input/reading.js';
-import type { FieldList } from '../intake.js';
+import type { FieldList, Refusal } from '../intake.js';
 import { type Copier, copierOf, put } from './access.js';
 import type { Field, RowFormula } from './fields.js';
 import type { LoadProgram, RowProgram } from './graph.js';
@@ -35,6 +35,7 @@ export class Inputs {
   private copier: Copier | undefined = undefined;
   /** The indexes of the paths that have more steps. */
   private readonly nested: readonly number[];
+  private judged: Float64Array[] = [];
   private readonly missing: Missing;
   /** Whether a number may stand for something other than itself. */
   private readonly checksNumbers: boolean;
@@ -91,22 +92,31 @@ export class Inputs {
   }
 
   /** Call it if `hasText`. The program may have `more` inputs after the fields, which are taken as missing. */
-  refuseText(program: RowProgram, more = 0): void {
-    const { fields, others } = this;
-    const row = new Float64Array(fields.length + more).fill(NaN);
-    row.set(this.row);
-    const isText = row.map((number, i) => {
-      const value = fields[i]?.mode === 'number' && number !== number ? others[i] : undefined;
-      return Number(value !== undefined && numberOf(value) === undefined);
-    });
+  judgeText(program: RowProgram, more = 0): Refusal | undefined {
+    const { fields, numbers, others } = this;
+    if (this.judged[0]?.length !== fields.length + more) {
+      this.judged = [NaN, 0].map((blank) => new Float64Array(fields.length + more).fill(blank));
+    }
+    const [row, isText] = this.judged;
+    for (let i = 0; i < fields.length; i++) {
+      row[i] = numbers[i];
+      const value = fields[i].mode === 'number' && row[i] !== row[i] ? others[i] : undefined;
+      isText[i] = Number(value !== undefined && numberOf(value) === undefined);
+    }
     const refused = program.refusedInput(row, isText);
-    if (refused < 0) return;
+    if (refused < 0) return undefined;
     const [{ owner, path }, value] = [fields[refused], others[refused]];
     const advice = typeof value === 'string' ? ' Write it like "1234.5", or list it in missing.' : '';
-    throw typeError(
-      'WINDROW_INVALID_VALUE',
-      `${owner} needs a number in the field ${show(path.text)}; got ${show(value)}.${advice}`,
-    );
+    return () =>
+      typeError(
+        'WINDROW_INVALID_VALUE',
+        `${owner} needs a number in the field ${show(path.text)}; got ${show(value)}.${advice}`,
+      );
+  }
+
+  refuseText(program: RowProgram): void {
+    const refusal = this.judgeText(program);
+    if (refusal) throw refusal();
   }
 
   private takeNested(record: Fields): void {
