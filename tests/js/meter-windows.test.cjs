@@ -147,6 +147,17 @@ test.each(SEEDS)('the steps of meters that lag behind each other add up to all t
   expect(totals).toEqualToRounding({ a: 7, b: 8, c: 9 });
 });
 
+test('a step is not reported once a late missing value has ended the hold that filled it', () => {
+  const ends = [];
+  const onStep = ({ to }) => ends.push(to);
+  const window = new SlidingWindow({ duration: 10, step: 10, staleAfter: Infinity, stats: ['integral'], onStep });
+  window.push(5, 0);
+  window.advance(25);
+  window.push(null, 15);
+  window.advance(90);
+  expect(ends).toEqual([10, 20]);
+});
+
 describe.each(RULES)('rolling with %j', ({ counter = true, staleAfter }) => {
   const ends = ['right', 'left', 'both', 'neither'].flatMap((closed) => [{ closed }, { closed, center: true }]);
 

@@ -73,8 +73,8 @@ Series::Cell PaneWindow::cellFor(double time) {
 
 bool PaneWindow::add(const Events& one) {
   const bool isTaken = Series::add(one);
-  // If it is too late, its value may still hold, and the next rise still counts from its reading.
-  if (!isTaken && !plan().held.empty()) nextStep_ = std::min(nextStep_, firstFilledStep(firstOpenStep()));
+  // If it is too late, it may still begin or end a hold, and the next rise still counts from its reading.
+  if (!isTaken && !plan().held.empty()) nextStep_ = firstFilledStep(std::min(nextStep_, firstOpenStep()));
   for (std::size_t i = 0; i < plan().spread.size(); ++i) {
     spreadRise(i, one.samples(plan().spread[i].inputs)[0], isTaken);
   }
