@@ -108,6 +108,18 @@ test.each(
   expect(totalOf(formula, rows)).toEqualToRounding(expected);
 });
 
+test('decimal text of any length is the number that JavaScript makes of it', () => {
+  const random = seeded(4);
+  const digits = (most) => Array.from({ length: random.int(1, most) }, () => random.int(0, 9)).join('');
+  const decimal = () => random.pick(['', '', '-']) + digits(9) + random.pick(['', '.', `.${digits(12)}`, 'e-7']);
+  const texts = ['.5', '\u22123', ...Array.from({ length: 3000 }, decimal)];
+  const rows = texts.map((text) => ({ text, number: Number(text.replace('\u2212', '-')) }));
+  expect(totalOf('sum(text - number == 0)', rows, { size: rows.length })).toBe(rows.length);
+  for (const x of ['.', '1.2.3', '0x10', '1,5', 'Infinity']) {
+    expect(() => totalOf('sum(x)', [{ x }])).toBeRefused('INVALID_VALUE');
+  }
+});
+
 test('a text in missing is no value, with spaces around it or as a number too', () => {
   const rows = [{ x: ' - ' }, { x: -999 }, { x: '-999' }, { x: 4 }];
   expect(totalOf('mean(x)', rows, { missing: ['-', '-999'] })).toBe(4);

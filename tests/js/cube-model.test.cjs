@@ -1,7 +1,8 @@
 // A cube of many measures over several columns, against recomputation from the rows that it should hold.
 const { Cube, KeyedWindow, memoryUsage, restore } = require('windrow');
-require('./support/matchers.cjs');
+const { thrownBy } = require('./support/matchers.cjs');
 const { seeded } = require('./support/random.cjs');
+const { pack, unpack } = require('./support/snapshot-bytes.cjs');
 const { MERGEABLE, PAIRS, QUANTILES, RATES, without } = require('./support/stat-names.cjs');
 
 const T = Date.UTC(2025, 2, 3);
@@ -35,7 +36,10 @@ const rank = (value) => ['9', '10', 'p', 'q', 'x', null].indexOf(value);
 
 function groupsOf(records, by) {
   const groups = new Map();
-  for (const record of records) groups.set(keyOf(record, by), [...(groups.get(keyOf(record, by)) ?? []), record]);
+  for (const record of records) {
+    const key = keyOf(record, by);
+    if (!groups.get(key)?.push(record)) groups.set(key, [record]);
+  }
   const order = ([a], [b]) => by.map((name) => rank(a[name]) - rank(b[name])).find(Boolean) ?? 0;
   return [...groups.values()].sort(order);
 }
@@ -49,8 +53,11 @@ function checkRow(row, records, options, where) {
   }
 }
 
-const lastOfEachKey = (records, size) =>
-  records.filter((record, i) => records.slice(i).filter((it) => keyOf(it) === keyOf(record)).length <= size);
+function lastOfEachKey(records, size) {
+  const held = new Set(groupsOf(records, DIMENSIONS).flatMap((group) => group.slice(-size)));
+  return records.filter((record) => held.has(record));
+}
+
 const byEvent = (records, now, span) => records.filter(({ at }) => at > now - span);
 const byPane = (records, now, span) => records.filter(({ at }) => at >= (Math.floor(now / 500) + 1) * 500 - span);
 const OF_PANES = [...MERGEABLE, 'histogram'];
@@ -234,3 +241,32 @@ test('topK gives its texts back after many others have come and gone, and after 
   merged.merge(restore(cube.snapshot()));
   for (const it of [cube, merged]) expect(it.total()).toEqual({ top: [{ value: '/cart', count: 5 }], users: 10 });
 });
+
+test.each([{ duration: 3000 }, { duration: 3000, step: 500 }, { gap: 400 }, { tiers: { '1s': '1h' } }])(
+  'a snapshot with %j whose formulas or state are damaged is refused, or opens as a cube that works',
+  (options) => {
+    const random = seeded(13);
+    const measures = { a: 'std(a * w) / count()', b: 'sum(rise(w)) + last(b, a)', c: 'approxP50(b)' };
+    const cube = new Cube({ ...options, time: 'at', filter: 'b > 1', dimensions: { big: 'a > 0' }, measures });
+    const records = recordsOf(random, 60);
+    cube.pushMany(records.slice(0, 40));
+    const parts = unpack(cube.snapshot());
+    const formulasAt = parts.header.indexOf('std(');
+    const outcomes = new Set();
+    for (let i = 0; i < 150; i++) {
+      const [state, header] = [Buffer.from(parts.state), [...parts.header]];
+      if (i % 2) state[random.int(0, state.length - 1)] ^= 1 << random.int(0, 7);
+      else header[formulasAt + random.int(0, 70)] = random.pick('abw12+*,() ');
+      let opened;
+      const error = thrownBy(() => {
+        opened = restore(pack({ ...parts, header: header.join(''), state }));
+        opened.pushMany(records.slice(40));
+        opened.rows();
+      });
+      opened?.dispose();
+      if (error) expect(error.code).toMatch(/^WINDROW_/);
+      outcomes.add(opened ? 'opened' : error.code);
+    }
+    expect([...outcomes].sort()).toEqual(['WINDROW_BAD_SNAPSHOT', 'opened']);
+  },
+);

@@ -1,6 +1,7 @@
 // What a field's value is to a program, which knows only doubles. NaN is a missing value.
 import { lowPartOf, wholeOf } from '../input/reading.js';
 import { codeOf } from '../input/item-code.js';
+import { tryValue } from '../input/value.js';
 
 /**
  * How a value is read, which depends on what the formula does with it.
@@ -11,8 +12,9 @@ import { codeOf } from '../input/item-code.js';
  */
 export type Mode = 'number' | 'compared' | 'item' | 'low';
 
-const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const SPACE = 0x20;
+const POINT = 0x2e;
+const ZERO = 0x30;
 const NINE = 0x39;
 const TILDE = 0x7e;
 
@@ -24,18 +26,30 @@ export function isBlank(text: string): boolean {
   return !(first > SPACE && first <= TILDE) && text.trim() === '';
 }
 
-function numberOfText(text: string): number | undefined {
-  // All else that `Number` takes starts with a blank, or has a letter first or second: '', 'Infinity', '0x1f'.
-  const first = text.charCodeAt(0);
-  let number = first > SPACE && first <= NINE && !(text.charCodeAt(1) > NINE) ? Number(text) : NaN;
-  if (Number.isNaN(number)) {
-    const trimmed = text.trim();
-    if (first > NINE && first <= TILDE) return WORDS.get(trimmed);
-    const decimal = trimmed.replaceAll('\u2212', '-');
-    if (!DECIMAL.test(decimal)) return WORDS.get(trimmed);
-    number = Number(decimal);
+/** Up to 15 digits and a point, or else NaN. `Number` takes several times as long. */
+function shortDecimalOf(text: string): number {
+  let whole = 0;
+  let scale = 0;
+  let digits = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code >= ZERO && code <= NINE && ++digits <= 15) {
+      whole = 10 * whole + (code - ZERO);
+      scale *= 10;
+    } else if (code === POINT && scale === 0) scale = 1;
+    else return NaN;
   }
-  return Number.isFinite(number) ? number : undefined;
+  // Both sides are exact, so the one division rounds correctly.
+  return digits > 0 ? whole / (scale || 1) : NaN;
+}
+
+function numberOfText(text: string): number | undefined {
+  const first = text.charCodeAt(0);
+  if (first > NINE && first <= TILDE) return 'tTfFN'.includes(text[0]) ? WORDS.get(text.trim()) : undefined;
+  const short = shortDecimalOf(text);
+  if (short === short) return short;
+  const number = tryValue(text);
+  return Number.isFinite(number) ? (number as number) : WORDS.get(text.trim());
 }
 
 /** Unlike instanceof, this also knows the dates of other realms. */
@@ -81,7 +95,7 @@ export class Missing {
   private readonly values: ReadonlySet<unknown>;
 
   constructor(texts: readonly string[] = []) {
-    const numbers = texts.filter((text) => DECIMAL.test(text)).map(Number);
+    const numbers = texts.map(tryValue).filter(Number.isFinite);
     this.hasNumbers = numbers.length > 0;
     this.values = new Set([...texts.map((text) => text.trim()), ...numbers]);
   }
