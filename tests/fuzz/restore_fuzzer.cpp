@@ -128,6 +128,16 @@ bool mayHoldHugeCount(const Bytes& state) {
   return false;
 }
 
+/// From the earliest to the latest `now` of any key, or else 0.
+engine::Span clocksOf(Stream& stream) {
+  engine::Span clocks{kInfinity, stream.shared().now};
+  for (const Slot slot : liveSlots(stream)) {
+    const double now = stream.slots()[slot].now();
+    if (std::isfinite(now)) clocks = {std::min(clocks.from, now), std::max(clocks.to, now)};
+  }
+  return std::isfinite(clocks.to) ? clocks : engine::Span{0, 0};
+}
+
 void use(Stream& stream, const Snapshot& given) {
   const engine::Settings& settings = stream.settings();
   readEverything(stream);
@@ -135,8 +145,9 @@ void use(Stream& stream, const Snapshot& given) {
   const auto twin = load(settings, saved);
   require(save(*twin) == saved, "a save loads as the same state");
 
-  const double start = std::isfinite(stream.shared().now) ? stream.shared().now : 0;
-  if (std::abs(start) > timeLimit(settings)) return;
+  const auto [earliest, start] = clocksOf(stream);
+  // A key that holds a value has a step for all the time by which it lags.
+  if (std::abs(start) > timeLimit(settings) || (settings.reportsSteps && start - earliest > 5000)) return;
   Feed feed(given.state.size(), start);
   feed.pushInto(stream, 20);
   try {
