@@ -102,15 +102,15 @@ TEST(Program, TheMostRegistersFit) {
   EXPECT_EQ(results, (std::array<double, 5>{4097, 4098, 4099, 4100, 4101}));
 }
 
-TEST(Program, ACopyIsRecognisedAndMayBeSkipped) {
+TEST(Program, AnOutputMayBeAnInputOrAConstant) {
   const Program program = parsed({1, 1, 0, 7, code(Op::kOutput), 0, 0, 0, 0, code(Op::kOutput), 0, 1, 1, 1});
-  EXPECT_EQ(program.copiedInput(0), 0);
-  EXPECT_EQ(program.copiedInput(1), -1);
   const std::array<double, 3> column{1, 2, 3};
+  std::array<double, 3> copy{};
   std::array<double, 3> sevens{};
   const double* in = column.data();
-  const std::array<double*, 2> out{nullptr, sevens.data()};
+  const std::array<double*, 2> out{copy.data(), sevens.data()};
   program.run(&in, out.data(), 3);
+  EXPECT_EQ(copy, column);
   EXPECT_EQ(sevens, (std::array<double, 3>{7, 7, 7}));
 }
 

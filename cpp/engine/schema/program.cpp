@@ -176,8 +176,7 @@ std::optional<Program> Program::parse(std::span<const double> code) {
       instruction.operands[i] = operand;
     }
     if (instruction.op == Op::kOutput) {
-      instruction.target = static_cast<std::uint32_t>(program.results_.size());
-      program.results_.push_back(instruction.operands[0]);
+      instruction.target = program.outputs_++;
     } else {
       if (!isIndex(code[1], program.registers_)) return std::nullopt;
       instruction.target = static_cast<std::uint32_t>(code[1]);
@@ -213,7 +212,6 @@ void Program::runPairs(const double* const* in, double* const* out, std::size_t 
     return {&formulas::scratch[(operand - firstRegister_) * rows], ~std::size_t{0}};
   };
   for (const auto& [op, target, operands] : instructions_) {
-    if (op == Op::kOutput && out[target] == nullptr) continue;
     double* to = op == Op::kOutput ? out[target] + start : &formulas::scratch[target * rows];
     formulas::applyToPairs(op, operandOf(operands[0]), operandOf(operands[1]), operandOf(operands[2]), to, rows);
   }
@@ -230,7 +228,7 @@ void Program::run(const double* const* in, double* const* out, std::size_t rows)
   if (row == rows) return;
   interpret([&](std::uint32_t input) { return in[input][row]; },
             [&](const Instruction& instruction, double a) {
-              if (instruction.op == Op::kOutput && out[instruction.target] != nullptr) out[instruction.target][row] = a;
+              if (instruction.op == Op::kOutput) out[instruction.target][row] = a;
             });
 }
 

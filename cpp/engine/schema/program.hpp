@@ -57,15 +57,10 @@ class Program {
   static std::optional<Program> parse(std::span<const double> code);
 
   std::size_t inputs() const { return inputs_; }
-  std::size_t outputs() const { return results_.size(); }
-  bool empty() const { return results_.empty(); }
+  std::size_t outputs() const { return outputs_; }
+  bool empty() const { return outputs_ == 0; }
 
-  /// The input that an output merely copies, or -1.
-  int copiedInput(std::size_t output) const {
-    return results_[output] < inputs_ ? static_cast<int>(results_[output]) : -1;
-  }
-
-  /// Each of `in` and `out` is a column of `rows` values, and no output overlaps an input. A null output is skipped.
+  /// Each of `in` and `out` is a column of `rows` values, and no output overlaps an input.
   void run(const double* const* in, double* const* out, std::size_t rows) const noexcept;
 
   /// For one row, whose values lie side by side.
@@ -87,13 +82,12 @@ class Program {
   void runPairs(const double* const* in, double* const* out, std::size_t start, std::size_t rows) const;
 
   std::uint32_t inputs_ = 0;
+  std::uint32_t outputs_ = 0;
   std::uint32_t firstRegister_ = 0;
   std::uint32_t registers_ = 0;
   /// Each is there twice, to fill a vector.
   std::vector<double> constants_;
   std::vector<Instruction> instructions_;
-  /// The operand of each output.
-  std::vector<std::uint32_t> results_;
 };
 
 }  // namespace windrow::engine
