@@ -20,7 +20,7 @@ std::size_t bytesBehind(void* block) {
 
 void* allocate(std::size_t alignment, std::size_t bytes) {
   void* block = memalign(alignment, bytes);
-  if (block == nullptr && windrow::engine::heap::relieve()) block = memalign(alignment, bytes);
+  if (block == nullptr && windrow::engine::heap::freeReserve()) block = memalign(alignment, bytes);
   if (block == nullptr) throw std::bad_alloc();
   windrow::engine::heap::noteAllocated(bytesBehind(block));
   return block;

@@ -109,5 +109,19 @@ TEST(Snapshot, IsRefusedWithAClockThatDoesNotFitItsEvents) {
   });
 }
 
+TEST(Snapshot, IsRefusedWithAValueThatHoldsFromAnImpossibleTime) {
+  Settings settings;
+  settings.duration = settings.step = 10;
+  settings.wanted = {{statisticNamed("integral")}};
+  Stream stream(settings, engine::catalog(), nowhere());
+  push(stream, 0, {1, 5, 0});
+  for (const double time : {kNaN, kInfinity, 1e300}) {
+    Snapshot damaged = save(stream);
+    // After the time of the pane's last value come its area in two parts, the time held, and the next step.
+    std::memcpy(&damaged.state[damaged.state.size() - 5 * sizeof time], &time, sizeof time);
+    EXPECT_THROW(load(settings, damaged), BadSnapshot) << time;
+  }
+}
+
 }  // namespace
 }  // namespace windrow::test

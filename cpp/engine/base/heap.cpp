@@ -61,7 +61,7 @@ bool has(double bytes) {
   if (bytes > INT32_MAX - kSlack) return false;
   const auto wanted = static_cast<std::size_t>(bytes);
   if (canAllocate(wanted + kSlack)) return true;
-  relieve();
+  freeReserve();
   return canAllocate(wanted);
 }
 
@@ -69,7 +69,7 @@ void prove(double bytes) {
   if (!has(bytes)) throw std::bad_alloc();
 }
 
-bool relieve() {
+bool freeReserve() {
   const std::size_t kept = mayDrawOnReserve ? 0 : owed();
   exhaustedAt = usedBytes;
   if (reserveBytes <= kept) return false;

@@ -18,7 +18,7 @@ bool has(double bytes);
 void prove(double bytes);
 
 /// For an allocator that has failed: frees what it can of the reserve, and says whether to try again.
-bool relieve();
+bool freeReserve();
 
 /// Memory kept for work that is accepted now and done later, whatever others allocate in between. All reservations
 /// share one block, the reserve, which is given up only if such work finds nothing else free.

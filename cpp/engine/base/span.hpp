@@ -12,6 +12,9 @@ namespace windrow::engine {
 /// A stretch of time. Which of its ends belong to it depends on the kind of series.
 using Span = TimeSpan;
 
+/// No time that a caller can give is further from the epoch.
+inline constexpr double kFarthestTime = 1e16;
+
 /// The greatest double that is less than a time. An infinite one stays as it is.
 inline double justBefore(double time) {
   if (time == 0) return -std::numeric_limits<double>::denorm_min();

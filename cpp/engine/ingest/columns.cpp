@@ -97,13 +97,9 @@ class Deriver {
         noteLate(i, isReading);
       } else if (isReading) [[likely]] {
         const CounterReading reading{readings[i], lows != nullptr && !std::isnan(lows[i]) ? lows[i] : 0};
-        if (last.time == -kInfinity || time >= last.time + settings_.staleAfter) [[unlikely]] {
-          last.base = reading;
-        } else {
-          rises[i] = counter.rule.advance(last.base, reading);
-          if (since != nullptr) since[i] = last.time;
-        }
-        last.time = time;
+        const double before = last.time;
+        rises[i] = last.riseTo(reading, time, counter.rule, settings_.staleAfter);
+        if (since != nullptr && !isMissing(rises[i])) since[i] = before;
       }
     }
   }

@@ -25,7 +25,7 @@ Answer::Answer(const Plan& plan, const Question& question, std::size_t groups, B
       requests_(plan.requestsFor(question.wanted)),
       program_(parseProgram(question.program, requests_.size())),
       format_(requests_, program_, question.withBounds),
-      ranks_(!question.order.empty() || (question.spans != Question::kWhole && groups > 1)),
+      isRanked_(!question.order.empty() || (question.spans != Question::kWhole && groups > 1)),
       row_(format_.width()),
       toCells_(appendBytes, &cells_) {
   const auto isSound = [&](const Question::Order& it) {
@@ -64,7 +64,7 @@ bool Answer::precedes(const double* a, const double* b) const {
 ByteWriter* Answer::offer() {
   format_.runProgram(row());
   if (question_.condition >= 0 && !(std::abs(RowFormat::resultsIn(row())[question_.condition]) > 0)) return nullptr;
-  if (!ranks_) {
+  if (!isRanked_) {
     if (count_ >= question_.limit) return nullptr;
     if (++count_ > kMostRows) throw TooManyRows{};
     out_.f64s(row_);

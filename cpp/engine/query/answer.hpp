@@ -46,7 +46,7 @@ class Answer {
   std::vector<Request> requests_;
   Program program_;
   RowFormat format_;
-  bool ranks_;
+  bool isRanked_;
   double count_ = 0;
   std::vector<double> row_;
 

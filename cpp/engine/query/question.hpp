@@ -40,18 +40,18 @@ struct Question {
   /// So many groups at the end get no rows, and only bear on the default range and on exactness.
   std::size_t hiddenGroups = 0;
 
-  /// The result that must be true of a row, or -1.
-  int condition = -1;
-  double limit = kInfinity;
-  /// Whether a row needs events, or a share of a stretch.
-  bool skipsEmpty = false;
-
   /// It may be later than the stream's, and moves nothing.
   double now = -kInfinity;
   /// How much of the past to read, unless it is 0.
   double last = 0;
   /// See `WindowQuery`.
   bool endsBeforeNow = false;
+
+  /// Whether a row needs events, or a share of a stretch.
+  bool skipsEmpty = false;
+  /// The result that must be true of a row, or -1.
+  int condition = -1;
+  double limit = kInfinity;
 
   // The rest is for histories. A length is in months, unless those are 0, and an origin is a wall time.
 
@@ -70,16 +70,17 @@ struct Question {
 
   int spans = kWhole;
   double points = 200;
-  bool byAge = false;
   double every = 0;
   double everyMonths = 0;
   double origin = 0;
   /// How many cells of `every` each row covers.
   double over = 1;
-  /// Whether rows are whole cells, and by default start at that of the oldest event.
-  bool byCalendar = false;
   /// How many of each group's latest spans to give.
   double latest = kInfinity;
+  /// Whether `points` widen with age.
+  bool byAge = false;
+  /// Whether rows are whole cells, and by default start at that of the oldest event.
+  bool byCalendar = false;
   /// Without `skipsEmpty`: whether a group needs something in the range, or a value to fill it with.
   bool skipsEmptyGroups = false;
   bool fillsPrevious = false;

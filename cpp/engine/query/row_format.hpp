@@ -24,7 +24,6 @@ class RowFormat {
   RowFormat(std::span<const Request> requests, const Program& program, bool withBounds = false)
       : requests_(requests), program_(program), withBounds_(withBounds) {}
 
-  std::span<const Request> requests() const { return requests_; }
   std::size_t results() const { return requests_.size() + program_.outputs(); }
   /// Without its lists.
   std::size_t width() const { return indexOf(RowColumn::kResults) + results() + (withBounds_ ? Bounds::kNumbers : 0); }

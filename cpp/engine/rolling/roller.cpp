@@ -1,12 +1,12 @@
 #include "engine/rolling/roller.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "engine/base/missing.hpp"
 #include "engine/rolling/decaying.hpp"
 #include "engine/rolling/windowing.hpp"
+#include "engine/series/key_state.hpp"
 
 namespace windrow::engine {
 namespace {
@@ -80,21 +80,15 @@ void Roller::removeLateReadings() {
 void Roller::turnReadingsIntoRises() {
   const Settings& settings = plan_.settings;
   table_.forEachRun(0, table_.rows.size, [&](const Table::Run& group) {
-    CounterReading base{kNaN};
-    double last = 0;
+    KeyState::LastReading last;
     for (std::size_t row = group.from; row < group.to; ++row) {
       const double time = times_ ? times_[row] : 0;
       if (since_) since_[row] = time;
       if (std::isnan(values_[row])) continue;
       const CounterReading reading{values_[row], lows_ ? lows_[row] : 0};
-      if (std::isnan(base.value) || time - last >= settings.staleAfter) {
-        values_[row] = missing();
-        base = reading;
-      } else {
-        values_[row] = settings.counters[0].rule.advance(base, reading);
-        if (since_) since_[row] = last;
-      }
-      last = time;
+      const double before = last.time;
+      values_[row] = last.riseTo(reading, time, settings.counters[0].rule, settings.staleAfter);
+      if (since_ && !isMissing(values_[row])) since_[row] = before;
     }
   });
 }

@@ -98,10 +98,10 @@ class Windowing final : public RowMethod {
         if (request.field != field) continue;
         double* out = resultsOf(request) + from;
         // Rates come out as totals, which `divideRates` finishes.
-        Reading reading{0, 1};
+        ReadContext context{0, 1};
         for (std::size_t i = 0; i < count; ++i) {
-          reading.count = counts[i];
-          out[i] = request.statistic->finalize(&aggregates[i * doubles], request, reading);
+          context.count = counts[i];
+          out[i] = request.statistic->finalize(&aggregates[i * doubles], request, context);
         }
       }
     }
@@ -177,12 +177,12 @@ class Windowing final : public RowMethod {
       }
       head_ = head;
       tail_ = tail;
-      const Reading reading{values_.counts()[i], 1, tail > head ? rows.values[tail - 1] : missing(),
-                            mins != nullptr ? mins[i] : kNaN, maxes != nullptr ? maxes[i] : kNaN};
+      const ReadContext context{values_.counts()[i], 1, tail > head ? rows.values[tail - 1] : missing(),
+                                mins != nullptr ? mins[i] : kNaN, maxes != nullptr ? maxes[i] : kNaN};
       for (const Request& request : plan_.requests) {
         if (!follows(request)) continue;
-        resultsOf(request)[i] = request.stretches() ? request.statistic->finalize(&held, request, reading)
-                                                    : trackers_[request.field->index]->read(request, reading);
+        resultsOf(request)[i] = request.stretches() ? request.statistic->finalize(&held, request, context)
+                                                    : trackers_[request.field->index]->read(request, context);
       }
     }
   }

@@ -134,7 +134,7 @@ class EventWindow final : public Window {
   /// Once its value has been replaced, the newest event stays out of the flat followers, and joins them at each read.
   bool leavesOutNewest_ = false;
   /// Chooses the cursor to replace, once there are as many as there may be.
-  std::uint16_t cursorDice_ = 0;
+  std::uint16_t cursorRandom_ = 0;
   /// No flat follower or cursor has looked at the log from here on.
   Position seen_ = 0;
   /// Null while there are none.

@@ -33,8 +33,8 @@ Cursor* EventWindow::cursorFor(double span, double start) {
       // Cursors take memory in step with the window. Past that one goes at random: in turn, each would go just before
       // a round of spans came back to it.
       const std::size_t most = std::clamp<std::size_t>(log_.size() / 256, 32, 256);
-      cursorDice_ = static_cast<std::uint16_t>(cursorDice_ * 25'173U + 13'849U);
-      const std::size_t place = cursors_.size() < most ? cursors_.size() : cursors_.size() * cursorDice_ >> 16U;
+      cursorRandom_ = static_cast<std::uint16_t>(cursorRandom_ * 25'173U + 13'849U);
+      const std::size_t place = cursors_.size() < most ? cursors_.size() : cursors_.size() * cursorRandom_ >> 16U;
       if (place == cursors_.size()) cursors_.emplace_back();
       found = cursors_.begin() + static_cast<std::ptrdiff_t>(place);
       found->span = span;
@@ -161,7 +161,7 @@ double EventWindow::numberOf(const View& view, const Field& field) const {
 Contents EventWindow::read(const WindowQuery& query, double* out) {
   const View view = viewFor(query);
   Contents contents{view.events};
-  Reading reading{view.events, shared_.secondsOf(covered(view.span), query.last)};
+  ReadContext context{view.events, shared_.secondsOf(covered(view.span), query.last)};
   const Field* counted = nullptr;
   const Field* clamping = nullptr;
 
@@ -179,18 +179,18 @@ Contents EventWindow::read(const WindowQuery& query, double* out) {
   for (const Request& request : query.requests) {
     if (request.missing != counted) {
       counted = request.missing;
-      reading.count = view.events - (counted != nullptr ? numberOf(view, *counted) : 0);
+      context.count = view.events - (counted != nullptr ? numberOf(view, *counted) : 0);
     }
     const Field* field = request.has(kHasBuckets) ? nullptr : request.field;
     if (request.has(kOfOneSeries)) {
-      reading.newest = view.head != log_.tail() ? *log_.at(log_.tail() - 1).column(request.inputs.x) : kNaN;
+      context.newest = view.head != log_.tail() ? *log_.at(log_.tail() - 1).column(request.inputs.x) : kNaN;
     }
     if (Follower* tracker = field != nullptr ? trackerFor(view, *field) : nullptr) {
       if (request.has(kIsClampedToExtremes) && std::exchange(clamping, field) != field) {
-        reading.min = numberOf(view, *plan().basics[request.inputs.x].min);
-        reading.max = numberOf(view, *plan().basics[request.inputs.x].max);
+        context.min = numberOf(view, *plan().basics[request.inputs.x].min);
+        context.max = numberOf(view, *plan().basics[request.inputs.x].max);
       }
-      *out++ = tracker->read(request, reading);
+      *out++ = tracker->read(request, context);
       continue;
     }
     if (field != nullptr && field != scratch.field) {
@@ -200,7 +200,7 @@ Contents EventWindow::read(const WindowQuery& query, double* out) {
       collect(view, *field, scratch.aggregate.data());
       contents.hasShare |= request.stretches() && hasShare(*field, scratch.aggregate.data());
     }
-    *out++ = request.statistic->finalize(scratch.aggregate.data(), request, reading);
+    *out++ = request.statistic->finalize(scratch.aggregate.data(), request, context);
   }
   return contents;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "engine/state/plan.hpp"
@@ -19,6 +20,17 @@ struct KeyState {
   struct LastReading {
     CounterReading base{kNaN};
     double time = -kInfinity;
+
+    /// Moves on to a reading that is not late, and gives its rise. That is missing for the first, and after a stale
+    /// one.
+    double riseTo(CounterReading reading, double at, const CounterRule& rule, double staleAfter) {
+      const double before = std::exchange(time, at);
+      if (before == -kInfinity || at >= before + staleAfter) [[unlikely]] {
+        base = reading;
+        return missing();
+      }
+      return rule.advance(base, reading);
+    }
   };
 
   static bool isNeededBy(const Plan& plan) {
@@ -67,8 +79,5 @@ struct KeyState {
 inline void keepLater(Timed& kept, const Timed& offered) {
   if (offered.time >= kept.time) kept = offered;
 }
-
-/// No time that a caller can give is further from the epoch.
-inline constexpr double kFarthestTime = 1e16;
 
 }  // namespace windrow::engine

@@ -36,7 +36,7 @@ class Slots {
   /// A slot that has no series gives an empty one, which must not be changed.
   Series& operator[](Slot slot) const { return has(slot) ? *places_[slot].series : *blank_; }
   /// For what is the same of every key's.
-  const Series& any() const { return blank_ ? *blank_ : *places_[0].series; }
+  Series& any() const { return blank_ ? *blank_ : *places_[0].series; }
   /// Gives the slot a series if it has none. Call `schedule` after changing it.
   Series& open(Slot slot) { return places_[slot].series ? *places_[slot].series : openNew(slot); }
 

@@ -11,7 +11,7 @@
 
 namespace windrow::engine {
 
-struct Reading;
+struct ReadContext;
 struct Request;
 
 namespace kernels {
@@ -82,7 +82,7 @@ class Follower {
     evict(Samples::of(leaving));
   }
   virtual void replaceNewest(const Sample& sample, const Sample& replaced) { slide(sample, replaced); }
-  virtual double read(const Request& /*request*/, const Reading& /*reading*/) { return kNaN; }
+  virtual double read(const Request& /*request*/, const ReadContext& /*context*/) { return kNaN; }
   /// Its state, if that is also the aggregate of the accumulator's part.
   virtual const void* asPart() const { return nullptr; }
 };

@@ -15,7 +15,7 @@ struct Kernel;
 }  // namespace kernels
 
 /// What a statistic may know beyond its aggregate. Past `seconds`, only one key's window of events fills it in.
-struct Reading {
+struct ReadContext {
   /// Values that are not missing.
   double count;
   /// What rates divide by.
@@ -59,11 +59,11 @@ struct WholeLog {
   /// What rates divide by, in milliseconds.
   double elapsed;
 
-  Reading reading() const { return {static_cast<double>(static_cast<std::size_t>(tail - head)), elapsed / 1000}; }
+  ReadContext context() const { return {static_cast<double>(static_cast<std::size_t>(tail - head)), elapsed / 1000}; }
 };
 
 struct Statistic {
-  using Finalize = double (*)(const void* part, const Request&, const Reading&);
+  using Finalize = double (*)(const void* part, const Request&, const ReadContext&);
   using TryAggregate = bool (*)(Follower*, const WholeLog&, void* aggregate);
   using OfDecay = double (*)(const Decayed&, const Settings&);
 
@@ -80,7 +80,7 @@ struct Statistic {
 
   const char* name;
   unsigned traits;
-  /// Null if a `Reading` is all that it needs.
+  /// Null if a `ReadContext` is all that it needs.
   const Accumulator* accumulator;
   Finalize finalize;
   /// For `tryReadStacks`, which has these inlined. Null unless its accumulator is flat.

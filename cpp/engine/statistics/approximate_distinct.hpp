@@ -30,7 +30,7 @@ class HyperLogLogPart final : public SketchPart<HyperLogLog<double>> {
     }
   }
 
-  static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
+  static double finalize(const void* part, const Request& request, const ReadContext& /*context*/) {
     return static_cast<const HyperLogLogPart*>(request.field->part)->sketch.finalize(of(part));
   }
 };
@@ -42,7 +42,7 @@ class SlidingDistinctFollower final : public Tracker<SlidingDistinctFollower> {
   void add(double x) { distinct_.insert(x); }
   void remove(double x) { distinct_.erase(x); }
   double roomFor(std::size_t more) const override { return distinct_.roomFor(more); }
-  double read(const Request& /*request*/, const Reading& /*reading*/) override { return distinct_.estimate(); }
+  double read(const Request& /*request*/, const ReadContext& /*context*/) override { return distinct_.estimate(); }
 
  private:
   SlidingDistinct<double> distinct_;

@@ -76,7 +76,7 @@ class QuantileSketchPart final : public SketchPart<PackableSketch> {
     }
   }
 
-  static double finalize(const void* part, const Request& request, const Reading& /*reading*/) {
+  static double finalize(const void* part, const Request& request, const ReadContext& /*context*/) {
     return PackableSketch{
         {static_cast<const QuantileSketchPart*>(request.field->part)->sketch.scale, request.parameter}}
         .finalize(of(part));
@@ -97,8 +97,8 @@ class QuantileSketchFollower final : public Tracker<QuantileSketchFollower> {
     return most <= static_cast<double>(buckets.capacity()) ? 0 : 4 * most * sizeof(LogHistogram::Bucket) + 64;
   }
 
-  double read(const Request& request, const Reading& reading) override {
-    return QuantileSketch{scale_, request.parameter}.estimate(histogram_, reading.min, reading.max);
+  double read(const Request& request, const ReadContext& context) override {
+    return QuantileSketch{scale_, request.parameter}.estimate(histogram_, context.min, context.max);
   }
 
  private:

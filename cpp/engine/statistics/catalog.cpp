@@ -131,7 +131,7 @@ struct StacksReader {
     if ((wanted >> kIndex & 1U) != 0) {
       Request request{};
       request.settings = &plan.settings;
-      out[plan.placeOf[kIndex].result] = kFinalize(aggregate, request, window.reading());
+      out[plan.placeOf[kIndex].result] = kFinalize(aggregate, request, window.context());
     }
     if constexpr (!std::has_single_bit(kBits)) finalize<kBits&(kBits - 1)>(wanted, aggregate);
   }

@@ -6,32 +6,34 @@
 /// Statistics that use the count and the time which every window and row knows, so their aggregates need neither.
 namespace windrow::engine {
 
-inline double perSecond(double total, const Reading& reading) {
-  return reading.seconds > 0 ? total / reading.seconds : kNaN;
+inline double perSecond(double total, const ReadContext& context) {
+  return context.seconds > 0 ? total / context.seconds : kNaN;
 }
 
 struct CountedMean : Sum {
-  static double finalize(const Aggregate& a, const Reading& reading) { return Sum::finalize(a) / reading.count; }
+  static double finalize(const Aggregate& a, const ReadContext& context) { return Sum::finalize(a) / context.count; }
 };
 
 struct SumRate : Sum {
-  static double finalize(const Aggregate& a, const Reading& reading) { return perSecond(Sum::finalize(a), reading); }
+  static double finalize(const Aggregate& a, const ReadContext& context) {
+    return perSecond(Sum::finalize(a), context);
+  }
 };
 
 template <Aggregation A>
 struct NaNOfNothing : A {
-  static double finalize(const typename A::Aggregate& a, const Reading& reading) {
-    return reading.count > 0 ? A::finalize(a) : kNaN;
+  static double finalize(const typename A::Aggregate& a, const ReadContext& context) {
+    return context.count > 0 ? A::finalize(a) : kNaN;
   }
 };
 
-inline double countOf(const Reading& reading) { return reading.count; }
-inline double rateOf(const Reading& reading) { return perSecond(reading.count, reading); }
+inline double countOf(const ReadContext& context) { return context.count; }
+inline double rateOf(const ReadContext& context) { return perSecond(context.count, context); }
 
-template <double (*kFrom)(const Reading&)>
+template <double (*kFrom)(const ReadContext&)>
 constexpr Statistic counted(const char* name, unsigned traits = 0) {
   return {name, kMerges | kTakesItems | traits, nullptr,
-          [](const void*, const Request&, const Reading& reading) { return kFrom(reading); }};
+          [](const void*, const Request&, const ReadContext& context) { return kFrom(context); }};
 }
 
 }  // namespace windrow::engine

@@ -107,14 +107,15 @@ consteval Accumulator flatAccumulator() {
 template <Aggregation A>
 inline constexpr Accumulator kFlatAccumulator = flatAccumulator<A>();
 
-/// An aggregation may have a `ddof` member, and a `finalize` that also takes a `Reading`.
+/// An aggregation may have a `ddof` member, and a `finalize` that also takes a `ReadContext`.
 template <class A>
-[[gnu::always_inline]] inline double finalizeFlat(const void* part, const Request& request, const Reading& reading) {
+[[gnu::always_inline]] inline double finalizeFlat(const void* part, const Request& request,
+                                                  const ReadContext& context) {
   const auto& aggregate = *static_cast<const typename A::Aggregate*>(part);
   A a;
   if constexpr (requires { a.ddof; }) a.ddof = request.settings->ddof;
-  if constexpr (requires { a.finalize(aggregate, reading); }) {
-    return a.finalize(aggregate, reading);
+  if constexpr (requires { a.finalize(aggregate, context); }) {
+    return a.finalize(aggregate, context);
   } else {
     return a.finalize(aggregate);
   }

@@ -49,7 +49,7 @@ class FrequencyPart final : public OwningPart<CountTable> {
     writeMostFrequent(of(from), static_cast<std::size_t>(k), 2, writer);
   }
 
-  static double finalize(const void* part, const Request& /*request*/, const Reading& /*reading*/) {
+  static double finalize(const void* part, const Request& /*request*/, const ReadContext& /*context*/) {
     return static_cast<double>(of(part).size());
   }
 };
@@ -59,7 +59,7 @@ class FrequencyFollower final : public Tracker<FrequencyFollower> {
   void add(double x) { counts_.adjust(identityOf(x), 1); }
   void remove(double x) { counts_.adjust(identityOf(x), -1); }
   double roomFor(std::size_t more) const override { return counts_.roomFor(more); }
-  double read(const Request& /*request*/, const Reading& /*reading*/) override {
+  double read(const Request& /*request*/, const ReadContext& /*context*/) override {
     return static_cast<double>(counts_.size());
   }
   const void* asPart() const override { return &counts_; }

@@ -58,7 +58,7 @@ inline constexpr Accumulator kBuckets{Accumulator::kSmall, &make<Part, BucketsPa
 
 constexpr Statistic histogram(const char* name) {
   return {name, kMerges | kHasBuckets | kIsList, &kBuckets,
-          [](const void*, const Request&, const Reading& reading) { return reading.count; }};
+          [](const void*, const Request&, const ReadContext& context) { return context.count; }};
 }
 
 }  // namespace windrow::engine

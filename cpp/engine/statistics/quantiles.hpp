@@ -45,7 +45,7 @@ class ValuesPart final : public OwningPart<Values> {
     for (std::size_t left = reader.length(sizeof(double)); left > 0; --left) of(into).add(reader.f64());
   }
 
-  static double quantile(const void* part, const Request& request, const Reading& /*reading*/) {
+  static double quantile(const void* part, const Request& request, const ReadContext& /*context*/) {
     std::vector<double>& numbers = of(part).numbers;
     if (of(part).hasNaN || numbers.empty()) return kNaN;
     const QuantileRank at = rankFor(request, numbers.size());
@@ -54,13 +54,13 @@ class ValuesPart final : public OwningPart<Values> {
     return at.fraction == 0 ? *low : at.between(*low, *std::min_element(low + 1, numbers.end()));
   }
 
-  static double rank(const void* part, const Request& /*request*/, const Reading& reading) {
-    if (of(part).hasNaN || std::isnan(reading.newest)) return kNaN;
+  static double rank(const void* part, const Request& /*request*/, const ReadContext& context) {
+    if (of(part).hasNaN || std::isnan(context.newest)) return kNaN;
     std::size_t below = 0;
     std::size_t upTo = 0;
     for (const double x : of(part).numbers) {
-      below += x < reading.newest ? 1 : 0;
-      upTo += x <= reading.newest ? 1 : 0;
+      below += x < context.newest ? 1 : 0;
+      upTo += x <= context.newest ? 1 : 0;
     }
     return averageRank(below, upTo);
   }
@@ -91,9 +91,9 @@ class SortedFollower final : public Tracker<SortedFollower> {
 
   double roomFor(std::size_t more) const override { return sorted_.roomFor(more); }
 
-  double read(const Request& request, const Reading& reading) override {
+  double read(const Request& request, const ReadContext& context) override {
     if (nans_ > 0 || sorted_.size() == 0) return kNaN;
-    if (!request.has(kIsPercentile)) return rankOf(reading.newest);
+    if (!request.has(kIsPercentile)) return rankOf(context.newest);
     const QuantileRank at = rankFor(request, sorted_.size());
     if (at.fraction == 0) return sorted_.select(at.rank);
     const auto [low, high] = sorted_.selectTwo(at.rank);

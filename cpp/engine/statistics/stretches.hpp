@@ -71,11 +71,15 @@ struct Rises {
 };
 
 struct MeanRise : Rises {
-  static double finalize(const Aggregate& a, const Reading& reading) { return Sum::finalize(a.whole) / reading.count; }
+  static double finalize(const Aggregate& a, const ReadContext& context) {
+    return Sum::finalize(a.whole) / context.count;
+  }
 };
 
 struct RiseRate : Rises {
-  static double finalize(const Aggregate& a, const Reading& reading) { return perSecond(Rises::finalize(a), reading); }
+  static double finalize(const Aggregate& a, const ReadContext& context) {
+    return perSecond(Rises::finalize(a), context);
+  }
 };
 
 static_assert(HeldMean::kGapBits == kMissingBits);
@@ -87,7 +91,7 @@ struct Holds : HeldMean {
 
   bool hasGaps;
 
-  explicit Holds(const Settings& settings) : HeldMean{settings.longestHold()}, hasGaps(settings.valuesGoStale()) {}
+  explicit Holds(const Settings& settings) : hasGaps(settings.valuesGoStale()) { staleAfter = settings.longestHold(); }
 
   bool counts(const Timed& event) const { return hasGaps || !isGap(event); }
   Aggregate unit(const Timed& event) const { return counts(event) ? HeldMean::unit(event) : empty(); }
@@ -141,10 +145,17 @@ class HoldsPart final : public Part {
             ours.held + theirs.held};
   }
 
-  static double mean(const void* part, const Request& /*request*/, const Reading& /*reading*/) {
+  void load(void* into, ByteReader& reader) const override {
+    Part::load(into, reader);
+    // Its last event may become the key's own, whose time a snapshot must be able to hold.
+    const auto& holds = *static_cast<Holds::Aggregate*>(into);
+    ByteReader::expect(Holds::isBlank(holds) || std::abs(holds.last.time) <= kFarthestTime);
+  }
+
+  static double mean(const void* part, const Request& /*request*/, const ReadContext& /*context*/) {
     return Holds::finalize(*static_cast<const Holds::Aggregate*>(part));
   }
-  static double integral(const void* part, const Request& /*request*/, const Reading& /*reading*/) {
+  static double integral(const void* part, const Request& /*request*/, const ReadContext& /*context*/) {
     return Sum::finalize(static_cast<const Holds::Aggregate*>(part)->area) / 1000;
   }
 

@@ -21,7 +21,7 @@ std::vector<Key*> Stream::seriesOf(const Question& question, std::span<const Slo
 bool Stream::ask(const Question& question, std::span<const Slot> keys, ByteWriter& out) {
   if (settings().isHistory()) return answerOfHistories(shared_, question, seriesOf<History>(question, keys), out);
   const auto windows = seriesOf<Window, WindowSource>(question, keys);
-  answerOfWindows(shared_, question, {windows, keepsEvents_}, window(settings().keyed ? UINT32_MAX : 0), out);
+  answerOfWindows(shared_, question, {windows, keepsEvents_}, static_cast<Window&>(slots_.any()), out);
   return true;
 }
 
@@ -32,7 +32,7 @@ void Stream::writePieces(const Question& question, std::span<const Slot> keys, b
 }
 
 bool Stream::askPieces(const Question& question, std::span<const std::byte> pieces, ByteWriter& out) {
-  return answerOfPieces(shared_, question, pieces, slots_[settings().keyed ? UINT32_MAX : 0], out);
+  return answerOfPieces(shared_, question, pieces, slots_.any(), out);
 }
 
 void Stream::writeForgottenBy(double time, ByteWriter& out) {
