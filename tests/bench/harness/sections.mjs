@@ -5,6 +5,7 @@ export const SECTIONS = [
   'headline',
   'questions',
   'cube',
+  'alerts',
   'limits',
   'chromium',
   'accuracy',
