@@ -82,6 +82,10 @@ void sendForgottenBy(Stream& stream, double time) {
   sending([&](ByteWriter& out) { stream.writeForgottenBy(time, out); });
 }
 
+void sendExtents(Stream& stream, Numbers slots, double time) {
+  sending([&](ByteWriter& out) { stream.writeExtents(copyOf<Slot>(slots), time, out); });
+}
+
 void sendLongestIdle(Stream& stream, double time, std::size_t most) {
   sending([&](ByteWriter& out) {
     for (const Slot slot : stream.slots().longestIdle(time, most)) out.f64(slot);
@@ -176,6 +180,7 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("sendItems", kGuarded<sendItems>)
       .function("sendInherited", kGuarded<sendInherited>)
       .function("sendForgottenBy(time)", kGuarded<sendForgottenBy>)
+      .function("sendExtents(slots, time)", kGuarded<sendExtents>)
       .function("sendLongestIdle(time, most)", kGuarded<sendLongestIdle>)
       .function("sendAnswer(question, slots)", kGuarded<sendAnswer>)
       .function("sendPieces(question, slots, areWhole)", kGuarded<sendPieces>)

@@ -168,3 +168,39 @@ test.each(Object.keys(KINDS))('alerts on %s are those of the model', (name) => {
   const counts = Array.from({ length: 16 }, (_, seed) => check(seed, KINDS[name]));
   expect(counts.reduce((a, b) => a + b)).toBeGreaterThan(150);
 });
+
+// A cube that has just been restored remembers no results, and one that is advanced an instant at a time skips none.
+test.each([
+  ['rates', { duration: '12s' }, 'rate() > 0.7'],
+  ['rates over the duration', { duration: '12s', step: '1s', rateOver: 'duration' }, 'sumRate(x) > 3'],
+  ['rates in cells', { tiers: { '1s': '1h' } }, 'rate() > 0.7'],
+  ['held values', { duration: '12s' }, 'integral(x) > 30'],
+  ['rises', { duration: '12s', step: '1s' }, 'sum(rise(x)) > 12'],
+  ['exact quantiles', { duration: '12s' }, 'median(x) > 4 && distinct(x) > 1'],
+  ['a size', { duration: '12s', size: 3 }, 'max(x) > 7'],
+  ['sessions', { gap: '3s' }, 'count() > 1'],
+  ['decay', { decay: { halfLife: '1s' } }, 'rate() > 0.3'],
+])('with %s, one batch gives what a fresh look at each instant does', (_, kept, formula) => {
+  const last = kept.gap || kept.decay ? undefined : ['12s', '5s'];
+  const by = kept.decay ? undefined : ['site'];
+  const alerts = { it: { when: 'it', by, last, every: '1s', for: '1s' } };
+  const options = { ...kept, time: 'at', dimensions: ['site', 'kind'], measures: { it: formula }, alerts };
+  for (let seed = 0; seed < 2; seed++) {
+    const events = randomSteps(seeded(seed), KINDS.steps).flatMap(({ event }) => event ?? []);
+    const [atOnce, stepwise] = [[], []];
+    new Cube({ ...options, maxAhead: Infinity, onAlert: (change) => atOnce.push(change) }).pushMany(events);
+    const onAlert = (change) => stepwise.push(change);
+    let cube = new Cube({ ...options, maxAhead: Infinity, onAlert });
+    cube.push(events[0]);
+    for (const event of events.slice(1)) {
+      for (let time = cube.now - (cube.now % SECOND) + SECOND; time <= event.at; time += SECOND) {
+        const bytes = cube.snapshot();
+        cube.dispose();
+        (cube = restore(bytes, { onAlert })).advance(time);
+      }
+      cube.push(event);
+    }
+    expect(atOnce.length).toBeGreaterThan(3);
+    expect(atOnce).toEqual(stepwise);
+  }
+});

@@ -22,6 +22,7 @@ class DecayWindow final : public Window {
   bool hasEvents() const override { return events_ > 0; }
   double leavesAt(double time) const override;
   double newestTime() const override { return newest_.time(); }
+  Span extentFrom(double /*time*/) const override { return {-kInfinity, newest_.time()}; }
   Contents read(const WindowQuery& query, double* out) override;
 
  private:

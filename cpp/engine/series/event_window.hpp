@@ -73,6 +73,7 @@ class EventWindow final : public Window {
   bool hasEvents() const override { return length() > 0; }
   double leavesAt(double time) const override;
   double newestTime() const override { return newest(); }
+  Span extentFrom(double time) const override;
 
   double roomToAbsorb(const Series& other) const override;
   void absorb(const Series& other, const Import& import) override;

@@ -78,6 +78,12 @@ EventWindow::View EventWindow::viewFor(const WindowQuery& query) {
   return view;
 }
 
+Span EventWindow::extentFrom(double time) const {
+  const Position first = log_.firstLaterThan(justBefore(time), log_.head());
+  const double logged = first != log_.tail() ? log_.timeAt(first) : kInfinity;
+  return {late_ ? std::min(logged, late_->firstTimeFrom(time)) : logged, newest()};
+}
+
 bool EventWindow::catchUp(std::span<const Request> requests) {
   if (!isAllInStacks_) return false;
   expire();

@@ -5,6 +5,13 @@
 
 namespace windrow::engine {
 
+Span History::extentFrom(double time) const {
+  const Timeline& timeline = shared_.timeline;
+  const Store::Piece* first = store_.firstFrom(timeline.partitionOf(time));
+  return {first != nullptr ? timeline.timeOf(first->start) : kInfinity,
+          timeline.timeOf(timeline.drawerOf(store_.newest()).to)};
+}
+
 double History::roomFor(std::size_t events, bool /*ordered*/) const {
   const RowLayout& layout = plan().rows;
   const auto drawers = static_cast<double>(shared_.timeline.capacity());

@@ -38,6 +38,7 @@ class History final : public Series {
   bool hasEvents() const override { return store_.hasAnyFrom(shared_.timeline.oldest()); }
   double leavesAt(double time) const override { return shared_.timeline.discardedAt(time); }
   double newestTime() const override { return shared_.timeline.timeOf(store_.newest()); }
+  Span extentFrom(double time) const override;
 
  private:
   void saveEvents(ByteWriter& writer) override;

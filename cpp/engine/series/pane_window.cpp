@@ -37,6 +37,12 @@ double PaneWindow::lastClosingOf(double pane) const {
 
 double PaneWindow::nextStepAt() const { return closingTime(shared_, nextStep_); }
 
+Span PaneWindow::extentFrom(double time) const {
+  const double pane = shared_.grid.cellOf(time);
+  const double first = std::min(older_ ? older_->firstTimeFrom(pane) : kInfinity, newestPane_);
+  return {first >= pane ? shared_.grid.edge(first) : kInfinity, shared_.grid.edge(newestPane_ + 1)};
+}
+
 double PaneWindow::roomFor(std::size_t events, bool /*ordered*/) const {
   const RowLayout& rows = plan().rows;
   const double mostPanes = (settings().duration + settings().grace) / settings().step + 3;

@@ -28,6 +28,7 @@ class PaneWindow final : public Window {
   bool hasEvents() const override { return newest_.has_value(); }
   double leavesAt(double time) const override { return lastClosingOf(shared_.grid.cellOf(time)); }
   double newestTime() const override { return shared_.grid.edge(newestPane_); }
+  Span extentFrom(double time) const override;
 
   double roomToAbsorb(const Series& other) const override;
   void absorb(const Series& other, const Import& import) override;

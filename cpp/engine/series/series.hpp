@@ -51,6 +51,9 @@ class Series {
   virtual double newestTime() const = 0;
   /// When all will have left, unless more come.
   double emptiesAt() const { return leavesAt(newestTime()); }
+  /// Holds the times of its events from `time` on, or their cells. It must have events. With none so late, it starts at
+  /// infinity.
+  virtual Span extentFrom(double time) const = 0;
 
   /// When the key can be forgotten, unless more events come: it has no events, and no reading that still counts.
   double forgottenAt() const;

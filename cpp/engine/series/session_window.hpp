@@ -19,6 +19,7 @@ class SessionWindow final : public Window {
   bool hasEvents() const override { return !sessions_.empty(); }
   double leavesAt(double time) const override { return time + settings().gap + settings().grace; }
   double newestTime() const override { return sessions_.rbegin()->last; }
+  Span extentFrom(double /*time*/) const override { return {-kInfinity, sessions_.rbegin()->last}; }
 
   /// Gives the newest open session.
   Span gather(const WindowQuery& query, Row& into) override;

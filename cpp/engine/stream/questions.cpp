@@ -41,6 +41,14 @@ void Stream::writeForgottenBy(double time, ByteWriter& out) {
   });
 }
 
+void Stream::writeExtents(std::span<const Slot> keys, double time, ByteWriter& out) {
+  for (const Slot slot : keys) {
+    const Span extent = slots_[slot].hasEvents() ? slots_[slot].extentFrom(time) : Span{kInfinity, kInfinity};
+    out.f64(extent.from);
+    out.f64(std::min(extent.to, shared_.now));
+  }
+}
+
 void Stream::writeItems(ByteWriter& out) {
   if (!keepsEvents_) return;
   slots_.forEachLive([&](Slot slot) {

@@ -121,6 +121,8 @@ class Stream {
   bool askPieces(const Question& question, std::span<const std::byte> pieces, ByteWriter& out);
   /// Writes the slots that will have nothing left at `time`.
   void writeForgottenBy(double time, ByteWriter& out);
+  /// Writes both ends of each key's `Series::extentFrom`. None ends after `now`.
+  void writeExtents(std::span<const Slot> keys, double time, ByteWriter& out);
   /// Writes the codes of the items that are told apart.
   void writeItems(ByteWriter& out);
 

@@ -208,6 +208,11 @@ export class Engine {
     return receiveNumbers(() => this.handle.sendForgottenBy(time));
   }
 
+  /** Two times for each slot: of its events from `time` on, none is before the first, or after the second. */
+  extents(slots: ArrayLike<number>, time: number): Float64Array {
+    return receiveNumbers(() => this.handle.sendExtents(slots, time));
+  }
+
   longestIdle(time: number, most: number): Float64Array {
     return receiveNumbers(() => this.handle.sendLongestIdle(time, most));
   }

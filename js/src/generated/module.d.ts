@@ -121,6 +121,7 @@ export interface Stream extends ClassHandle {
   merge(other: Stream, slots: ArrayLike<number> | undefined, codes: ArrayLike<number> | undefined, now: number, trial: boolean): void;
   stateSize(): number;
   sendForgottenBy(time: number): void;
+  sendExtents(slots: ArrayLike<number> | undefined, time: number): void;
   sendLongestIdle(time: number, most: number): void;
   sendDrawer(now: number, time: number): void;
 }

@@ -55,14 +55,11 @@ export function merge(stream: Stream, other: Stream): void {
   stream.current();
   if (other.gate.isUnsettled && !other.isPaused) settle(other);
   const now = Math.max(stream.expiryTime, other.sync().now());
-  if (stream.watcher) {
-    absorb(stream, other, now, true);
-    stream.watcher.merge(other);
-    stream.watcher.pass(now);
-  }
-  if (stream.config.onStep && now >= stream.horizon) {
+  const closesSteps = stream.config.onStep !== undefined && now >= stream.horizon;
+  if (closesSteps || stream.watcher) absorb(stream, other, now, true);
+  stream.watcher?.merge(other, now);
+  if (closesSteps) {
     // The other has reported its own share of the steps that this closes.
-    absorb(stream, other, now, true);
     clock.reach(now);
     if (!stream.engine.advance(now)) stream.deliverSlice();
     // The keys whose last step that closed must give up their places.

@@ -13,8 +13,8 @@ export interface Watcher {
   release(slot: number): void;
   /** Says whether it knew of the key. */
   delete(key: AnyKey): boolean;
-  /** Before the other's events are added. */
-  merge(other: Stream): void;
+  /** In place of `pass`, just before the other's events are added. */
+  merge(other: Stream, now: number): void;
   /** The stream starts again from no `now`, as that was a stray's. */
   restart(): void;
   /** The stream was cleared or disposed of. */

@@ -120,6 +120,9 @@ class FingerTree {
     appendRange(into, from, to, *root_, levels_.size() - 1, kInfinity);
   }
 
+  /// The earliest time that is not before `from`, or infinity.
+  double firstTimeFrom(double from) const { return firstTimeFrom(from, *root_); }
+
   /// Visits the entries in order.
   template <class Visit>
   void forEach(const Visit& visit) const {
@@ -296,6 +299,17 @@ class FingerTree {
       const double childEnd = at + 1 < node.children.size() ? node.children[at + 1]->start : end;
       if (from <= childEnd) appendRange(into, from, to, *node.children[at], height - 1, childEnd);
     }
+  }
+
+  static double firstTimeFrom(double from, const Node& node) {
+    for (const Entry& entry : node.entries) {
+      if (entry.time >= from) return entry.time;
+    }
+    for (std::size_t at = 0; at < node.children.size(); ++at) {
+      if (at + 1 < node.children.size() && node.children[at + 1]->start < from) continue;
+      if (const double first = firstTimeFrom(from, *node.children[at]); first < kInfinity) return first;
+    }
+    return kInfinity;
   }
 
   void forgetUnder(Node& node) {

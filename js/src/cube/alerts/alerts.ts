@@ -15,6 +15,7 @@ import { Condition } from './condition.js';
 import { type GroupKey, idOf, keyOf } from './groups.js';
 import { parseRule } from './options.js';
 import { Silence } from './silence.js';
+import type { SpanResults } from './span-results.js';
 
 /** A clock function may run at any speed, and a machine may sleep, so the timer never waits for longer. */
 const LONGEST_WAIT = 1000;
@@ -55,6 +56,7 @@ export class Alerts implements Watcher {
   /** The changes that the listener has yet to hear of. */
   readonly untold = new Set<AlertChange>();
   private readonly silences: Silence[];
+  private readonly spans: SpanResults[];
   private timer: ReturnType<typeof setTimeout> | undefined = undefined;
 
   private constructor(
@@ -63,6 +65,7 @@ export class Alerts implements Watcher {
     private readonly onAlert: Listener | undefined,
   ) {
     this.silences = all.flatMap(({ test }) => (test instanceof Silence ? [test] : []));
+    this.spans = all.flatMap(({ test }) => (test instanceof Condition ? test.spans : []));
   }
 
   /** Has the stream stop for them from here on. Gives `undefined` if there are none. */
@@ -110,6 +113,7 @@ export class Alerts implements Watcher {
   note(slots: Uint32Array, times: Float64Array, from: number): void {
     const { engine, neverLateWithin } = this.stream;
     const sure = Math.max(neverLateWithin, 0);
+    for (const span of this.spans) span.note(slots, times);
     for (const silence of this.silences) {
       for (let i = 0, now = from; i < times.length; i++) {
         const time = times[i];
@@ -120,15 +124,19 @@ export class Alerts implements Watcher {
   }
 
   release(slot: number): void {
-    for (const silence of this.silences) silence.release(slot);
+    for (const each of this.silences) each.release(slot);
+    for (const each of this.spans) each.release(slot);
   }
 
   delete(key: AnyKey): boolean {
     return this.silences.filter((silence) => silence.delete(key as GroupKey)).length > 0;
   }
 
-  merge(other: Stream): void {
+  merge(other: Stream, now: number): void {
+    // A group that the other has heard was not silent.
     this.hearAll(other, Alerts.of(other)?.heard() ?? new Map());
+    this.pass(now);
+    for (const span of this.spans) span.forget();
   }
 
   /** The newest time of each key that any alert on silence knows of. */
@@ -145,10 +153,12 @@ export class Alerts implements Watcher {
     const keys = source.keys as DimensionKeys;
     for (const silence of this.silences) {
       for (const [id, newest] of heard) silence.hearKey(keyOf(keys.names, id), newest);
-      for (const slot of keys.slots()) {
+      const slots = keys.slots();
+      const extents = source.engine.extents(slots, source.engine.now());
+      slots.forEach((slot, i) => {
         const key = keys.keyOf(slot) as GroupKey;
-        if (!heard.has(idOf(keys.names, key))) silence.hearKey(key, source.engine.now());
-      }
+        if (!heard.has(idOf(keys.names, key))) silence.hearKey(key, extents[2 * i + 1]);
+      });
     }
   }
 
@@ -165,6 +175,7 @@ export class Alerts implements Watcher {
   restart(): void {
     this.next = this.passed = -Infinity;
     for (const alert of this.all) alert.due = -Infinity;
+    for (const span of this.spans) span.forget();
   }
 
   clear(): void {

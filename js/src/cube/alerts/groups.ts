@@ -22,18 +22,6 @@ export function keyOf(names: readonly string[], id: string): GroupKey {
   return Object.fromEntries(names.map((name, i) => [name, values[i]]));
 }
 
-/** Some groups of a selection, by their places in it. */
-function partOf(selection: Selection, places: readonly number[]): Selection {
-  const { slots, ends } = selection;
-  const chosen: number[] = [];
-  const chosenEnds = places.map((place) => {
-    if (!ends) return chosen.push(slots[place]);
-    for (let i = place > 0 ? ends[place - 1] : 0; i < ends[place]; i++) chosen.push(slots[i]);
-    return chosen.length;
-  });
-  return selection.with(Uint32Array.from(chosen), ends && Uint32Array.from(chosenEnds));
-}
-
 /** A question, and how to read its answers. */
 export interface Asked {
   question: Question;
@@ -77,6 +65,16 @@ export class Groups {
     return met;
   }
 
+  /** Visits the keys of the groups at `places`, or of all. */
+  forEachSlot(places: readonly number[] | undefined, visit: (slot: number, place: number) => void): void {
+    const { slots, ends, size } = this.current();
+    for (let i = 0, count = places?.length ?? size; i < count; i++) {
+      const place = places ? places[i] : i;
+      if (!ends) visit(slots[place], place);
+      else for (let at = place > 0 ? ends[place - 1] : 0; at < ends[place]; at++) visit(slots[at], place);
+    }
+  }
+
   idAt(place: number): string {
     return (this.ids[place] ??= idOf(this.rule.by, this.selection.keyOf(place) as GroupKey));
   }
@@ -117,6 +115,17 @@ export class Groups {
     return this.selection;
   }
 
+  private partAt(places: readonly number[]): { slots: number[]; ends: number[] | undefined } {
+    const [slots, ends]: number[][] = [[], []];
+    let last = -1;
+    this.forEachSlot(places, (slot, place) => {
+      if (place !== last) ends.push(0);
+      ends[ends.length - 1] = slots.push(slot);
+      last = place;
+    });
+    return { slots, ends: this.selection.ends && ends };
+  }
+
   private placeOf(key: GroupKey): number {
     const selection = this.current();
     for (let [low, high] = [0, selection.size]; low < high;) {
@@ -137,7 +146,8 @@ export class Groups {
     visit: (place: number, rows: Rows) => void,
   ): void {
     const { stream } = this;
-    const { slots, ends } = places ? partOf(this.current(), places) : this.current();
+    const all = this.current();
+    const { slots, ends } = places && places.length < all.size ? this.partAt(places) : all;
     if (slots.length === 0) return;
     question.now = instant;
     question.ends = ends;

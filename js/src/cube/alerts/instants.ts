@@ -34,9 +34,13 @@ export function instantsAround(stream: CubeStream, every: Length, time: number):
   return [edge(n), edge(n + 1)];
 }
 
-/** Where a history's span starts. Days and months vary in length, so that is the nearest edge of its cells. */
-export function startOfSpan(stream: CubeStream, last: Length, instant: number): number {
+/** Days and months vary in length, so with cells it is their nearest edge. Without `last`, it is the whole window's. */
+export function startOfSpan(stream: CubeStream, last: Length | undefined, instant: number): number {
   const { config, engine } = stream;
+  if (!last || !config.isHistory) {
+    const [start, step] = [instant - (last?.milliseconds ?? config.span), cellOf(config)];
+    return step ? instantsAround(stream, step, start + step.milliseconds / 2)[0] : start;
+  }
   config.zone?.cover(engine, instant);
   const start = last.months ? rangeAt(stream, instant, last, { shiftMonths: last.months })[1] : instant - widthOf(last);
   const { from, to } = engine.drawerAt(instant, start);

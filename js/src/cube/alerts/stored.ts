@@ -1,5 +1,4 @@
 // The state of a cube's alerts, to and from a snapshot.
-import { hasFields } from '../../formula/path.js';
 import type { Options } from '../../input/options.js';
 import { damaged } from '../../snapshot/envelope.js';
 import type { DimensionText } from '../dimension-text.js';
@@ -7,11 +6,14 @@ import type { CubeStream } from '../schema.js';
 import type { AlertChange } from '../types.js';
 import type { Alerts } from './alerts.js';
 
+type Entries = [name: string, value: unknown][];
+
 interface StoredAlerts {
   passed: number;
   active: [alert: string, group: DimensionText[], isFiring: boolean, since: number][];
   heard: [key: DimensionText[], newest: number][];
-  untold: AlertChange[];
+  /** Objects are lists of entries, since a header takes some objects for numbers. */
+  untold: [alert: string, state: AlertChange['state'], key: Entries, time: number, row: Entries | null][];
 }
 
 const valuesOf = (id: string): DimensionText[] => JSON.parse(id) as DimensionText[];
@@ -28,13 +30,21 @@ export function saveAlerts(alerts: Alerts): StoredAlerts {
       ]),
     ),
     heard: Array.from(alerts.heard(), ([id, newest]) => [valuesOf(id), newest]),
-    untold: [...alerts.untold],
+    untold: Array.from(alerts.untold, ({ alert, state, key, time, row }) => [
+      alert,
+      state,
+      Object.entries(key),
+      time,
+      row && Object.entries(row),
+    ]),
   };
 }
 
 function expect(isPossible: boolean): void {
   if (!isPossible) throw damaged('the state of its alerts is not a possible one.');
 }
+
+const isListOfLists = (list: unknown): boolean => Array.isArray(list) && list.every(Array.isArray);
 
 function idOfValues(values: unknown, names: readonly string[]): string {
   const isText = (it: unknown): boolean => it === null || typeof it === 'string';
@@ -48,8 +58,7 @@ function idOfValues(values: unknown, names: readonly string[]): string {
  */
 export function loadAlerts(stream: CubeStream, alerts: Alerts, state: unknown, before: unknown): void {
   const { passed = -Infinity, active = [], heard = [], untold = [] } = (state ?? {}) as Partial<StoredAlerts>;
-  const isList = (list: unknown): boolean => Array.isArray(list) && list.every(hasFields);
-  expect([active, heard].every((list) => Array.isArray(list) && list.every(Array.isArray)) && isList(untold));
+  expect([active, heard, untold].every(isListOfLists));
   expect(typeof passed === 'number' && (passed === -Infinity || Math.abs(passed) <= stream.config.timeLimit));
   alerts.passed = passed;
   const agree = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
@@ -67,6 +76,15 @@ export function loadAlerts(stream: CubeStream, alerts: Alerts, state: unknown, b
   expect(heard.every(([, newest]) => Number.isFinite(newest)));
   const names = stream.config.dimensions ?? [];
   alerts.hearAll(stream, new Map(heard.map(([key, newest]) => [idOfValues(key, names), newest])));
-  for (const change of untold) alerts.tell(change);
+  expect(untold.every(([, , key, , row]) => isListOfLists(key) && isListOfLists(row ?? [])));
+  for (const [alert, state, key, time, row] of untold) {
+    alerts.tell({
+      alert,
+      state,
+      key: Object.fromEntries(key),
+      time,
+      row: row && Object.fromEntries(row),
+    } as AlertChange);
+  }
   alerts.setTimer();
 }
