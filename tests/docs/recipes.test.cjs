@@ -4,29 +4,36 @@ const path = require('node:path');
 const { examplesIn } = require('./markdown.cjs');
 const { folder, runNode } = require('./run.cjs');
 
-/** Runs the driver of that name with the address of the recipe that exports `name`, and gives what it prints. */
-function drive(name) {
-  const { code } = examplesIn('docs/recipes.md').find((example) => example.code.includes(`export function ${name}(`));
-  const recipe = path.join(folder, `${name}.mjs`);
-  fs.writeFileSync(recipe, code);
-  return JSON.parse(runNode(path.join(__dirname, 'drivers', `${name}.mjs`), recipe));
+/** Writes the recipe that has `text` to a file of that name, and gives its path. */
+function save(text, file) {
+  const { code } = examplesIn('docs/recipes.md').find((example) => example.code.includes(text));
+  fs.writeFileSync(path.join(folder, file), code);
+  return path.join(folder, file);
 }
 
-test('the monitor merges the workers of a real server, and its alert fires and resolves', () => {
-  const { workers, alerts, report } = drive('monitor');
-  expect(workers).toBe(2);
-  expect(alerts).toEqual(['/pay firing', '/pay resolved']);
-  expect(Object.keys(report)).toEqual(['1m', '5m', '15m']);
-  for (const rows of Object.values(report)) {
-    expect(rows.map(({ route, count, errorRatio }) => [route, count, errorRatio])).toEqual([
-      ['/pay', 100, 0.04],
-      ['/slow', 4, 0],
-      ['other', 2, 0],
-    ]);
-    // It waits 30 ms.
-    expect(rows[1].p50).toBeGreaterThan(25);
-    for (const { p50, p99 } of rows) expect(p99).toBeGreaterThanOrEqual(p50);
-  }
+/** Runs the driver of that name with the address of a recipe, and gives what it prints. */
+function drive(name, text = `export function ${name}(`) {
+  return JSON.parse(runNode(path.join(__dirname, 'drivers', `${name}.mjs`), save(text, `${name}.mjs`)));
+}
+
+test('the monitor times the routes of a real server, and its alert fires and resolves', () => {
+  const { alerts, rows } = drive('monitor', 'createServer');
+  expect(alerts).toEqual(['burning firing /pay', 'burning resolved /pay']);
+  expect(rows.map(({ route, count, errorRatio }) => [route, count, errorRatio])).toEqual([
+    ['/', 4, 0],
+    ['/pay', 100, 0.04],
+    ['other', 2, 0],
+  ]);
+  // It waits 30 ms.
+  expect(rows[0].p50).toBeGreaterThan(25);
+  for (const { p50, p99 } of rows) expect(p99).toBeGreaterThanOrEqual(p50);
+});
+
+test('the monitor compiles as strict TypeScript', () => {
+  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: 'node16', types: ['node'] };
+  const files = [save('createServer', 'monitor.mts')];
+  fs.writeFileSync(path.join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
+  expect(runNode(require.resolve('typescript/bin/tsc'))).toBe('');
 });
 
 test('the indicators of a forming candle are those of trading-signals at every tick', () => {

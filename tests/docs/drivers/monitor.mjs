@@ -1,46 +1,31 @@
-import cluster from 'node:cluster';
-import { EventEmitter, once } from 'node:events';
+import { once } from 'node:events';
 import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 
-const { monitor } = await import(pathToFileURL(process.argv[2]));
+const { requests, server } = await import(pathToFileURL(process.argv[2]));
 
-const routes = {
-  '/pay': (request, response) => response.writeHead(request.url.endsWith('?fail') ? 503 : 200).end(`${process.pid}`),
-  '/slow': (_, response) => sleep(30).then(() => response.end(`${process.pid}`)),
-};
-const alerts = [];
-const reports = new EventEmitter();
-monitor(routes, {
-  listen: { host: '127.0.0.1', port: 0 },
-  every: 50,
-  onReport: (report) => reports.emit('report', report),
-  onAlert: (route, state) => alerts.push(`${route} ${state}`),
+const [print, alerts] = [console.log, []];
+console.log = (...words) => alerts.push(words.join(' '));
+
+server.on('request', async ({ url }, response) => {
+  if (url === '/') await sleep(30);
+  response.writeHead(url.endsWith('?fail') ? 503 : 200).end();
 });
+await once(server.listen(0, '127.0.0.1'), 'listening');
 
-if (cluster.isPrimary) {
-  const listening = await Promise.all(Object.values(cluster.workers).map((worker) => once(worker, 'listening')));
-  const [[{ port }]] = listening;
-  const workers = new Set();
-  let sent = 0;
-
-  /** Each has its own connection, so that the workers take turns. Gives the first report that has them all. */
-  async function request(path, count) {
-    for (let i = 0; i < count; i++, sent++) {
-      const [response] = await once(get({ host: '127.0.0.1', port, path, agent: false }), 'response');
-      for await (const pid of response) workers.add(String(pid));
-    }
-    for (;;) {
-      const [report] = await once(reports, 'report');
-      if (report['1m'].reduce((total, row) => total + row.count, 0) === sent) return report;
-    }
+async function request(path, count) {
+  for (let i = 0; i < count; i++) {
+    const [response] = await once(get({ host: '127.0.0.1', port: server.address().port, path }), 'response');
+    await once(response.resume(), 'end');
   }
-
-  await request('/slow', 4);
-  await request('/no/such/page', 2);
-  await request('/pay?fail', 4);
-  const report = await request('/pay', 96);
-  await Promise.all(Object.values(cluster.workers).map((worker) => (worker.kill(), once(worker, 'exit'))));
-  console.log(JSON.stringify({ workers: workers.size, alerts, report }));
 }
+
+await request('/', 4);
+await request('/no/such/page', 2);
+await request('/pay?fail', 4);
+await request('/pay', 96);
+await once(server.close(), 'close');
+const rows = requests.rows({ last: '5m' });
+requests.advance(requests.now + 600_000);
+print(JSON.stringify({ alerts, rows }));
