@@ -19,6 +19,9 @@ EM_JS(void, windrowOnBytes, (const std::byte* bytes, std::size_t count), { Modul
 EM_JS(void, windrowOnNews, (const std::byte* bytes, std::size_t count), { Module["onNews"](bytes, count); })
 // clang-format on
 
+// Embind prints the address of a type that is unbound. None is, and the C library's printer would add 2 KB.
+extern "C" int siprintf(char* out, const char* /*format*/, ...) { return *out = 0; }  // NOLINT(cert-dcl50-cpp)
+
 namespace windrow::bindings {
 
 constinit Exchange exchange{};

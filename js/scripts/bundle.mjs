@@ -4,9 +4,10 @@ import * as esbuild from 'esbuild';
 import { ScriptError } from './commands.mjs';
 import { CORE, ENTRY_POINTS, FEED } from './entry-points.mjs';
 import { fromRoot, root, writeAtomically } from './files.mjs';
+import { minified } from './minify.mjs';
+import { packed } from './pack.mjs';
 import { patch } from './patch.mjs';
 import { READER } from './reader.mjs';
-import { compressibleText, minified } from './shrink.mjs';
 import { MODULE } from './stamp.mjs';
 
 const EMBEDDED_WASM = /base64Decode\("([^"]+)"\)/;
@@ -95,9 +96,16 @@ async function coreFiles(minify) {
   const glue = fs.readFileSync(MODULE, 'utf8');
   const wasm = Buffer.from(EMBEDDED_WASM.exec(glue)?.[1] ?? '', 'base64');
 
-  const compressible = () => `import { decode as decodeModule } from './byte-text.mjs';
-    ${patch(glue, EMBEDDED_WASM, () => `decodeModule(${compressibleText(wasm)})`)}`;
+  const compressible = () => `import { unpack } from './unpack.mjs';
+    ${patch(glue, EMBEDDED_WASM, () => 'unpack(...PACKED_CORE)')}`;
   const embedding = substituting({ [MODULE]: minify ? compressible() : glue });
+
+  const packedModule = minify ? packed(wasm) : '';
+  /**
+   * The module goes last, since gzip loses a kilobyte wherever it meets code.
+   * @type {typeof minified}
+   */
+  const finish = async (code, names) => `${await minified(code, names)}\nvar PACKED_CORE = [${packedModule}];\n`;
 
   // workerd compiles no bytes inside a handler, but gives an imported .wasm file already compiled.
   const withoutBytes = patch(glue, EMBEDDED_WASM, () => 'new Uint8Array()');
@@ -109,7 +117,7 @@ async function coreFiles(minify) {
   const workerd = await bundle(CORE.source, 'esm', importing);
 
   return {
-    ...(await filesOf(CORE, embedding, minify ? minified : undefined)),
+    ...(await filesOf(CORE, embedding, minify ? finish : undefined)),
     'windrow.workerd.js': workerd.code,
     'windrow.wasm': wasm,
   };
@@ -123,8 +131,8 @@ async function feedFiles(minify) {
     name: 'with-reader',
     setup: (build) => [sharingTheCore, substituting({ [READER]: reader })].forEach(({ setup }) => setup(build)),
   });
-  const compressible = () => `import { decode } from './byte-text.mjs';
-    export const compile = () => new WebAssembly.Module(decode(${compressibleText(wasm)}));`;
+  const compressible = () => `import { unpack } from './unpack.mjs';
+    export const compile = () => new WebAssembly.Module(unpack(${packed(wasm)}));`;
   const importing = withReader("import compiled from './reader.wasm'; export const compile = () => compiled;");
   const files = await filesOf(
     FEED,

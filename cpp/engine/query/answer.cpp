@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "engine/base/merge_sort.hpp"
+
 namespace windrow::engine {
 
 namespace {
@@ -85,7 +87,7 @@ void Answer::closeLastRow() {
 }
 
 void Answer::sort() {
-  std::sort(kept_.begin(), kept_.end(), [this](Kept a, Kept b) { return precedes(&cells_[a.from], &cells_[b.from]); });
+  mergeSort(kept_, [this](Kept a, Kept b) { return precedes(&cells_[a.from], &cells_[b.from]); });
   if (static_cast<double>(kept_.size()) > question_.limit) kept_.resize(static_cast<std::size_t>(question_.limit));
 }
 

@@ -1,7 +1,9 @@
 #include "engine/query/history_group.hpp"
 
 #include <algorithm>
+
 #include <cmath>
+#include "engine/base/merge_sort.hpp"
 
 namespace windrow::engine {
 
@@ -30,7 +32,7 @@ bool HistoryGroup::usesIndex() {
       index_.push_back({piece.start, key, &piece.aggregate});
     });
   }
-  std::sort(index_.begin(), index_.end(),
+  mergeSort(index_,
             [](const Entry& a, const Entry& b) { return a.start != b.start ? a.start < b.start : a.key < b.key; });
   return isIndexed_ = true;
 }

@@ -18,40 +18,42 @@ function slotOf({ keys }: ValueStream, key: unknown): number {
   return slot;
 }
 
-/** Leaves numbers where `resultAt` finds them. */
-function catchUpAndRead(stream: ValueStream, key: unknown, only: number, last: number): void {
+/** Leaves numbers where `resultAt` finds them. Gives false if there is more to it: a list, or listeners to run. */
+function tryCatchUpAndRead(stream: ValueStream, key: unknown, only: number, last: number): boolean {
+  const { inbox, schema } = stream;
+  if (only === EVERY_STAT ? schema.shape.lists !== 0 : schema.shape.isList(only)) return false;
   stream.catchUp();
   const slot = slotOf(stream, key);
-  if (last !== 0 || !stream.inbox.tryRead(slot, only))
-    stream.engine.read(stream.inbox.cursor, slot, stream.clock.now, only, last);
+  if (last !== 0 || !inbox.tryRead(slot, only)) stream.engine.read(inbox.cursor, slot, stream.clock.now, only, last);
+  return !inbox.mayOweNews;
 }
 
-// The first of each two is for a read after every push. It is kept so small that an engine can inline it into the
-// caller's loop, together with the push, and then allocates nothing.
+// These two serve a read after every push. They are so small that an engine can inline them into the caller's loop,
+// together with the push, and their results come from one place, so that it then allocates nothing.
 
 /** `slot` is the key's, or 0 without keys. */
 export function getStat(stream: ValueStream, slot: number, key: unknown, stat: unknown): unknown {
   const index = stream.isDisposed === true ? 0 : stream.schema.shape.indexOf(stat);
-  return stream.inbox.tryReadAsItIs(slot, index) ? resultAt(index) : getSlowly(stream, key, index);
-}
-
-function getSlowly(stream: ValueStream, key: unknown, index: number): unknown {
-  const { shape } = stream.schema;
-  if (shape.isList(index))
-    return run(stream, keyQuery(stream, key, { stats: [shape.names[index]] }))[shape.names[index]];
-  catchUpAndRead(stream, key, index, 0);
-  return stream.finish(resultAt(index));
+  const isRead = stream.inbox.tryReadAsItIs(slot, index) || tryCatchUpAndRead(stream, key, index, 0);
+  return isRead ? resultAt(index) : finishGet(stream, key, index);
 }
 
 export function readStats(stream: ValueStream, slot: number, key: unknown): Record<string, unknown> {
-  return stream.inbox.tryReadAsItIs(slot, EVERY_STAT) ? resultsAs(stream.schema.shape) : readSlowly(stream, key, 0);
+  const isRead = stream.inbox.tryReadAsItIs(slot, EVERY_STAT) || tryCatchUpAndRead(stream, key, EVERY_STAT, 0);
+  return isRead ? resultsAs(stream.schema.shape) : finishRead(stream, key);
 }
 
-function readSlowly(stream: ValueStream, key: unknown, last: number): Record<string, unknown> {
+function finishGet(stream: ValueStream, key: unknown, index: number): unknown {
   const { shape } = stream.schema;
-  if (shape.lists !== 0) return run(stream, keyQuery(stream, key, {}));
-  catchUpAndRead(stream, key, EVERY_STAT, last);
-  return stream.finish(resultsAs(shape));
+  const name = shape.names[index];
+  return shape.isList(index)
+    ? run(stream, keyQuery(stream, key, { stats: [name] }))[name]
+    : stream.finish(resultAt(index));
+}
+
+function finishRead(stream: ValueStream, key: unknown): Record<string, unknown> {
+  const { shape } = stream.schema;
+  return shape.lists !== 0 ? run(stream, keyQuery(stream, key, {})) : stream.finish(resultsAs(shape));
 }
 
 function checkReadOptions(input: unknown, call: string): Options {
@@ -80,5 +82,6 @@ export function readWith(
   stream.checkAlive();
   const options = checkReadOptions(input, 'read');
   if (options.stats !== undefined || shape.lists !== 0) return run(stream, keyQuery(stream, key, options));
-  return readSlowly(stream, key, parseLast(options.last, stream));
+  tryCatchUpAndRead(stream, key, EVERY_STAT, parseLast(options.last, stream));
+  return finishRead(stream, key);
 }
