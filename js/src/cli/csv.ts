@@ -64,7 +64,8 @@ export class CsvReader implements Reader {
 
   write(text: string): void {
     const end = text.lastIndexOf('\n') + 1;
-    if (end > 0) this.parse(composed(this.rest + text.slice(0, end)));
+    // Unlike `+`, `join` gives one flat string, which is quicker to scan.
+    if (end > 0) this.parse(composed([this.rest, text.slice(0, end)].join('')));
     this.rest += text.slice(end);
     if (this.rest.length > LONGEST_ROW) this.dropLine(`The row is over ${LONGEST_ROW} characters long, or`);
     this.flush();
@@ -99,9 +100,10 @@ export class CsvReader implements Reader {
   }
 
   private add(row: string[] | string, line: number): void {
-    if (typeof row !== 'string') for (const column of this.batch.columns) row[column] = trimmed(row[column]);
-    this.batch.rows.push(row);
-    this.batch.lines.push(line);
+    const { rows, lines, columns } = this.batch;
+    if (typeof row !== 'string') for (let i = 0; i < columns.length; i++) row[columns[i]] = trimmed(row[columns[i]]);
+    rows.push(row);
+    lines.push(line);
   }
 
   private flush(): void {

@@ -1,6 +1,6 @@
 // Numbers as people and spreadsheets write them.
 import { show } from '../errors.js';
-import { numberOf } from '../formula/values.js';
+import { numberOf, shortDecimalOf } from '../formula/values.js';
 import { type Column, TEXT, Unreadable, Unsettled } from './cells.js';
 
 export const MISSING = ['NA', 'N/A', 'NaN', 'null', '-', 'unavailable', 'unknown'];
@@ -24,26 +24,6 @@ const CURRENCY = /\s?\p{Sc}\s?/u;
 /** A minus before or after, or an accountant's brackets. */
 const NEGATIVE = /^[\u2212-](.*)$|^\((.*)\)$|^(.*)-$/;
 const LONGEST = 400;
-/** So many digits, and these powers, are exact as doubles. So their quotient is the nearest to the decimal. */
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
-const [MINUS, ZERO] = ['-', '0'].map((it) => it.charCodeAt(0));
-
-/** A few digits, with a minus and one `mark` at most; else NaN. It takes a fraction of the time of `Number`. */
-function shortDecimal(text: string, mark: number): number {
-  const { length } = text;
-  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
-  if (length === start || length > EXACT_DIGITS) return NaN;
-  let digits = 0;
-  let decimals = 0;
-  for (let i = start; i < length; i++) {
-    const code = text.charCodeAt(i);
-    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
-    else if (code === mark && decimals === 0 && i < length - 1) decimals = length - 1 - i;
-    else return NaN;
-  }
-  return (start ? -digits : digits) / POWERS_OF_TEN[decimals];
-}
 
 function decimalOf(digits: string, mark: Mark): string | undefined {
   const [isNumber, whole, fraction, exponent = ''] = FORMS[mark].exec(digits) ?? [];
@@ -74,7 +54,7 @@ export class NumberColumn implements Column {
   }
 
   read(cell: unknown, doubtsPoints: boolean): unknown {
-    const number = typeof cell === 'string' ? shortDecimal(cell, this.markCode) : NaN;
+    const number = typeof cell === 'string' ? shortDecimalOf(cell, this.markCode) : NaN;
     return number === number && !this.options.keepsText ? number : this.readAny(cell, doubtsPoints);
   }
 

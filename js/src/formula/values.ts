@@ -13,6 +13,7 @@ import { tryValue } from '../input/value.js';
 export type Mode = 'number' | 'compared' | 'item' | 'low';
 
 const SPACE = 0x20;
+const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
 const NINE = 0x39;
@@ -26,21 +27,22 @@ export function isBlank(text: string): boolean {
   return !(first > SPACE && first <= TILDE) && text.trim() === '';
 }
 
-/** Up to 15 digits and a point, or else NaN. `Number` takes several times as long. */
-function shortDecimalOf(text: string): number {
+/** Up to 15 digits, a minus and a decimal mark, or else NaN. `Number` takes several times as long. */
+export function shortDecimalOf(text: string, mark = POINT): number {
+  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
   let whole = 0;
   let scale = 0;
   let digits = 0;
-  for (let i = 0; i < text.length; i++) {
+  for (let i = start; i < text.length; i++) {
     const code = text.charCodeAt(i);
     if (code >= ZERO && code <= NINE && ++digits <= 15) {
       whole = 10 * whole + (code - ZERO);
       scale *= 10;
-    } else if (code === POINT && scale === 0) scale = 1;
+    } else if (code === mark && scale === 0) scale = 1;
     else return NaN;
   }
   // Both sides are exact, so the one division rounds correctly.
-  return digits > 0 ? whole / (scale || 1) : NaN;
+  return digits > 0 ? (start ? -whole : whole) / (scale || 1) : NaN;
 }
 
 function numberOfText(text: string): number | undefined {
@@ -93,16 +95,23 @@ export class Missing {
   /** Whether a number may be one, as -999 is to some sensors. */
   readonly hasNumbers: boolean;
   private readonly values: ReadonlySet<unknown>;
+  /** A bit for each text's first character, modulo 32. Most text can be told from them without a look-up. */
+  private readonly starts: number;
 
   constructor(texts: readonly string[] = []) {
     const numbers = texts.map(tryValue).filter(Number.isFinite);
     this.hasNumbers = numbers.length > 0;
     this.values = new Set([...texts.map((text) => text.trim()), ...numbers]);
+    this.starts = texts.reduce((bits, text) => bits | (1 << text.trim().charCodeAt(0)), 0);
   }
 
   has(value: unknown): boolean {
     const { values } = this;
-    if (typeof value === 'string') return isBlank(value) || (values.size > 0 && values.has(value.trim()));
+    if (typeof value === 'string') {
+      const first = value.charCodeAt(0);
+      if (first > SPACE && first <= TILDE && (this.starts & (1 << first)) === 0) return false;
+      return isBlank(value) || values.has(value.trim());
+    }
     if (typeof value === 'number') return value !== value || (this.hasNumbers && values.has(value));
     if (typeof value === 'bigint') return this.hasNumbers && values.has(Number(value));
     // A function is what `constructor` finds in a record that lacks it.
