@@ -44,6 +44,7 @@ target_link_options(windrow_module PRIVATE
   -sDYNAMIC_EXECUTION=0
   -sEMBIND_AOT
   -sFILESYSTEM=0
+  -sTEXTDECODER=0
   # Formulas get JavaScript's sin, pow and the like, and the module needs no tables for them.
   -sJS_MATH
   -sINCOMING_MODULE_JS_API=[]

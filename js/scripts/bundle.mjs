@@ -4,7 +4,7 @@ import * as esbuild from 'esbuild';
 import { ScriptError } from './commands.mjs';
 import { CORE, ENTRY_POINTS, FEED } from './entry-points.mjs';
 import { fromRoot, root, writeAtomically } from './files.mjs';
-import { minified } from './minify.mjs';
+import { internalMembers, minified } from './minify.mjs';
 import { packed } from './pack.mjs';
 import { patch } from './patch.mjs';
 import { READER } from './reader.mjs';
@@ -105,7 +105,8 @@ async function coreFiles(minify) {
    * The module goes last, since gzip loses a kilobyte wherever it meets code.
    * @type {typeof minified}
    */
-  const finish = async (code, names) => `${await minified(code, names)}\nvar PACKED_CORE = [${packedModule}];\n`;
+  const finish = async (code, names) =>
+    `${await minified(code, names, internalMembers(names))}\nvar PACKED_CORE = [${packedModule}];\n`;
 
   // workerd compiles no bytes inside a handler, but gives an imported .wasm file already compiled.
   const withoutBytes = patch(glue, EMBEDDED_WASM, () => 'new Uint8Array()');

@@ -118,7 +118,7 @@ export function restore<
   let restored = construct(header, given);
   try {
     loadSnapshot(restored.stream, header, state, version);
-    restored.loadOwnState(header.own);
+    restored.loadOwnState?.(header.own);
     restored = withOtherKeep(restored, given);
     restoreAlerts(restored, header, given);
     return restored as T;

@@ -40,7 +40,7 @@ export function withOtherKeep(restored: Aggregator, given: Options): Aggregator 
     if (offsets) kept.stream.config.zone?.keep(offsets);
     absorb(kept.stream, stream, now);
     loadClock(kept.stream, storedClock(stream));
-    kept.loadOwnState(restored.saveOwnState());
+    kept.loadOwnState?.(restored.saveOwnState?.());
   } catch (error) {
     kept.dispose();
     throw error;

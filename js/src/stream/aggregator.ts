@@ -58,7 +58,7 @@ export abstract class Aggregator {
   /** Bytes that `restore` turns back into this object, in this release or any later one. */
   snapshot(...extra: []): Uint8Array<ArrayBuffer> {
     refuseExtra(extra, 'snapshot()');
-    return writeSnapshot(this.stream, () => this.saveOwnState());
+    return writeSnapshot(this.stream, () => this.saveOwnState?.());
   }
 
   /** Frees the memory now, rather than at garbage collection. Any further use throws. */
@@ -70,15 +70,13 @@ export abstract class Aggregator {
    * Plain data that a class keeps beside its stream, for a snapshot.
    * @internal
    */
-  saveOwnState(): unknown {
-    return undefined;
-  }
+  saveOwnState?(): unknown;
 
   /**
    * It comes from a snapshot, and may be anything.
    * @internal
    */
-  loadOwnState(_state: unknown): void {}
+  loadOwnState?(state: unknown): void;
 
   /** The inbox may hold late events, and the gate strays, that `onDrop` has yet to hear of. */
   private afterLastDrops(end: () => void): void {
