@@ -62,9 +62,11 @@ async function tidyCommand(folder, sources) {
 async function clangTidy(sources) {
   /** @type {string[][]} */
   const waiting = [];
-  const folders = new Set(sources.map(path.dirname));
+  // Each of these fuzzers is a program by itself, and stands for a folder.
+  const folderOf = (/** @type {string} */ file) => (path.dirname(file) === 'tests/fuzz' ? file : path.dirname(file));
+  const folders = new Set(sources.map(folderOf));
   for (const folder of folders) {
-    const inFolder = sources.filter((source) => path.dirname(source) === folder);
+    const inFolder = sources.filter((source) => folderOf(source) === folder);
     waiting.push(await tidyCommand(folder, inFolder));
   }
   let failures = 0;
