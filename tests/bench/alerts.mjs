@@ -14,11 +14,11 @@ const slow = { when: 'meanMs > 900', last: '5m', every: '1s' };
 const gone = { silent: '1m', every: '1s' };
 
 /** `failing` is the share of the routes that have errors. With `churn`, the oldest routes give way to new ones. */
-function rowsOf(random, second, { failing = 0.01, churn = 0 }) {
-  return Array.from({ length: ROWS_A_SECOND }, (_, i) => {
+function rowsOf(random, second, { failing = 0.01, churn = 0, length = ROWS_A_SECOND }) {
+  return Array.from({ length }, (_, i) => {
     const route = random.int(0, GROUPS - 1) + churn * second;
     const status = route % 100 < 100 * failing && random() < 0.5 ? 500 : 200;
-    return { ts: START + 1000 * second + i / 2, route: `/${route}`, status, ms: random.int(1, 1000) };
+    return { ts: START + 1000 * second + (1000 * i) / length, route: `/${route}`, status, ms: random.int(1, 1000) };
   });
 }
 
@@ -48,13 +48,14 @@ function shareOfCore(kept, alerts, stream = {}) {
 }
 
 const EVENTS = { duration: '5m' };
+const STEPS = { ...EVENTS, step: '1s' };
+const BUSY = { length: 10 * ROWS_A_SECOND };
 const WORK = {
   'two conditions, events': [EVENTS, { burning, slow }],
-  'two conditions, steps of a second': [
-    { ...EVENTS, step: '1s' },
-    { burning, slow },
-  ],
+  'two conditions, steps of a second': [STEPS, { burning, slow }],
   'two conditions, cells of a second': [{ tiers: { '1s': '5m', '1m': '1d' } }, { burning, slow }],
+  'two conditions, events, ten times the rows': [EVENTS, { burning, slow }, BUSY],
+  'two conditions, steps, ten times the rows': [STEPS, { burning, slow }, BUSY],
   'a condition and silence': [EVENTS, { burning, gone }],
   'the same, with nearly every group firing': [EVENTS, { burning, gone }, { failing: 1 }],
   'the same, as keys come and go': [EVENTS, { burning, gone }, { churn: 5 }],
