@@ -1,4 +1,4 @@
-/** What is refused outright. Each is above real use; docs/limits.md lists them. */
+/** What is refused outright. Each is above real use; docs/api.md lists them. */
 export const LIMITS = {
   events: 100_000_000,
   keys: 10_000_000,
