@@ -229,6 +229,56 @@ function replaceLastAgainstLength() {
   return ratio(side(100), side(LENGTH), { units: replacements });
 }
 
+/** Each key has ten events, so ten times the keys are ten times the cells, and the rows too. */
+function seriesOfAllKeys() {
+  function side(keys) {
+    const history = new KeyedHistory({ partition: 10, retain: 100 * keys, drawers: Infinity });
+    for (let i = 0; i < 10 * keys; i++) history.push(i % keys, 1, START + i);
+    return { run: () => history.seriesAll({ every: 10 }).sum.reduce((a, b) => a + b) / keys };
+  }
+  return ratio(side(1000), side(10_000), {
+    units: 1,
+    check: ({ first, second }) => checkAgreement([first, second], [10, 10]),
+  });
+}
+
+function manySpans() {
+  const reads = 2000;
+  function side(count) {
+    const window = new SlidingWindow({ duration: LENGTH, stats: ['count', ...FOUR] });
+    window.pushMany(randomValues(), evenTimes(LENGTH, 1));
+    let time = START + LENGTH;
+    function run() {
+      let share = 0;
+      for (let i = 0; i < reads; i++) {
+        const last = (LENGTH / 50) * (1 + (i % count));
+        window.push(i % 100, time++);
+        share += window.read({ last }).count / last;
+      }
+      return [share / reads];
+    }
+    return { run };
+  }
+  return ratio(side(8), side(40), { units: reads });
+}
+
+function shuffledSessions() {
+  function side(count) {
+    const times = Array.from({ length: count }, (_, i) => START + 10 * ((i * 7919) % count));
+    const make = () =>
+      new SlidingWindow({ gap: 5, grace: 10 * count, maxAhead: Infinity, stats: ['count'], onStep: () => closed++ });
+    let closed = 0;
+    const sessions = disposing(make, (window) => {
+      closed = 0;
+      for (const time of times) window.push(1, time);
+      window.advance(START + 30 * count);
+      return [closed / count];
+    });
+    return { ...sessions, units: count };
+  }
+  return ratio(side(MANY_KEYS / 10), side(MANY_KEYS), { rounds: 5 });
+}
+
 function emptyWindow() {
   const count = 10_000;
   const make = () => new SlidingWindow({ duration: '1m', stats: FOUR });
@@ -263,6 +313,9 @@ export default {
     { name: 'closing a session among 100, then among 100,000', measure: sessionCost },
     { name: 'memory of 100,000 open sessions, then 1,600,000 later', target: atMost(1.1), measure: passingSessions },
     { name: 'replaceLast and read among 100, then 1,000,000', target: atMost(2), measure: replaceLastAgainstLength },
+    { name: 'seriesAll of 1,000 keys and rows, then 10,000', target: atMost(20), measure: seriesOfAllKeys },
+    { name: 'read({ last }) of 8 spans in turn, then 40', target: atMost(5), measure: manySpans },
+    { name: 'a session out of order among 10,000, then 100,000', target: atMost(3), measure: shuffledSessions },
     { name: 'memory of an empty window', unit: 'bytes', target: atMost(2048), measure: emptyWindow },
     { name: 'push to tiers in a time zone, then to partitions', target: atLeast(0.75), measure: tiersAgainstPartition },
   ],

@@ -10,7 +10,7 @@ import { show } from '../errors.js';
 import type { DimensionKeys } from '../keys/dimension-keys.js';
 import { checkWindowStats } from '../options/config.js';
 import { refuseOfOneKey } from '../query/chosen.js';
-import { mapRows, type Query } from '../query/query.js';
+import { mapRows, queryOf, type Query } from '../query/query.js';
 import { type Grouping, groupingOf, SlotFilter, together } from '../query/selection.js';
 import { Trait } from '../stats/catalog.js';
 import { parseLast } from '../window/questions.js';
@@ -50,11 +50,10 @@ export function cubeGrouping(stream: CubeStream, { by, where }: Options): Groupi
   const isPinned = (name: string): boolean => wanted(name) !== undefined && [wanted(name)].flat().length <= 1;
   const isRead = (name: string, i: number): boolean =>
     grouped.includes(name) || wanted(name) !== undefined || condition?.dimensions.includes(i) === true;
-  return {
-    ...grouping,
+  return Object.assign(grouping, {
     hasOneKeyEach: keys.names.every((name) => grouped.includes(name) || isPinned(name)),
     reads: keys.names.flatMap((name, i) => (isRead(name, i) ? [i] : [])),
-  };
+  });
 }
 
 /** Checks that the groups can have these measures, and gives the question for them over all that is kept. */
@@ -123,8 +122,7 @@ export function rowsQuery(stream: CubeStream, absence: Absence, input: unknown, 
   const { questionAt, checkExact } = asking(stream, shape, question, options);
   absence.checkSpelling(shape.plan.paths, grouping.reads);
   const itemText = schema.itemText(items);
-  return {
-    ...grouping,
+  return queryOf(grouping, {
     rankedBy,
     format: shape,
     questionAt,
@@ -139,5 +137,5 @@ export function rowsQuery(stream: CubeStream, absence: Absence, input: unknown, 
         return row;
       });
     },
-  };
+  });
 }

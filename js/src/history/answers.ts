@@ -5,7 +5,7 @@ import type { RowFormat, Rows } from '../bridge/rows.js';
 import type { AnyKey } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
 import { refuseOfOneKey, shapeFor } from '../query/chosen.js';
-import { mapRows, type Query } from '../query/query.js';
+import { mapRows, queryOf, type Query } from '../query/query.js';
 import { type Grouping, groupingOf, oneKey, together } from '../query/selection.js';
 import { type Ranked, Ranking } from '../query/top.js';
 import { parseStats } from '../stats/catalog.js';
@@ -95,8 +95,7 @@ export function rangeQuery<S extends MergeableStat>(
   const question = plainQuestion(shape.wanted);
   question.withBounds = true;
   const { questionAt, checkExact } = askingRange(stream, question, rangeOf(options, stream.config));
-  return {
-    ...keyOrAll(stream, key, options, shape),
+  return queryOf(keyOrAll(stream, key, options, shape), {
     format: withBounds(shape),
     questionAt,
     answer(rows, _, isExact) {
@@ -104,17 +103,16 @@ export function rangeQuery<S extends MergeableStat>(
       rows.next();
       return answerOf(stream, shape, rows) as Answer<S>;
     },
-  };
+  });
 }
 
 export function groupsQuery(stream: ValueStream, input: unknown): Query<HistoryGroup<MergeableStat, AnyKey>[]> {
   const options = optionsOf(stream, input, GROUP_OPTIONS, 'groups');
   const shape = shapeFor(stream, options.stats);
-  const question = { ...plainQuestion(shape.wanted), withBounds: true, skipsEmpty: true };
+  const question = Object.assign(plainQuestion(shape.wanted), { withBounds: true, skipsEmpty: true });
   const { questionAt, checkExact } = askingRange(stream, question, rangeOf(options, stream.config));
   if (options.by !== undefined) refuseOfOneKey(stream.config, shape.stats);
-  return {
-    ...groupingOf(stream, options),
+  return queryOf(groupingOf(stream, options), {
     format: withBounds(shape),
     questionAt,
     answer(rows, groups, isExact) {
@@ -124,7 +122,7 @@ export function groupsQuery(stream: ValueStream, input: unknown): Query<HistoryG
         return { key: groups.keyOf(rows.group), stats, from, to, exact, bounds };
       });
     },
-  };
+  });
 }
 
 export function topQuery(stream: ValueStream, stat: unknown, n: unknown, input: unknown): Query<Ranked<AnyKey>[]> {
@@ -133,12 +131,11 @@ export function topQuery(stream: ValueStream, stat: unknown, n: unknown, input: 
   const ranking = new Ranking(stream, stat, n, options.stats);
   const { questionAt, checkExact } = askingRange(stream, ranking.question(options.by === undefined), range);
   if (options.by !== undefined) refuseOfOneKey(stream.config, ranking.shape.stats);
-  return {
-    ...groupingOf(stream, options),
+  return queryOf(groupingOf(stream, options), {
     format: ranking.format,
     questionAt,
     answer: (rows, groups, isExact) => (checkExact(rows, isExact), ranking.answer(rows, groups)),
-  };
+  });
 }
 
 function columnsOf<S extends MergeableStat>({ items }: ValueStream, shape: ResultShape, rows: Rows): Series<S> {
@@ -166,23 +163,21 @@ export function seriesQuery<S extends MergeableStat>(
   if (plan.fill === 'previous' && !stream.schema.shape.names.includes('last')) {
     throw invalid("fill: 'previous' needs 'last' among the constructor's stats.");
   }
-  const question = { ...plainQuestion(shape.wanted), skipsEmpty: plan.skipEmpty, latest: plan.limit };
+  const question = Object.assign(plainQuestion(shape.wanted), { skipsEmpty: plan.skipEmpty, latest: plan.limit });
   const { questionAt, checkExact } = askingSeries(stream, question, plan);
-  return {
-    ...keyOrAll(stream, key, options, shape),
+  return queryOf(keyOrAll(stream, key, options, shape), {
     format: shape,
     questionAt,
     answer: (rows, _, isExact) => (checkExact(rows, isExact), columnsOf(stream, shape, rows)),
-  };
+  });
 }
 
 export function layoutQuery<S extends MergeableStat>(stream: ValueStream, key: unknown): Query<Drawer<S>[]> {
   const { shape } = stream.schema;
   const { wanted, results, lists } = new ResultShape([...shape.stats, ...parseStats(['count'])], stream.config.options);
-  return {
-    ...oneKey(stream, key),
+  return queryOf(oneKey(stream, key), {
     format: { results, lists },
-    questionAt: (now) => ({ ...plainQuestion(wanted), spans: enums.Spans.drawers, now }),
+    questionAt: (now) => Object.assign(plainQuestion(wanted), { spans: enums.Spans.drawers, now }),
     answer: (rows) =>
       mapRows(rows, () => {
         const { level, from, to } = rows;
@@ -194,5 +189,5 @@ export function layoutQuery<S extends MergeableStat>(stream: ValueStream, key: u
           stats: shape.ofRow(rows, stream.items) as Results<S>,
         };
       }),
-  };
+  });
 }

@@ -55,6 +55,11 @@ export function run<T>(stream: Stream, query: Query<T>): T {
   return stream.finish(answerOf(query, stream.engine.ask(question, selection.slots), selection));
 }
 
+/** It takes the grouping over, since V8 needs microseconds to add fields to a copy. */
+export function queryOf<T>(grouping: Grouping, rest: Omit<Query<T>, keyof Grouping>): Query<T> {
+  return Object.assign(grouping, rest);
+}
+
 /** Something of each row. */
 export function mapRows<T>(rows: Rows, of: () => T): T[] {
   const list: T[] = [];

@@ -55,7 +55,7 @@ export class Stream<S extends Schema = Schema> {
       keptFrom: config.isHistory ? (now) => this.keptFrom(now) : undefined,
     });
     if (config.settings.clockByKey && this.gate.guards === 'all') this.gate.guards = 'day';
-    this.ownEngine = new Engine({ ...config.settings, ...schema.columns }, this);
+    this.ownEngine = new Engine(Object.assign({}, config.settings, schema.columns), this);
     this.inbox = new Inbox(this.ownEngine.address, this.clock, config.options.timeUnit, schema.valueRule);
     this.neverLateWithin = this.ownEngine.handle.neverLateWithin();
     config.neverLateWithin = Math.max(this.neverLateWithin, 0);

@@ -6,7 +6,7 @@ import type { AnyKey } from '../input/key.js';
 import { checkOptions, type Options } from '../input/options.js';
 import { refuseUnderDecay } from '../options/decay.js';
 import { refuseOfOneKey, shapeFor } from '../query/chosen.js';
-import { mapRows, type Query } from '../query/query.js';
+import { mapRows, queryOf, type Query } from '../query/query.js';
 import { type Grouping, groupingOf, oneKey, together } from '../query/selection.js';
 import { type Ranked, Ranking } from '../query/top.js';
 import type { ResultShape } from '../stats/results.js';
@@ -57,12 +57,11 @@ function asking(stream: Stream, shape: ResultShape, options: Options, question: 
 }
 
 function statsQuery(stream: ValueStream, shape: ResultShape, options: Options, grouping: Grouping): Query<Stats> {
-  return {
-    ...grouping,
+  return queryOf(grouping, {
     format: shape,
     questionAt: asking(stream, shape, options, plainQuestion(shape.wanted)),
     answer: (rows) => (rows.next(), shape.ofRow(rows, stream.items)),
-  };
+  });
 }
 
 export function keyQuery(stream: ValueStream, key: unknown, options: Options): Query<Stats> {
@@ -70,12 +69,11 @@ export function keyQuery(stream: ValueStream, key: unknown, options: Options): Q
 }
 
 export function lengthQuery(stream: Stream): Query<number> {
-  return {
-    ...oneKey(stream, 0),
+  return queryOf(oneKey(stream, 0), {
     format: { results: 0, lists: 0 },
     questionAt: () => plainQuestion([]),
     answer: (rows) => (rows.next(), rows.events),
-  };
+  });
 }
 
 export function readAllQuery(stream: ValueStream, input: unknown = {}): Query<Stats> {
@@ -91,15 +89,14 @@ export function groupsQuery(stream: ValueStream, input: unknown = {}): Query<{ k
   stream.checkAlive();
   const options = checkOptions(input, GROUP_OPTIONS, 'groups');
   const shape = shapeFor(stream, options.stats);
-  const questionAt = asking(stream, shape, options, { ...plainQuestion(shape.wanted), skipsEmpty: true });
+  const questionAt = asking(stream, shape, options, Object.assign(plainQuestion(shape.wanted), { skipsEmpty: true }));
   if (options.by !== undefined) refuseOfOneKey(stream.config, shape.stats);
-  return {
-    ...groupingOf(stream, options),
+  return queryOf(groupingOf(stream, options), {
     format: shape,
     questionAt,
     answer: (rows, groups) =>
       mapRows(rows, () => ({ key: groups.keyOf(rows.group), stats: shape.ofRow(rows, stream.items) })),
-  };
+  });
 }
 
 export function topQuery(stream: ValueStream, stat: unknown, n: unknown, input: unknown = {}): Query<Ranked<AnyKey>[]> {
@@ -108,10 +105,9 @@ export function topQuery(stream: ValueStream, stat: unknown, n: unknown, input: 
   const ranking = new Ranking(stream, stat, n, options.stats);
   const questionAt = asking(stream, ranking.shape, options, ranking.question(options.by === undefined));
   if (options.by !== undefined) refuseOfOneKey(stream.config, ranking.shape.stats);
-  return {
-    ...groupingOf(stream, options),
+  return queryOf(groupingOf(stream, options), {
     format: ranking.format,
     questionAt,
     answer: (rows, groups) => ranking.answer(rows, groups),
-  };
+  });
 }

@@ -24,7 +24,8 @@ function tryCatchUpAndRead(stream: ValueStream, key: unknown, only: number, last
   if (only === EVERY_STAT ? schema.shape.lists !== 0 : schema.shape.isList(only)) return false;
   stream.catchUp();
   const slot = slotOf(stream, key);
-  if (last !== 0 || !inbox.tryRead(slot, only)) stream.engine.read(inbox.cursor, slot, stream.clock.now, only, last);
+  const mayBeQuick = last === 0 && stream.clock.runs;
+  if (!mayBeQuick || !inbox.tryRead(slot, only)) stream.engine.read(inbox.cursor, slot, stream.clock.now, only, last);
   return !inbox.mayOweNews;
 }
 

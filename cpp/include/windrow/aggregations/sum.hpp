@@ -17,13 +17,13 @@ struct Compensated {
   T rounded{};
   T error{};
 
-  void add(T x) {
+  [[gnu::always_inline]] void add(T x) {
     addLoosely(x);
     keepErrorSmall();
   }
 
   /// The errors are themselves rounded as they add up, which must stay negligible over any number of values.
-  void keepErrorSmall() {
+  [[gnu::always_inline]] void keepErrorSmall() {
     if (simd::any(simd::abs(error) * 0x1p50 > simd::abs(rounded))) [[unlikely]] {
       foldError();
     }
@@ -37,7 +37,7 @@ struct Compensated {
     rounded = sum;
   }
 
-  void add(const Compensated& other) {
+  [[gnu::always_inline]] void add(const Compensated& other) {
     addLoosely(other);
     keepErrorSmall();
   }
