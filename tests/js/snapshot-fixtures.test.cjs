@@ -6,14 +6,13 @@ const { build, observe, replay } = require('./support/objects.cjs');
 const { unpack } = require('./support/snapshot-bytes.cjs');
 const { answersOf } = require('./support/stored-answers.cjs');
 
-describe.each([1, 2])('a version %i snapshot', (version) => {
+describe.each([1, 2, 3])('a version %i snapshot', (version) => {
   const read = (file) => readFileSync(join(__dirname, `../fixtures/v${version}`, file));
   const answers = JSON.parse(read('answers.json'));
   const { after, before, fixtures } = JSON.parse(read('sources.json'));
 
-  const [counters, others] = [true, undefined].map((counter) =>
-    fixtures.filter((it) => it.options.counter === counter),
-  );
+  const counters = fixtures.filter(({ options }) => version < 3 && options.counter);
+  const others = fixtures.filter((fixture) => !counters.includes(fixture));
 
   // Their later events have negative readings, which are refused. The tests of meters carry stored counters on.
   if (counters.length > 0) {

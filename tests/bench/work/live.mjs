@@ -50,6 +50,28 @@ function timed({ every = FRAME, others = false, timeUnit = 'ms', times = irregul
   );
 }
 
+/** The peer keeps its usual four, so only the mean is compared. */
+function longWindow() {
+  const [values, times, duration] = [randomValues(), irregularTimes(), 300 * DURATION];
+  const [ourOut, peerOut] = outputs();
+  function ours(window) {
+    for (let i = 0, row = 0; i < LENGTH; row++) {
+      for (const end = i + FRAME; i < end; i++) window.push(values[i], times[i]);
+      ourOut[row] = window.read().mean;
+    }
+    return ourOut;
+  }
+  function peer(recent) {
+    for (let i = 0, row = 0; i < LENGTH; row++) {
+      for (const end = i + FRAME; i < end; i++) recent.push(values[i], times[i]);
+      peerOut[row] = recent.read().mean;
+    }
+    return peerOut;
+  }
+  const make = () => new SlidingWindow({ duration, stats: ['count', 'min', 'mean', 'last', 'timeOfMax'] });
+  return compare(disposing(make, ours), { prepare: () => new Recent(duration), run: peer });
+}
+
 /** The peer keeps a late event until those that came before it have left, so the two agree only roughly. */
 function fewLate() {
   const ordered = irregularTimes();
@@ -251,6 +273,7 @@ const COMMON = [
 /** These show that the speed does not depend on the shape of the work above. */
 const VARIATIONS = Object.entries({
   'count, variance, first and last': () => timed({ others: true }),
+  'five minutes of count, min, mean, last and timeOfMax': longWindow,
   'times in microseconds': () => timed({ timeUnit: 'us', times: irregularTimes().map((time) => 1000 * time) }),
   '100 numeric keys': () => keyed(numbered(100)),
   pairs,

@@ -1,5 +1,5 @@
 // The four classes with every statistic that each takes, for tests that treat them alike.
-const { KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
+const { Cube, KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
 const { delayed, orderedEvents, START, withKeys } = require('./data.cjs');
 const { pushBatch } = require('./push.cjs');
 const { EVERY, MERGEABLE, NEWER, RATES, UNTIMED, without } = require('./stat-names.cjs');
@@ -76,6 +76,7 @@ const keyText = (key) => `${typeof key} ${typeof key === 'object' ? JSON.stringi
 /** All that can be read from an object. */
 function observe(target) {
   const { dropped } = target;
+  if (target instanceof Cube) return { dropped, rows: target.rows(), absent: target.absent, alerts: target.alerts() };
   if (target instanceof SlidingWindow) return { dropped, length: target.length, stats: target.read() };
   if (target instanceof TiltedHistory) return { dropped, query: target.query(), layout: target.layout() };
   const keys = target.keys().sort((a, b) => (keyText(a) < keyText(b) ? -1 : 1));
@@ -85,6 +86,7 @@ function observe(target) {
 
 /** Pushes the events of a snapshot fixture, with each value from its `field`, and times from `start` on `stretch`ed. */
 function replay(target, { className, options, field = 'x', start = START, stretch = 1 }, events) {
+  if (className === 'Cube') return (target.pushMany(events), target);
   const keyed = className.startsWith('Keyed');
   const fitted = events.map((event) => ({
     x: event[field],
@@ -98,9 +100,13 @@ function replay(target, { className, options, field = 'x', start = START, stretc
 
 /** The object that a fixture is a snapshot of. One with a `keep` has been restored with that. */
 function build(fixture, events) {
-  const Class = { SlidingWindow, KeyedWindow, TiltedHistory, KeyedHistory }[fixture.className];
+  const Class = { SlidingWindow, KeyedWindow, TiltedHistory, KeyedHistory, Cube }[fixture.className];
   const formerDefaults = { nan: 'propagate', ...(fixture.options.duration && { rateOver: 'duration' }) };
-  const target = replay(new Class({ ...formerDefaults, ...fixture.options }), fixture, events);
+  const target = replay(
+    new Class({ ...(!(fixture.version >= 3) && formerDefaults), ...fixture.options }),
+    fixture,
+    events,
+  );
   return fixture.keep ? restore(target.snapshot(), fixture.keep) : target;
 }
 
