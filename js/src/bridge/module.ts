@@ -55,7 +55,9 @@ function appendNews(address: number, bytes: number): void {
 
 function numbersOf(members: object): Record<string, number> {
   const entries = Object.entries(members as Record<string, { value?: number } | undefined>);
-  return Object.fromEntries(entries.flatMap(([name, member]) => (member?.value === undefined ? [] : [[name, member.value]])));
+  return Object.fromEntries(
+    entries.flatMap(([name, member]) => (member?.value === undefined ? [] : [[name, member.value]])),
+  );
 }
 
 function load(): Module {
