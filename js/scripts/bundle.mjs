@@ -11,7 +11,6 @@ import { READER } from './reader.mjs';
 import { MODULE } from './stamp.mjs';
 
 const EMBEDDED_WASM = /base64Decode\("([^"]+)"\)/;
-const CORE_SOURCE = fromRoot('js/src', `${CORE.source}.ts`);
 
 /**
  * Bundles other text in place of some files.
@@ -31,9 +30,10 @@ const substituting = (texts) => ({
 const sharingTheCore = {
   name: 'sharing-the-core',
   setup(build) {
-    build.onResolve({ filter: /^\..*index\.js$/ }, ({ resolveDir, path: file }) => {
-      const isCore = path.resolve(resolveDir, file.replace(/js$/, 'ts')) === CORE_SOURCE;
-      return isCore ? { path: 'windrow', external: true } : undefined;
+    build.onResolve({ filter: /^\.\.\/.*index\.js$/ }, ({ resolveDir, path: file }) => {
+      const imported = path.resolve(resolveDir, file);
+      const entry = ENTRY_POINTS.find(({ source }) => fromRoot('js/src', `${source}.js`) === imported);
+      return entry && { path: entry === CORE ? 'windrow' : `windrow/${entry.name}`, external: true };
     });
     build.onLoad({ filter: /generated.module\.js$/ }, () => ({
       errors: [{ text: 'This would be a second copy of the module. Reach the core through js/src/index.ts.' }],

@@ -16,6 +16,7 @@ export const FEED = { name: 'feed', source: 'feed/index', nodeSource: 'feed/node
 
 /**
  * Beside the core, an import of js/src/index.ts becomes an import of 'windrow', so there is one module and one memory.
+ * Likewise for another entry point's index.ts.
  * @type {EntryPoint[]}
  */
 export const ENTRY_POINTS = [

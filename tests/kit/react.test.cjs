@@ -1,23 +1,19 @@
 /** @jest-environment jsdom */
 Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: true, TextEncoder: require('node:util').TextEncoder });
-const { act, createElement, StrictMode } = require('react');
+// Hot reloading must be set up before React DOM loads.
+const refresh = require('react-refresh/runtime');
+refresh.injectIntoGlobalHook(globalThis);
+const { act, createElement, StrictMode, useEffect } = require('react');
 const { createRoot } = require('react-dom/client');
 const { renderToString } = require('react-dom/server.node');
-const { KeyedWindow } = require('windrow');
+const { Cube } = require('windrow');
 const { useCube, useRows } = require('windrow/react');
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 const wait = (milliseconds) => act(() => jest.advanceTimersByTime(milliseconds));
 
-function newCube() {
-  const window = new KeyedWindow({ size: 1000, dimensions: ['product'], stats: ['sum'] });
-  return {
-    push: (row) => window.push({ product: row.product }, row.units),
-    rows: (question) => window.groups(question).map(({ key, stats }) => ({ ...key, units: stats.sum })),
-    dispose: () => window.dispose(),
-  };
-}
+const newCube = () => new Cube({ size: 1000, dimensions: ['product'], measures: { units: 'sum(units)' } });
 
 function isDisposed(cube) {
   try {
@@ -85,4 +81,27 @@ test('a new question never shows the rows of the last, and a bad one gives its e
 test('on the server it makes no cube and sets no timer', () => {
   const { Sales, cubes } = shop();
   expect([renderToString(createElement(Sales)), cubes, jest.getTimerCount()]).toEqual(['', [], 0]);
+});
+
+test('a hot reload makes the cube anew, and no effect meets a disposed one', () => {
+  const cubes = [];
+  const version = (units) => {
+    function Sales() {
+      const cube = useCube(() => cubes[cubes.push(newCube()) - 1]);
+      useEffect(() => cube?.push({ product: 'tea', units }), [cube]);
+      const { rows, error } = useRows(cube);
+      return error?.message ?? rows[0]?.units;
+    }
+    refresh.register(Sales, 'Sales');
+    return Sales;
+  };
+  const element = globalThis.document.createElement('p');
+  const root = createRoot(element);
+  act(() => root.render(createElement(version(1))));
+  expect(element.textContent).toBe('1');
+  version(5);
+  act(() => void refresh.performReactRefresh());
+  wait(250);
+  expect([element.textContent, cubes.map(isDisposed)]).toEqual(['5', [true, false]]);
+  act(() => root.unmount());
 });

@@ -23,7 +23,7 @@ describe('a page and its worker, with no bundler configuration', () => {
   const viteOptions = { root: project.folder, logLevel: 'warn' };
 
   async function assertWorks(t, url) {
-    assert.deepEqual(await shown(await open(t, chromium, url)), { ...EVERYWHERE, fed: 7 });
+    assert.deepEqual(await shown(await open(t, chromium, url)), { ...EVERYWHERE, fed: 7, kept: { sum: 3 } });
   }
 
   async function assertBuildWorks(t, folder) {
@@ -61,7 +61,7 @@ describe('a page and its worker, with no bundler configuration', () => {
   test('esbuild', async (t) => {
     const { warnings } = await esbuild.build({
       absWorkingDir: project.folder,
-      entryPoints: ['main.js', 'worker.js'],
+      entryPoints: ['main.js', 'worker.js', 'cube.js'],
       outdir: 'esbuild',
       bundle: true,
       minify: true,

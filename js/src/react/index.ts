@@ -1,13 +1,11 @@
 import { useEffect, useState } from 'react';
+import type { Cube } from '../cube/cube.js';
+import type { ChosenMeasures, CubeQuestion, CubeRow, Measures } from '../cube/types.js';
 import { type Duration, parseDuration } from '../input/duration.js';
 import { checkOptions } from '../input/options.js';
+import type { RemoteCube } from '../worker/cube-types.js';
 import { fingerprint } from '../worker/fingerprint.js';
 import type { WatchOptions } from '../worker/types.js';
-
-/** A `Cube`, or one in a worker. */
-export interface Askable<Question, Row> {
-  rows(question?: Question): Row[] | Promise<Row[]>;
-}
 
 export interface RowsState<Row> {
   /** Empty on the server, and until the question is first answered. */
@@ -16,7 +14,8 @@ export interface RowsState<Row> {
 }
 
 type Listener = (rows: unknown[]) => void;
-type Subscribable = Askable<unknown, unknown> & {
+type Subscribable = {
+  rows(question: unknown): unknown;
   subscribe?(question: unknown, listener: Listener, options: WatchOptions): () => void;
 };
 
@@ -60,11 +59,18 @@ function watchHere(cube: Subscribable, question: unknown, listener: Listener, op
 }
 
 /** The rows of a question. The component renders when they change, and at most once in `every` (250 ms). */
-export function useRows<Question, Row>(
-  cube: Askable<Question, Row> | undefined,
-  question?: Question,
+export function useRows<
+  M extends Measures,
+  D extends string,
+  H,
+  const By extends D = D,
+  const Chosen extends ChosenMeasures<M> = M,
+>(
+  cube: Cube<M, D, H> | RemoteCube<M, D, H> | undefined,
+  question?: CubeQuestion<NoInfer<M>, NoInfer<D>, NoInfer<H>, By, Chosen>,
   options: { every?: Duration } = {},
-): RowsState<Row> {
+): RowsState<CubeRow<M, By, H, Chosen>> {
+  type Row = CubeRow<M, By, H, Chosen>;
   const every = parseDuration(checkOptions(options, ['every'], 'useRows').every ?? 250, 'every');
   // By its contents, since a question that is written in place is a new object at each render.
   const asked = fingerprint(question);

@@ -195,8 +195,8 @@ class Keeper implements Kept<Keepable, Source | void> {
       await this.sync();
       this.schedule(performance.now() - start);
     };
-    // A slow save leaves the feed most of the time. A machine that slept in mid-save does not wait ten times as long.
-    const wait = Math.max(this.every, Math.min(10 * took, 30_000));
+    // A slow save leaves the feed most of the time. A machine that slept in mid-save does not wait for hours.
+    const wait = Math.max(this.every, Math.min(4 * took, 30_000));
     this.timer = setTimeout(next, Math.min(wait, LONGEST_TIMER));
     this.timer.unref?.();
   }

@@ -19,7 +19,7 @@ export interface KeepOptions<T extends Keepable, S extends Source | void = void,
   open(saved: Snapshot | undefined, isWriter: boolean): T;
   /** Starts to fill the object, from its source's saved state. It is called only in the tab or process that writes. */
   start?(object: T, state: State | undefined): S;
-  /** How often the writer saves, and a follower looks (1 s). It is longer if a save takes over a tenth of that. */
+  /** How often the writer saves, and a follower looks (1 s). It is longer if a save takes over a quarter of that. */
   every?: Duration;
   /** By default, `console.error`. */
   onError?(error: WindrowError): void;

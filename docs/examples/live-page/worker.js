@@ -1,0 +1,3 @@
+import { serveCube } from 'windrow/worker';
+
+serveCube();

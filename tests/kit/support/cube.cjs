@@ -1,0 +1,3 @@
+const { serveCube } = require('windrow/worker');
+
+serveCube((feed, position) => feed && { ...feed, subscribe: () => ({ after: position() ?? 0 }) });
