@@ -10,6 +10,8 @@ function launchFirefox() {
   return puppeteer.launch({
     browser: 'firefox',
     executablePath,
+    // The feed over wss has a certificate that the test makes.
+    acceptInsecureCerts: true,
     defaultViewport: { width: 1280, height: 900 },
     // With no name lookups, Firefox's own background services reach nothing.
     extraPrefsFirefox: { 'network.dns.disabled': true },

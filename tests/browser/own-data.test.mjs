@@ -63,7 +63,7 @@ test('a preset only fills in the form, and its fields read that feed', async (t)
     'Coinbase matches': { type: 'match', product_id: 'X', price: '12', time: iso, trade_id: 1, taker_order_id: 'a' },
     'Kraken trades': { channel: 'trade', data: [{ symbol: 'X', price: 13, timestamp: iso, trade_id: 1 }] },
     'Bybit trades': { data: [{ s: 'X', p: '14', T: now, i: 'a' }] },
-    'Finnhub trades (needs a token)': { data: [{ s: 'X', p: 15, t: now }] },
+    'Finnhub trades (needs a token)': { data: [{ s: 'X', p: 15, v: 1, t: now }] },
     'Bluesky posts, counted': { did: 'a', time_us: now * 1000, commit: { operation: 'create', collection: 'X' } },
   };
   const means = ['11.00', '12.00', '13.00', '14.00', '15.00', '1.00'];

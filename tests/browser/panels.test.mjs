@@ -92,7 +92,7 @@ test('each panel shows its code, and together they run', async (t) => {
   }
   assert.equal(await page.$eval('html', (html) => html.scrollWidth), 375);
   const orders = Array.from({ length: 1000 }, (_, id) => makeOrder(id, Date.now() - 50 * (1000 - id), 1));
-  const program = `${listings.join('\n')}\nreturn restore(bytes).queryAll().stats.sum;`;
+  const program = `${listings.join('\n')}\nreturn restore(bytes).total().revenue;`;
   const run = new Function('orders', ...Object.keys(windrow), program);
   near(run(orders, ...Object.values(windrow)), amountOf(orders), 1e-6);
 });

@@ -69,11 +69,11 @@ for (const damage of ['a flipped byte', 'something else altogether']) {
     await page.goto(`${server.url}blank`);
     await page.evaluate(async (damage) => {
       const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-      const database = await done(indexedDB.open('windrow-dashboard'));
-      const store = database.transaction('history', 'readwrite').objectStore('history');
-      const saved = await done(store.get('shop'));
-      saved.byKey[saved.byKey.length >> 1] ^= 0xff;
-      store.put(damage === 'a flipped byte' ? saved : 'rubbish', 'shop');
+      const database = await done(indexedDB.open('windrow-store'));
+      const store = database.transaction('objects', 'readwrite').objectStore('objects');
+      const saved = await done(store.get('windrow-dashboard/shop'));
+      saved.snapshot.cube[saved.snapshot.cube.length >> 1] ^= 0xff;
+      store.put(damage === 'a flipped byte' ? saved : 'rubbish', 'windrow-dashboard/shop');
       await new Promise((resolve) => (store.transaction.oncomplete = resolve));
     }, damage);
     await page.goto(server.url);

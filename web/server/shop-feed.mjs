@@ -23,7 +23,19 @@ const FAULTS = ['nan', 'spike', 'late', 'drop'];
 /** @type {(rate: unknown, otherwise: number) => number} */
 const parseRate = (rate, otherwise) => (typeof rate === 'number' ? Math.min(Math.max(rate, 0), MAX_RATE) : otherwise);
 
-/** One client's stream of orders. docs/dashboard.md lists the messages. */
+/**
+ * One client's stream of orders. Every message is a JSON object with a `type`. The client sends:
+ * - `subscribe`: `rate`, in orders a second; and `cursor`, the last one received, to resume, or `since`, a time.
+ * - `rate`, with a `rate`; and `inject`, with one of FAULTS as its `fault`.
+ *
+ * The server sends:
+ * - `backfill` and `orders`: `orders`, and a `cursor` unless they are repeats or faults.
+ * - `heartbeat`, with a `cursor` once subscribed; `subscribed`; and `error`, with a `message`.
+ * - `gap`: the orders between its `from` and `to` will not be sent.
+ *
+ * A new client first gets BACKFILL, or up to twice that if it reaches its `since`. One that resumes gets REPLAYED
+ * orders again, and then what it missed, at the rate that it had when it left.
+ */
 class ShopFeed {
   #socket;
   #rate = DEFAULT_RATE;

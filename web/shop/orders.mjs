@@ -21,6 +21,9 @@ const PRODUCTS = [
 
 const REGIONS = ['North', 'South', 'West'];
 
+/** One region's payments keep failing for a while, which the page's alert is there to catch. */
+const OUTAGE = { region: 'West', every: 30_000, length: 8000 };
+
 /** The most orders a second that the feed sends, and the rate that it starts at. */
 export const MAX_RATE = 200_000;
 export const DEFAULT_RATE = 1000;
@@ -43,6 +46,7 @@ export const LATE_BURSTS = [
  * @property {number} customer
  * @property {number} price The product's price at that moment. An order's amount is spread around it.
  * @property {number | 'NaN'} amount JSON has no NaN, so that fault travels as text.
+ * @property {boolean} failed Whether its payment was declined.
  * @property {true} [fault]
  */
 
@@ -109,5 +113,7 @@ export function makeOrder(id, time, level) {
   const region = REGIONS[Math.floor(REGIONS.length * chance(id, 5) ** 1.4)];
   const cents = listPrice * level * 100;
   const price = Math.round(cents * (0.99 + 0.02 * chance(id, 6))) / 100;
-  return { id, time, product, region, customer, price, amount: Math.round(cents * spread) / 100 };
+  const isInOutage = region === OUTAGE.region && time % OUTAGE.every < OUTAGE.length;
+  const failed = chance(id, 7) < (isInOutage ? 0.3 : 0.02);
+  return { id, time, product, region, customer, price, amount: Math.round(cents * spread) / 100, failed };
 }

@@ -12,6 +12,12 @@ export function setText(target: string | Element, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** The style sheet shrinks a long figure to fit. */
+export function setFigure(target: HTMLElement, text: string): void {
+  setText(target, text);
+  target.style.setProperty('--length', String(text.length));
+}
+
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   className = '',
@@ -28,6 +34,7 @@ export function setRows(body: HTMLTableSectionElement, rows: readonly (readonly 
   while (body.rows.length > rows.length) body.deleteRow(-1);
   rows.forEach((cells, i) => {
     const row = body.rows[i] ?? body.insertRow();
+    while (row.cells.length > cells.length) row.deleteCell(-1);
     cells.forEach((text, j) => setText(row.cells[j] ?? row.insertCell(), text));
   });
 }

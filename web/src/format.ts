@@ -45,9 +45,9 @@ type Rounding = 'floor' | 'ceil' | 'halfExpand';
 
 function formatWith(value: number, fewest: number, most: number, roundingMode: Rounding): string {
   const size = Math.abs(value);
-  const isExtreme = Number.isFinite(size) && (size >= 1e15 || (size > 0 && size < 1e-9));
+  const isExtreme = Number.isFinite(size) && (size >= 1e10 || (size > 0 && size < 1e-6));
   const options: Intl.NumberFormatOptions = isExtreme
-    ? { notation: 'scientific', maximumFractionDigits: 5, roundingMode }
+    ? { notation: 'scientific', maximumFractionDigits: 3, roundingMode }
     : { minimumFractionDigits: fewest, maximumFractionDigits: most, roundingMode };
   return numbers(options).format(value).replace('E', 'e');
 }
@@ -56,9 +56,18 @@ export function formatValue(value: number | null | undefined, rounding: Rounding
   if (value === null || value === undefined) return NOTHING;
   const magnitude = Math.floor(Math.log10(Math.abs(value))) + 1;
   if (!Number.isFinite(magnitude)) return formatWith(value, 2, 2, rounding);
+  if (magnitude > 7) return formatWith(value, 0, 0, rounding);
   // A small mean or spread keeps three digits, and a large value does not show the noise of its last.
   const most = Math.min(20, Math.max(2, 3 - magnitude, Math.min(decimals, MOST_DIGITS - magnitude)));
   return formatWith(value, Math.min(most, decimals > 4 ? 2 : decimals), most, rounding);
+}
+
+/** For a measure, whose scale has nothing to do with the feed's values. */
+export function formatFigure(value: number | null): string {
+  if (value === null) return NOTHING;
+  const magnitude = Math.floor(Math.log10(Math.abs(value) || 1)) + 1;
+  const most = Math.min(20, Math.max(magnitude > 7 ? 0 : 2, 5 - magnitude));
+  return formatWith(value, Number.isInteger(value) ? 0 : most, most, 'halfExpand');
 }
 
 /** A large sum goes without its cents. */
@@ -79,6 +88,7 @@ export const formatRate = (rate: number | null | undefined): string =>
 
 /** Short labels for an axis, unless that would make two of them alike. */
 export function formatTicks(ticks: readonly number[]): string[] {
+  if (ticks.some((tick) => Math.abs(tick) >= 1e15)) return ticks.map((tick) => formatValue(tick));
   const compact = ticks.map((tick) => COMPACT.format(tick));
   const large = ticks.some((tick) => Math.abs(tick) >= 1e4);
   return large && new Set(compact).size === ticks.length ? compact : ticks.map((tick) => TICK.format(tick));

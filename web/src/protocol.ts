@@ -1,12 +1,7 @@
-// What the page and its worker say to each other. The worker holds all the data; the page only draws.
+// What the page asks of its worker, and the views that it gets. The worker holds all the data; the page only draws.
 import type { Counters, FeedStatus } from 'windrow/feed';
 
-export type Key = string | number;
 export type Fault = 'nan' | 'spike' | 'late' | 'drop';
-
-/** For the shop, the product and the region. An event that lacks one has `''` there. */
-export const DIMENSIONS = ['key', 'group'] as const;
-export type Dimension = (typeof DIMENSIONS)[number];
 
 export interface Range {
   from: number;
@@ -27,54 +22,30 @@ export const EMA_SPAN = 9;
 /** The longest span of the chart of the past. */
 export const MONTH = 30 * 86_400_000;
 
-/** The form for a feed of the user's own. Blank means not set. */
-export type OwnFeed = Record<
-  | 'name'
-  | 'address'
-  | 'subscribe'
-  | 'ping'
-  | 'records'
-  | 'only'
-  | Dimension
-  | 'value'
-  | 'distinct'
-  | 'time'
-  | 'timeUnit'
-  | 'id',
-  string
->;
+/** A value for each dimension: `''` for the events that lack it, and `null` for all. */
+export type Filter = (string | null)[];
 
-/** A history that this browser keeps. Those of the first release have no form. */
-export interface SavedFeed {
-  storageKey: string;
-  name: string;
-  form?: OwnFeed;
-}
-
-export interface Choice {
-  /** A dimension that is left out is not filtered. */
-  where: Partial<Record<Dimension, Key>>;
-  /** What the rows of the top table are. */
-  by: Dimension;
+export interface LiveChoice {
+  where: Filter;
+  /** The dimension whose values are the rows of the top table. */
+  by: number;
   /** An index into WINDOWS. */
   window: number;
+}
+
+export interface PastChoice {
+  where: Filter;
   /** How far back the chart of the past goes. `'tilted'` is a month, by the logarithm of age. */
   span: number | 'tilted';
   /** `null` asks about the whole span. */
   range: Range | null;
 }
 
-export type Command =
-  | { type: 'shop'; address: string }
-  | { type: 'own'; feed: OwnFeed }
-  | { type: 'browse' | 'delete'; feed: SavedFeed }
-  | { type: 'choose'; choice: Partial<Choice> }
-  | { type: 'rate'; rate: number }
-  | { type: 'inject'; fault: Fault }
-  | { type: 'repair' | 'reset' | 'save' };
+export type Choose = (choice: Partial<LiveChoice & PastChoice>) => void;
 
-export const LIVE_STATS = ['count', 'sum', 'mean', 'min', 'max', 'std', 'approxP50', 'approxP99'] as const;
-export type LiveStat = (typeof LIVE_STATS)[number] | 'rate' | 'approxDistinct';
+export type ShopCommand = { type: 'rate'; rate: number } | { type: 'inject'; fault: Fault } | { type: 'repair' };
+
+export type LiveStat = 'count' | 'sum' | 'mean' | 'min' | 'max' | 'std' | 'p50' | 'p99' | 'rate' | 'distinct';
 
 export type Column = (number | null)[];
 
@@ -89,15 +60,41 @@ export interface WindowView extends Trace<LiveStat> {
   duration: number;
   /** When the feed's first event was. */
   start: number;
-  by: Dimension;
-  top: { key: Key; count: number; mean: number; sum: number }[];
-  heat: { to: number[]; histogram: (number[] | null)[]; buckets: readonly number[] };
-  candles: { key: Key; to: number[] } & Record<'first' | 'last' | 'min' | 'max' | 'ema', Column>;
+  where: Filter;
+  by: number;
+  top: { key: string; count: number; mean: number | null; sum: number | null }[];
+}
+
+export interface HeatView {
+  where: Filter;
+  to: number[];
+  /** Row r counts the values over `edges[r - 1]` and up to `edges[r]`. */
+  counts: number[][];
+  edges: number[];
+  isEstimate: boolean;
+}
+
+export type CandlesView = { key: string; to: number[] } & Record<'open' | 'high' | 'low' | 'close' | 'ema', Column>;
+
+export interface AlertNews {
+  state: 'firing' | 'resolved';
+  key: string[];
+  time: number;
+}
+
+export interface MeasuresView {
+  dimensions: string[];
+  measures: string[];
+  rows: { key: string[]; values: (number | number[] | null)[]; isFiring: boolean }[];
+  /** `changes` has the latest first. */
+  alert: { when: string; over: string; firing: number; changes: AlertNews[] } | null;
 }
 
 export interface SumsView extends Trace<'ours' | 'plain'> {
   /** Orders that were too late for the window. */
   late: number;
+  status: FeedStatus;
+  reconnects: number;
 }
 
 export interface Reason {
@@ -106,14 +103,17 @@ export interface Reason {
   count: number;
 }
 
-export interface FeedView {
+export interface WireView {
+  source: SourceView;
   status: FeedStatus;
   /** Why the connection is not open, if that is known. */
   trouble: string;
   counters: Counters;
   reasons: Reason[];
-  /** The fields of the form that have found nothing. */
+  /** What seems wrong with the form. */
   hints: string[];
+  /** The paths in the last record, or else in the last frame. */
+  fields: string[];
   lastFrame: string;
 }
 
@@ -121,7 +121,8 @@ export interface SourceView {
   title: string;
   isShop: boolean;
   hasValue: boolean;
-  hasGroup: boolean;
+  /** The first is the key. */
+  dimensions: { label: string; plural: string }[];
   hasDistinct: boolean;
   /** The relative accuracy of the quantiles. */
   accuracy: number;
@@ -129,8 +130,11 @@ export interface SourceView {
 
 export interface LiveView {
   source: SourceView;
-  feed: FeedView;
   window: WindowView;
+  /** These two need a value. */
+  heat: HeatView | null;
+  candles: CandlesView | null;
+  measures: MeasuresView | null;
   /** The shop only. */
   sums: SumsView | null;
 }
@@ -141,7 +145,7 @@ export type PastStat = (typeof PAST_STATS)[number];
 /** `from` and `to` are what it covers. */
 export interface Answer extends Range {
   exact: boolean;
-  stats: Record<PastStat, number>;
+  stats: Record<PastStat, number | null>;
   bounds: Record<Exclude<PastStat, 'mean'>, [number, number]>;
 }
 
@@ -153,11 +157,12 @@ export const TIERS = { '1s': '90s', '10s': '15m', '1m': '90m', '15m': '25h', '1h
 export interface PastView {
   source: SourceView;
   now: number;
-  span: Choice['span'];
+  where: Filter;
+  span: PastChoice['span'];
   series: Spans<'mean' | 'min' | 'max'>;
   /** Where the made-up history ends, if there is any. */
   syntheticUntil: number | null;
-  /** When the feed was not heard. */
+  /** When the feed was not heard, up to now if it still is not. */
   gaps: Range[];
   selected: boolean;
   asked: Range;
@@ -167,18 +172,11 @@ export interface PastView {
   days: (Range & { answer: Answer })[];
   /** The closed drawers of each tier. */
   tiers: Spans<'mean'>[];
-  keys: Record<Dimension, Key>[];
+  /** The values of each dimension. */
+  keys: string[][];
   /** `rate` is the events a second of late. */
   size: { events: number; rate: number; snapshotBytes: number; moduleBytes: number };
   savedAt: number | null;
   /** Whether another tab keeps this history, and this one shows what that saves. */
   isFollower: boolean;
 }
-
-export type Report =
-  | { type: 'live'; view: LiveView }
-  | { type: 'past'; view: PastView }
-  | { type: 'feeds'; feeds: SavedFeed[] }
-  | { type: 'notice'; text: string }
-  /** The answer to a change of feed. On an error, the feed from before keeps running. */
-  | { type: 'switched'; error?: string };

@@ -2,16 +2,24 @@
 export const SNIPPETS = {
   tiles: {
     about: 'the tiles',
-    code: `const live = new KeyedHistory({
+    code: `const live = new Cube({
+  time: 'time',
   dimensions: ['product', 'region'],
   tiers: { '250ms': '70s', '1s': '310s' },
-  stats: ['count', 'mean', 'approxP50', 'histogram'],
-  buckets: [25, 50, 75, 100],
+  measures: {
+    orders: 'count()',
+    mean: 'mean(amount)',
+    p50: 'approxP50(amount)',
+    customers: 'approxDistinct(customer)',
+    sizes: 'histogram(amount, [25, 50, 75, 100])',
+    open: 'first(price)',
+    close: 'last(price)',
+  },
 });
-live.pushRows(orders, { value: 'amount', time: 'time' });
+live.pushMany(orders);
 
 // A 5 s window, as it was at each step of the last minute.
-live.seriesAll({ where: { region: 'North' }, last: '1m', every: '250ms', over: '5s' });`,
+live.rows({ by: [], where: { region: 'North' }, last: '1m', every: '250ms', over: '5s' });`,
   },
   faults: {
     about: 'this sum',
@@ -21,59 +29,66 @@ revenue.get('sum');`,
   },
   top: {
     about: 'this table',
-    code: `live.groups({
+    code: `live.rows({
   by: ['product'],
-  where: { region: 'North' },
   last: '5s',
+  orderBy: '-orders',
+  limit: 8,
 });`,
+  },
+  measures: {
+    about: 'the measures and the alert',
+    code: `const payments = new Cube({
+  time: 'time',
+  dimensions: ['region'],
+  duration: '5s',
+  measures: { orders: 'count()', declinedPercent: '100 * mean(failed)' },
+  alerts: { declining: { when: 'declinedPercent > 10 && orders >= 20' } },
+});
+payments.pushMany(orders);
+payments.alerts();`,
   },
   heatmap: {
     about: 'the heatmap',
-    code: `live.seriesAll({ last: '1m', every: '1s', stats: ['histogram'] });`,
+    code: `live.rows({ by: [], last: '1m', every: '1s', measures: ['sizes'] });`,
   },
   candles: {
     about: 'the candles',
-    code: `const prices = new KeyedHistory({
-  tiers: { '1s': '9m' },
-  stats: ['first', 'max', 'min', 'last'],
-});
-prices.pushRows(orders, { key: 'product', value: 'price', time: 'time' });
-
-const candles = prices.series('Seed tray', { last: '1m', every: '1s' });
-rolling(candles.last, { decay: { span: 9, adjust: false }, stats: ['mean'] });`,
+    code: `const candles = live.rows({ by: [], where: { product: 'Seed tray' }, last: '1m', every: '1s' });
+const closes = candles.map(({ close }) => close);
+rolling(closes, { decay: { span: 9, adjust: false }, stats: ['mean'] });`,
   },
   days: {
     about: 'the bars',
-    code: `const past = new KeyedHistory({
+    code: `const past = new Cube({
+  time: 'time',
   dimensions: ['product', 'region'],
   tiers: { '1s': '90s', '10s': '15m', '1m': '90m', '15m': '25h', '1h': '7d', '1d': '3mo' },
   timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  measures: { orders: 'count()', revenue: 'sum(amount)', mean: 'revenue / orders' },
 });
-past.pushRows(orders, { value: 'amount', time: 'time' });
-past.seriesAll({ last: '30d', every: '1d' });`,
+past.pushMany(orders);
+past.rows({ by: [], last: '30d', every: '1d' });`,
   },
   periods: {
     about: 'these periods',
-    code: `past.queryAll({ period: '1d' });
-past.queryAll({ period: '1d', ago: 1 });
-past.queryAll({ period: '1mo' });`,
+    code: `past.total({ period: '1d' });
+past.total({ period: '1d', ago: 1 });
+past.total({ period: '1mo' });`,
   },
   past: {
     about: 'the chart and this answer',
-    code: `past.seriesAll({
-  last: '30d',
-  points: 360,
-  spacing: 'age',
-});
-past.queryAll({ last: '30d' }).bounds;`,
+    code: `past.rows({ by: [], last: '1d', every: '15m' });
+const { from, to, exact } = past.total({ last: '1d' });`,
   },
   drawers: {
     about: 'the drawers',
-    code: `past.layout({ product: 'Seed tray', region: 'North' });`,
+    code: `// Where a drawer is wider than a second, its row is too.
+past.rows({ by: [], every: '1s' });`,
   },
   cost: {
     about: 'saving',
     code: `const bytes = past.snapshot();
-restore(bytes).queryAll();`,
+restore(bytes).total();`,
   },
 };

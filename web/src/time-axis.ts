@@ -1,5 +1,5 @@
 import { formatAge } from './format';
-import { MONTH, type Choice } from './protocol';
+import { MONTH, type PastChoice } from './protocol';
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const ROUND_SPANS = [15 * SECOND, 15 * MINUTE, 6 * HOUR, DAY, 2 * DAY, 10 * DAY];
@@ -14,7 +14,7 @@ const KNEE = 10 * SECOND;
 export class TimeAxis {
   constructor(
     private readonly now: number,
-    private readonly span: Choice['span'],
+    private readonly span: PastChoice['span'],
   ) {}
 
   positionOf(time: number): number {

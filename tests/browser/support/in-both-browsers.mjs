@@ -1,16 +1,11 @@
-// The tests that hang on a browser's storage, locks and sockets. chromium.test.mjs and firefox.test.mjs each run them.
+// The tests that hang on a browser's storage, locks and sockets. They run in Chromium, Firefox and WebKit.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { gunzipSync } from 'node:zlib';
-import { between, eventually, near, numberIn } from './checks.mjs';
+import { between, eventually, near, numberIn, total } from './checks.mjs';
 import { readAnswer } from './read-answer.mjs';
 import { readersOf } from './readers.mjs';
-import { SILENT, startFeed, startShop } from './servers.mjs';
-
-const FIRST_RELEASE = JSON.parse(
-  gunzipSync(readFileSync(new URL('../fixtures/first-release.json.gz', import.meta.url))),
-);
+import { FIRST_RELEASE, readFixture, readReleasedStore, writeReleasedStore } from './released-store.mjs';
+import { clockAt, SILENT, startFeed, startShop } from './servers.mjs';
 
 const numbered = (from, count) => Array.from({ length: count }, (_, i) => ({ id: from + i, v: 1 }));
 
@@ -18,19 +13,6 @@ function firstReleaseKey(form) {
   let hash = 0;
   for (const character of JSON.stringify(form)) hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
   return `own-${(hash >>> 0).toString(16)}`;
-}
-
-/** Runs in the page. The entries are dated now, so that they never grow too old to keep. */
-async function writeStore(entries) {
-  const request = indexedDB.open('windrow-dashboard', 1);
-  request.onupgradeneeded = () => request.result.createObjectStore('history');
-  await new Promise((resolve) => (request.onsuccess = resolve));
-  const store = request.result.transaction('history', 'readwrite').objectStore('history');
-  const bytes = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-  for (const [key, saved] of Object.entries(entries)) {
-    store.put({ ...saved, all: bytes(saved.all), byKey: bytes(saved.byKey), savedAt: Date.now() }, key);
-  }
-  await new Promise((resolve) => (store.transaction.oncomplete = resolve));
 }
 
 /** `newProfile` gives a browser context with empty storage. */
@@ -52,9 +34,9 @@ export function testInBrowser(newProfile) {
     return { ...shop, ...(await openTab(shop.server.url + path)), openTab };
   }
 
-  test('a feed keeps its form, its history and its ids through the shop, a reload and a new token', async (t) => {
+  test('a feed over wss keeps its form, its history and its ids through the shop, a reload and a new token', async (t) => {
     const { page, press, shows, connect, form, text } = await visit(t, SILENT);
-    const feed = await startFeed(t, [numbered(0, 50)]);
+    const feed = await startFeed(t, [numbered(0, 50)], { isSecure: true });
     const connectAndCount = async (fields, skipped) => {
       await connect(fields);
       await shows('#source', feed.host);
@@ -67,7 +49,7 @@ export function testInBrowser(newProfile) {
     await shows('#source', 'Synthetic shop');
     await connectAndCount({}, '50');
     assert.match(await text('#reasons'), /^50skippedId seen before/);
-    const typed = await form();
+    const typed = { ...(await form()), address: `${feed.address}?token=YOUR_TOKEN` };
 
     await page.reload();
     await eventually(async () => assert.deepEqual(await form(), typed));
@@ -125,6 +107,10 @@ export function testInBrowser(newProfile) {
     await show(first, '2', false);
     feed.send(numbered(0, 1));
     await show(first, '3', false);
+    // Its socket and its live windows have carried on through all of that.
+    await first.press('#windows [value="2"]');
+    await first.shows('#tile-rate .note', /^38 in/);
+    assert.equal(feed.addresses.length, 2);
   });
 
   test('a reload in the middle of the first backfill leaves no hole, and a dropped connection no dip', async (t) => {
@@ -170,11 +156,13 @@ export function testInBrowser(newProfile) {
   });
 
   test('what the first release saved still opens, and goes on', async (t) => {
-    const { page, press, server, shows, connect, number, rows } = await visit(t, SILENT, 'blank');
     const { store, form } = FIRST_RELEASE;
+    const now = store.shop.savedAt + 60_000;
+    const then = { ...SILENT, preamble: clockAt(now) };
+    const { page, press, server, shows, connect, number, rows } = await visit(t, then, 'blank');
     const feed = await startFeed(t);
     const typed = { ...form, address: feed.address };
-    await page.evaluate(writeStore, { ...store, [firstReleaseKey(typed)]: store[firstReleaseKey(form)] });
+    await writeReleasedStore(page, { ...store, [firstReleaseKey(typed)]: store[firstReleaseKey(form)] });
     await page.goto(server.url);
     // As the first release's own `restore` counts them.
     await shows('#events-held', '278,733');
@@ -184,7 +172,7 @@ export function testInBrowser(newProfile) {
     await shows('#events-held', '600');
     await shows('#status', 'Live');
     assert.equal((await readAnswer(page)).sum.value, 3300);
-    feed.send({ k: 'jam', v: 100, t: Date.now() });
+    feed.send({ k: 'jam', v: 100, t: now });
     await shows('#events-held', '601');
     await page.reload();
     await shows('#saved-feeds', `${feed.host} (v)Unnamed ${firstReleaseKey(form).slice(4)}`);
@@ -196,8 +184,57 @@ export function testInBrowser(newProfile) {
     await page.$eval('#saved-feeds', (list) => (list.selectedIndex = 1));
     await press('#open-feed');
     await shows('#events-held', '600');
-    await page.$eval('#key', (list) => ((list.value = '"jam"'), list.dispatchEvent(new Event('change'))));
+    await page.$eval(
+      '#key',
+      (list) => ((list.value = '"jam"'), list.dispatchEvent(new Event('change', { bubbles: true }))),
+    );
     await eventually(async () => assert.deepEqual((await rows('#answer-rows'))[0].slice(0, 2), ['count', '200']));
     assert.equal(await number('#count-frames'), 0);
+  });
+
+  test('what the second release saved opens whole, once, with its ids', async (t) => {
+    const { now, shopEvents, trades, store } = readFixture('second-release');
+    const feed = await startFeed(t, [trades]);
+    store.feeds[0].form.address = `${feed.address}?token=abc`;
+    const dashboard = await visit(t, { ...SILENT, preamble: clockAt(now + 60_000) }, 'blank');
+    const { page, press, server, shows, rows, number } = dashboard;
+    const choose = (selector, value) =>
+      page.$eval(
+        selector,
+        (list, value) => {
+          list.selectedIndex = [...list.options].findIndex(({ text }) => text === value);
+          list.dispatchEvent(new Event('change', { bubbles: true }));
+        },
+        value,
+      );
+    const countIs = (expected) =>
+      eventually(async () => assert.deepEqual((await rows('#answer-rows'))[0].slice(1), expected));
+    await writeReleasedStore(page, store);
+    await page.goto(server.url);
+    await eventually(async () => assert.equal(await number('#events-held'), shopEvents));
+    await page.reload();
+    await eventually(async () => assert.equal(await number('#events-held'), shopEvents));
+    await shows('#time-zone', 'Australia/Darwin');
+    assert.deepEqual(Object.keys(await readReleasedStore(page)), ['saved feeds']);
+
+    await press('#open-feed');
+    await shows('#count-skipped', '2,600');
+    await shows('#events-held', '2,600');
+    await shows('#key', /7tea$/);
+    await choose('#key', '7');
+    await choose('#group', 'sell');
+    const sold = trades.filter(({ s, side }) => s === 7 && side === 'sell');
+    await countIs([String(sold.length), String(sold.length)]);
+    const { sum, min, max } = await readAnswer(page);
+    const prices = sold.map(({ deal }) => deal.px);
+    assert.deepEqual([sum.value, min.value, max.value], [total(prices), Math.min(...prices), Math.max(...prices)]);
+
+    // That release put its last 20 pairs together, so their groups are not known.
+    await choose('#saved-feeds', 'Crowd');
+    await press('#open-feed');
+    await shows('#events-held', '520');
+    await shows('#group', /odd/);
+    await choose('#group', 'odd');
+    await countIs(['250', '250 to 270']);
   });
 }

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { WebSocketServer } from 'ws';
 import { buildPage } from '../../../web/server/page.mjs';
 import { startServer } from '../../../web/server/server.mjs';
 import { serveShop } from '../../../web/server/shop-feed.mjs';
@@ -7,16 +5,23 @@ import { serveShop } from '../../../web/server/shop-feed.mjs';
 export const servePage = await buildPage();
 
 /** At /blank there is a page of the same origin where no worker runs. */
-function page(request, response) {
-  if (request.url !== '/blank') return servePage(request, response);
-  response.writeHead(200, { 'Content-Type': 'text/html' }).end('<link rel="icon" href="data:,">');
-}
+const pageWith = (preamble) => (request, response) => {
+  if (request.url === '/blank')
+    return response.writeHead(200, { 'Content-Type': 'text/html' }).end('<link rel="icon" href="data:,">');
+  const end = response.end.bind(response);
+  if (preamble && request.url.endsWith('.js')) response.end = (code) => end(`${preamble};${code}`);
+  servePage(request, response);
+};
+
+/** A preamble that sets the clock of the page and of its worker, from which it runs on. */
+export const clockAt = (time) => `{ const { now } = Date; Date.now = () => now() + ${time - Date.now()}; }`;
 
 /**
  * The real shop. `orders` has all that it has sent, each once, and `frames` as sent.
  * To stage a bad network, `onCommand` may change what it hears, and `isLost` keeps a frame from the page.
+ * `preamble` runs before each script, in the worker too.
  */
-export async function startShop(t, { onCommand, isLost } = {}) {
+export async function startShop(t, { onCommand, isLost, preamble } = {}) {
   const [orders, frames, commands, sockets] = [new Map(), [], [], new Set()];
   const feed = (socket) => {
     const [send, emit] = [socket.send.bind(socket), socket.emit.bind(socket)];
@@ -36,7 +41,7 @@ export async function startShop(t, { onCommand, isLost } = {}) {
     sockets.add(socket.on('close', () => sockets.delete(socket)));
     serveShop(socket);
   };
-  const server = await startServer({ page, feed, port: 0 });
+  const server = await startServer({ page: pageWith(preamble), feed, port: 0 });
   t.after(server.close);
   return { server, orders, frames, commands, sockets };
 }
@@ -44,22 +49,4 @@ export async function startShop(t, { onCommand, isLost } = {}) {
 /** Spares a test of another feed the shop's orders. */
 export const SILENT = { isLost: () => true };
 
-/** A feed of the test's own, which sends `frames` to each client that comes. */
-export async function startFeed(t, frames = []) {
-  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
-  await once(server, 'listening');
-  const received = [];
-  const textOf = (frame) => (typeof frame === 'string' ? frame : JSON.stringify(frame));
-  server.on('connection', (socket) => {
-    socket.on('message', (data) => received.push(String(data)));
-    for (const frame of frames) socket.send(textOf(frame));
-  });
-  const stop = () => {
-    for (const socket of server.clients) socket.terminate();
-    server.close();
-  };
-  t.after(stop);
-  const host = `127.0.0.1:${server.address().port}`;
-  const send = (frame) => server.clients.forEach((socket) => socket.send(textOf(frame)));
-  return { host, address: `ws://${host}`, received, send, stop };
-}
+export { startFeed } from './feed.mjs';

@@ -1,7 +1,7 @@
 import type { FeedStatus } from 'windrow/feed';
 import { byId, setRows, setText } from '../dom';
 import { formatCount } from '../format';
-import type { LiveView } from '../protocol';
+import type { WireView } from '../protocol';
 
 const STATES: Record<FeedStatus, { text: string; tone: string }> = {
   connecting: { text: 'Connecting', tone: 'wait' },
@@ -15,18 +15,18 @@ export function showStatus(status: FeedStatus): void {
   byId('status').dataset.tone = STATES[status].tone;
 }
 
-function advice({ source, feed }: LiveView): string {
-  if (source.isShop) return feed.counters.frames > 0 ? 'Trying again.' : 'Check that npm start is running.';
-  if (feed.counters.frames > 0) return 'Trying again. If it keeps closing, check Subscribe and Ping.';
+function advice({ source, counters }: WireView): string {
+  if (source.isShop) return 'Trying again.';
+  if (counters.frames > 0) return 'Trying again. If it keeps closing, check Subscribe and Ping.';
   const secure = location.protocol === 'https:' ? ' A page on https can open only wss:// addresses.' : '';
   return `Check the address, its port and any token, and that the server is running.${secure}`;
 }
 
 /** What has come over the connection, and what became of it. */
-export function showConnection(view: LiveView): void {
-  const { source, feed } = view;
+export function showConnection(feed: WireView): void {
+  const { source } = feed;
   setText('source', source.title);
-  setText('trouble', feed.trouble && `${feed.trouble} ${advice(view)}`);
+  setText('trouble', feed.trouble && `${feed.trouble} ${advice(feed)}`);
   setText('own-hints', feed.hints.join('\n'));
   for (const [name, count] of Object.entries(feed.counters)) setText(`count-${name}`, formatCount(count));
   setRows(

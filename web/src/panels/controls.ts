@@ -1,28 +1,30 @@
 import { DEFAULT_RATE, MAX_RATE } from '../../shop/orders.mjs';
-import { byId, onChoice, setText } from '../dom';
+import { byId, element, onChoice, setText } from '../dom';
 import { formatCount } from '../format';
-import { labelsOf, nameOf } from '../names';
-import { DIMENSIONS, type Command, type Dimension, type Key, type LiveView, type PastView } from '../protocol';
+import { nameOf } from '../names';
+import type { Choose, PastView, ShopCommand, WireView } from '../protocol';
 
 const RATES = [0, 10, 100, DEFAULT_RATE, 5000, 20_000, 50_000, 100_000, MAX_RATE];
 
-function mountRate(send: (command: Command) => void): void {
+function mountRate(obey: (command: ShopCommand) => void): () => ShopCommand {
   const slider = byId<HTMLInputElement>('rate');
   slider.max = String(RATES.length - 1);
   slider.valueAsNumber = RATES.indexOf(DEFAULT_RATE);
+  const command = () => ({ type: 'rate', rate: RATES[slider.valueAsNumber] }) as const;
   const apply = (): void => {
-    const rate = RATES[slider.valueAsNumber];
+    const { rate } = command();
     slider.ariaValueText = rate === 0 ? 'paused' : `${formatCount(rate)} a second`;
     setText('rate-text', slider.ariaValueText);
-    send({ type: 'rate', rate });
+    obey(command());
   };
   slider.addEventListener('input', apply);
   apply();
+  return command;
 }
 
 /** Options come and go one at a time, so that an open list stays open. */
-function setOptions(select: HTMLSelectElement, keys: readonly Key[]): void {
-  // An option's value is JSON, which keeps the key 7 apart from '7'.
+function setOptions(select: HTMLSelectElement, keys: readonly string[]): void {
+  // An option's value is JSON, which keeps the key 'null' apart from All.
   const wanted = new Map(keys.map((key) => [JSON.stringify(key), nameOf(key)]));
   for (const option of [...select.options].slice(1)) {
     if (!wanted.delete(option.value) && !option.selected) option.remove();
@@ -34,45 +36,53 @@ function setOptions(select: HTMLSelectElement, keys: readonly Key[]): void {
 }
 
 interface Controls {
-  showLive(view: LiveView): void;
-  showPast(view: PastView): void;
+  showSource(view: WireView): void;
+  showKeys(view: PastView): void;
+  rate(): ShopCommand;
   clear(): void;
 }
 
-/** The choice of product, region, window and rate. */
-export function mountControls(send: (command: Command) => void): Controls {
-  const selects = { key: byId<HTMLSelectElement>('key'), group: byId<HTMLSelectElement>('group') };
-  const chosen = (dimension: Dimension): Key | undefined =>
-    (JSON.parse(selects[dimension].value) as Key | null) ?? undefined;
-  for (const select of Object.values(selects)) {
-    select.addEventListener('change', () =>
-      send({ type: 'choose', choice: { where: { key: chosen('key'), group: chosen('group') } } }),
+/** The choice of a value for each dimension, of the window and of the rate. */
+export function mountControls(choose: Choose, obey: (command: ShopCommand) => void): Controls {
+  let selects: HTMLSelectElement[] = [];
+  let mounted = '';
+  byId('filters').addEventListener('change', () => choose({ where: selects.map(({ value }) => JSON.parse(value)) }));
+  onChoice('windows', (index) => choose({ window: Number(index) }));
+  onChoice('top-by', (by) => choose({ by: Number(by) }));
+
+  function mountDimensions({ dimensions }: WireView['source']): void {
+    if (mounted === JSON.stringify(dimensions)) return;
+    mounted = JSON.stringify(dimensions);
+    selects = dimensions.map(({ plural }, i) =>
+      Object.assign(element('select', '', new Option(`All ${plural}`, 'null')), {
+        id: ['key', 'group'][i] ?? `group-${i}`,
+      }),
     );
+    const filters = selects.map((select, i) =>
+      element('div', 'field', Object.assign(element('label', '', dimensions[i].label), { htmlFor: select.id }), select),
+    );
+    const rankings = dimensions.map(({ label }, i) => {
+      const radio = Object.assign(element('input'), { type: 'radio', name: 'by', value: i, checked: i === 0 });
+      return element('label', '', radio, element('span', '', label));
+    });
+    byId('filters').replaceChildren(...filters);
+    byId('top-by').replaceChildren(...rankings);
+    byId('top-by').hidden = dimensions.length < 2;
   }
-  onChoice('windows', (index) => send({ type: 'choose', choice: { window: Number(index) } }));
-  onChoice('top-by', (by) => send({ type: 'choose', choice: { by: by as Dimension } }));
-  mountRate(send);
 
   return {
-    showLive({ source }) {
-      const labels = labelsOf(source);
-      for (const dimension of DIMENSIONS) {
-        setText(`${dimension}-label`, labels[dimension]);
-        setText(`by-${dimension}`, labels[dimension]);
-        setText(selects[dimension].options[0], `All ${labels[dimension].toLowerCase()}s`);
-      }
+    rate: mountRate(obey),
+    showSource({ source }) {
+      mountDimensions(source);
       byId('rate-control').hidden = !source.isShop;
-      byId('group-control').hidden = byId('top-by').hidden = !source.hasGroup;
     },
-    showPast({ keys }) {
-      for (const dimension of DIMENSIONS) {
-        const values = keys.map((key) => key[dimension]);
-        setOptions(selects[dimension], values.some((value) => value !== '') ? values : []);
-      }
+    showKeys({ source, keys }) {
+      mountDimensions(source);
+      selects.forEach((select, i) => setOptions(select, keys[i]?.some(Boolean) ? keys[i] : []));
     },
     clear() {
-      for (const select of Object.values(selects)) select.selectedIndex = 0;
-      byId<HTMLInputElement>('top-by-key').checked = true;
+      mounted = '';
+      choose({ where: [], by: 0 });
     },
   };
 }

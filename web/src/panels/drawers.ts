@@ -1,5 +1,6 @@
 import { byId, setText } from '../dom';
 import { formatCount } from '../format';
+import { showFilter } from '../names';
 import { TIERS, type PastView } from '../protocol';
 import { canvasFont, colour, tint } from '../theme';
 
@@ -52,6 +53,7 @@ export function mountDrawers(): (view: PastView) => void {
     const ends = view.tiers.map(({ to }) => to.at(-1) ?? -Infinity);
     if (ends[0] !== current[0]) [before, current] = [current, ends];
     draw(canvas, view, (tier, to) => to > before[tier] && to === current[tier]);
+    showFilter('drawers-filter', view.source, view.where);
     const count = view.tiers.reduce((sum, { from }) => sum + from.length, 0);
     setText('drawer-count', `${formatCount(count)} drawers on ${view.tiers.length} levels`);
   };

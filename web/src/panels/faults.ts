@@ -1,7 +1,7 @@
 import { Chart } from '../chart';
-import { byId, setText } from '../dom';
+import { byId, setFigure, setText } from '../dom';
 import { formatCount, formatSum, formatValue } from '../format';
-import { WINDOWS, type Command, type Fault, type LiveView } from '../protocol';
+import { WINDOWS, type Fault, type LiveView, type ShopCommand } from '../protocol';
 import { ceilingFor, tracePicture, undrawable } from '../trace-picture';
 
 const LINES = [
@@ -45,12 +45,12 @@ function judge({
       : [inWindow, 'An order of 1e20 is in the window. Until it leaves, it swallows every other amount in both sums.'];
   }
   if (Number.isNaN(plain))
-    return [stuck, 'The NaN has left the window. windrow is right again, but no subtraction undoes a NaN.', true];
+    return [stuck, 'The NaN is now over 5 s old. windrow is right again, but no subtraction undoes a NaN.', true];
   const error = Math.abs(plain - ours);
   if (error >= TOLERANCE) {
     const story = cameLate
       ? 'Some orders came too late for the window. windrow turns them away, and the plain sum counts them.'
-      : 'The 1e20 has left the window. windrow is right again, but the plain sum lost the amounts that it swallowed.';
+      : `The 1e20 is now over 5 s old. windrow is right again. The plain sum rounded off the amounts beside it, and stays too ${plain > ours ? 'high' : 'low'}.`;
     return [`off by ${formatValue(error)}`, story, true];
   }
   if (isDown) return ['agrees', 'The connection is down, so both sums wait. The feed will resume where it stopped.'];
@@ -73,7 +73,7 @@ function riseWatcher(): (count: number, end: number) => boolean {
 }
 
 /** The buttons that inject faults, and the two sums that take them. */
-export function mountFaults(send: (command: Command) => void): (view: LiveView) => void {
+export function mountFaults(send: (command: ShopCommand) => void): (view: LiveView) => void {
   const chart = new Chart(byId('sums-chart'), LINES);
   const buttons = [...document.querySelectorAll<HTMLButtonElement>('[data-fault]')];
   for (const button of buttons) {
@@ -83,24 +83,24 @@ export function mountFaults(send: (command: Command) => void): (view: LiveView) 
   byId('repair').addEventListener('click', () => send({ type: 'repair' }));
   const [lateRose, reconnectsRose] = [riseWatcher(), riseWatcher()];
 
-  return ({ sums, source, feed }) => {
+  return ({ sums, source }) => {
     byId('faults').hidden = !sums;
     if (!sums) return;
-    const { columns, end, late } = sums;
+    const { columns, end, late, status, reconnects } = sums;
     const [ours, plain] = [columns.ours.at(-1) ?? 0, columns.plain.at(-1) ?? 0];
     const ceiling = ceilingFor(source);
-    const isDown = feed.status === 'reconnecting';
-    const [cameLate, reconnected] = [lateRose(late, end), reconnectsRose(feed.counters.reconnects, end)];
+    const isDown = status === 'reconnecting';
+    const [cameLate, reconnected] = [lateRose(late, end), reconnectsRose(reconnects, end)];
     const [verdict, story, broken = false] = judge({ ours, plain, ceiling, isDown, cameLate, reconnected });
-    setText('sum-ours', formatSum(ours));
-    setText('sum-plain', formatSum(plain));
+    setFigure(byId('sum-ours'), formatSum(ours));
+    setFigure(byId('sum-plain'), formatSum(plain));
     setText('sum-verdict', verdict);
     setText('story', story);
     setText('sum-late', `${formatCount(late)} orders came too late`);
     byId('sum-ours').dataset.until = String(end);
     byId('faults').classList.toggle('broken', broken);
     // Not `disabled` or hidden, which would take the keyboard's focus off the button that was just pressed.
-    for (const button of buttons) button.ariaDisabled = String(feed.status !== 'open');
+    for (const button of buttons) button.ariaDisabled = String(status !== 'open');
     byId('repair').ariaDisabled = String(!broken);
 
     const regions = LINES.toReversed().flatMap(({ name, colour }, stripe) =>

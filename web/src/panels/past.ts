@@ -1,8 +1,10 @@
 import { Chart, type Picture } from '../chart';
 import { byId, onChoice, setRows, setText } from '../dom';
 import { formatBounds, formatCount, formatMoment, formatSpan, formatSum, formatValue, setMoment } from '../format';
-import { PAST_STATS, type Command, type PastView } from '../protocol';
+import { showFilter } from '../names';
+import { PAST_STATS, type Choose, type PastView } from '../protocol';
 import { TimeAxis } from '../time-axis';
+import { describeGaps, showExactness } from './gaps';
 import { RangePicker } from './range-picker';
 
 function pictureOf({ series, syntheticUntil, gaps }: PastView, axis: TimeAxis, width: number): Picture {
@@ -31,7 +33,7 @@ function pictureOf({ series, syntheticUntil, gaps }: PastView, axis: TimeAxis, w
   };
 }
 
-function showAnswer({ asked, answer, size }: PastView): void {
+function showAnswer({ asked, answer, size, gaps }: PastView): void {
   const { exact, stats, bounds } = answer;
   const isBlank = size.events === 0;
   for (const edge of ['from', 'to'] as const) {
@@ -40,41 +42,30 @@ function showAnswer({ asked, answer, size }: PastView): void {
   }
   byId('covered').hidden = isBlank;
   byId('nothing-covered').hidden = !isBlank;
-  setText('exactness', isBlank ? 'Empty' : exact ? 'Exact' : 'Widened to drawer edges');
-  byId('exactness').dataset.tone = isBlank ? '' : exact ? 'good' : 'wait';
+  showExactness('exactness', gaps, [asked], !exact && 'Widened to drawer edges');
+  if (isBlank && gaps.length === 0) {
+    setText('exactness', 'Empty');
+    byId('exactness').dataset.tone = '';
+  }
+  setText('gaps', describeGaps(gaps, asked));
   const rows = PAST_STATS.map((stat) => {
     const format = stat === 'count' ? formatCount : stat === 'sum' ? formatSum : formatValue;
-    if (Number.isNaN(stats[stat])) return [stat, format(null), ''];
+    if (stats[stat] === null) return [stat, format(null), ''];
     return [stat, format(stats[stat]), stat === 'mean' ? '' : formatBounds(bounds[stat], format)];
   });
   setRows(byId('answer-rows'), rows);
 }
 
-/** An answer is exact about the events that came. This says when none could. */
-function showGaps({ gaps, asked }: PastView): void {
-  const within = gaps
-    .map(({ from, to }) => ({ from: Math.max(from, asked.from), to: Math.min(to, asked.to) }))
-    .filter(({ from, to }) => from < to);
-  const total = within.reduce((sum, { from, to }) => sum + to - from, 0);
-  const last = within.at(-1);
-  setText(
-    'gaps',
-    last
-      ? `The feed was not heard for ${formatSpan(Math.max(1000, Math.round(total / 1000) * 1000))} of this range, last from ${formatMoment(last.from)}.`
-      : '',
-  );
-}
-
 /** The chart of the history, and the answer for the range that is selected on it. */
-export function mountPast(send: (command: Command) => void): { show(view: PastView): void; clearRange(): void } {
+export function mountPast(choose: Choose): { show(view: PastView): void; clearRange(): void } {
   const lines = [
     { label: 'mean', colour: 'accent' },
     { label: 'max', colour: 'accent', style: 'edge' },
     { label: 'min', colour: 'accent', style: 'edge' },
   ] as const;
   const chart = new Chart(byId('past-chart'), lines, { stepped: true });
-  const picker = new RangePicker(chart.area, (range) => send({ type: 'choose', choice: { range } }));
-  onChoice('spans', (span) => send({ type: 'choose', choice: { span: span === 'tilted' ? span : Number(span) } }));
+  const picker = new RangePicker(chart.area, (range) => choose({ range }));
+  onChoice('spans', (span) => choose({ span: span === 'tilted' ? span : Number(span) }));
 
   return {
     show(view) {
@@ -82,7 +73,7 @@ export function mountPast(send: (command: Command) => void): { show(view: PastVi
       chart.show(pictureOf(view, axis, chart.area.clientWidth));
       picker.follow(axis);
       showAnswer(view);
-      showGaps(view);
+      for (const id of ['past-filter', 'answer-filter']) showFilter(id, view.source, view.where);
       const { from, to } = view.asked;
       setText('answer-title', `${view.selected ? 'Selected:' : 'The last'} ${formatSpan(to - from)}`);
       const until = view.syntheticUntil;

@@ -1,7 +1,7 @@
 import { Chart, type Line, type Region } from '../chart';
-import { byId, element, setText } from '../dom';
+import { byId, element, setFigure, setText } from '../dom';
 import { formatCount, formatRate, formatSpan, formatSum, formatValue } from '../format';
-import type { Column, LiveStat, LiveView, WindowView } from '../protocol';
+import type { LiveStat, LiveView } from '../protocol';
 import { ceilingFor, positionIn, tracePicture, undrawable } from '../trace-picture';
 
 type Latest = (stat: LiveStat) => number | null;
@@ -50,18 +50,18 @@ const TILES: Tile[] = [
     shown: true,
     titles: ['Lower median (p50)', 'Lower median (p50)'],
     lines: [
-      { stat: 'approxP50', label: 'p50', colour: 'violet' },
-      { stat: 'approxP99', label: 'p99', colour: 'violet', style: 'dashed' },
+      { stat: 'p50', label: 'p50', colour: 'violet' },
+      { stat: 'p99', label: 'p99', colour: 'violet', style: 'dashed' },
     ],
     note: (latest, { source }) =>
-      `p99 ${formatValue(latest('approxP99'))} · within ${source.accuracy * 100}% of the lower quantile`,
+      `p99 ${formatValue(latest('p99'))} · within ${source.accuracy * 100}% of the lower quantile`,
   },
   {
     id: 'distinct',
     name: 'Distinct',
     shown: true,
     titles: ['Distinct customers', 'Distinct items'],
-    lines: [{ stat: 'approxDistinct', label: 'distinct', colour: 'amber', style: 'area', format: formatCount }],
+    lines: [{ stat: 'distinct', label: 'distinct', colour: 'amber', style: 'area', format: formatCount }],
     note: (_, { source }) => (source.hasDistinct ? 'an estimate, usually within 2%' : 'no Distinct field is set'),
     grows: true,
   },
@@ -87,12 +87,6 @@ const TILES: Tile[] = [
 /** A rate over less time than this is mostly the accident of where its first step began. */
 const STEADY = 5000;
 
-/** A series has `null` both where there are too few values and where one is NaN. The count tells them apart. */
-function columnOf({ columns }: WindowView, stat: LiveStat): Column {
-  if (stat === 'rate' || stat === 'approxDistinct') return columns[stat];
-  return columns[stat].map((value, i) => value ?? ((columns.count[i] ?? 0) > (stat === 'std' ? 1 : 0) ? NaN : null));
-}
-
 function mount({ id, name, shown, titles, lines, note, grows }: Tile): (view: LiveView) => void {
   const [title, figure, detail] = [element('h2'), element('p', 'figure'), element('p', 'note')];
   const plot = element('div', 'chart');
@@ -113,15 +107,15 @@ function mount({ id, name, shown, titles, lines, note, grows }: Tile): (view: Li
     if (card.hidden) return;
     const { source, window } = view;
     const { start, end, step, duration } = window;
-    const latest: Latest = (stat) => columnOf(window, stat).at(-1) ?? null;
-    const isUnset = stat === 'approxDistinct' && !source.hasDistinct;
+    const latest: Latest = (stat) => window.columns[stat].at(-1) ?? null;
+    const isUnset = stat === 'distinct' && !source.hasDistinct;
     setText(title, titles[source.isShop ? 0 : 1]);
-    setText(figure, isUnset ? formatValue(null) : format(latest(stat)));
+    setFigure(figure, isUnset ? formatValue(null) : format(latest(stat)));
     setText(detail, note(latest, view));
 
     const firstDrawn = start + (stat === 'rate' ? STEADY : step / 2);
     const columns = lines.map((line) =>
-      columnOf(window, line.stat).map((value, i, { length }) =>
+      window.columns[line.stat].map((value, i, { length }) =>
         end - (length - 1 - i) * step >= firstDrawn ? value : null,
       ),
     );

@@ -1,79 +1,199 @@
-import { connect, type Feed, type MappedTarget } from 'windrow/feed';
-import type { Choice, LiveView } from '../protocol';
-import { FeedWatch } from './feed-watch';
-import { keyReader, MAX_KEYS, OTHERS } from './keys';
-import { Live } from './live';
-import type { Past } from './past';
-import type { Reading, Row, Source } from './source';
-import { TwoSums } from './two-sums';
+import { connect, ingester, type ConnectOptions, type Feed, type FeedState, type Ingester } from 'windrow/feed';
+import { keep, type Kept } from 'windrow/store';
+import type { Emit } from 'windrow/worker';
+import { BACKFILL } from '../../shop/orders.mjs';
+import type { OwnFeed } from '../feeds/form';
+import { storeName } from '../feeds/saved-feeds';
+import type { LiveChoice, LiveView, PastChoice, PastView, ShopCommand, WireView } from '../protocol';
+import { ownSource } from '../sources/own';
+import { shopSource } from '../sources/shop';
+import type { Row, Source } from '../sources/source';
+import { syntheticPast } from '../sources/synthetic-past';
+import { Live } from '../views/live';
+import { Measures } from '../views/measures';
+import { Past, type SavedPast } from '../views/past';
+import { pastView } from '../views/past-view';
+import { Wire } from '../views/wire';
+import { migrate } from './migration';
 
 /** How long a step waits for the events that are still on their way, where the feed does not tell. */
 const GRACE = 100;
 
-/** One connection, and everything that it feeds. */
+/**
+ * One feed, and the cubes that it fills. Every tab has its own socket and live cubes. The saved history has a reader
+ * of its own, which comes and goes with the right to write it.
+ */
 export class Monitor {
-  readonly feed: Feed | undefined;
-  readonly live: Live;
-  readonly sums: TwoSums | undefined;
-  readonly reading: Reading;
-  private readonly watch = new FeedWatch();
+  private readonly wire = new Wire();
+  private source!: Source;
+  private live!: Live;
+  private measures: Measures | undefined;
+  private kept!: Kept<Past, Ingester>;
+  private feed: Feed | undefined;
+  private unsaved: Row[] = [];
+  private eventsShown: number | undefined;
+  /** Why a view cannot be made, as when a formula has a misspelt field. */
+  private readonly problems: Record<string, string> = {};
 
-  /** A follower leaves `past` alone, and is given a newer one whenever the tab that keeps it has saved. */
-  constructor(
-    readonly source: Source,
-    public past: Past,
-    isFollower: boolean,
-    onStatus: () => void,
-  ) {
-    const { watch } = this;
-    const { fields, view } = source;
-    const live = (this.live = new Live(source));
-    const sums = (this.sums = view.isShop ? new TwoSums() : undefined);
-    const { options, isWorthSaving = () => true, wasReplay } = (this.reading = source.read(past.notes));
-    const key = keyReader(source, past.history.keys());
-    const noteOthers = (record: Row): boolean => {
-      if (key(record) === OTHERS)
-        watch.tally('grouped', `Keys past the first ${MAX_KEYS} count together, as “${OTHERS.key}”`);
-      return true;
-    };
+  constructor(private readonly emit: Emit) {}
 
-    const into: MappedTarget[] = [{ target: live.values, key, filter: noteOthers }];
-    if (!isFollower) into.push({ target: past.history, key, filter: isWorthSaving });
-    if (fields.distinct) into.push({ target: live.items, key, value: fields.distinct });
-    if (fields.price) into.push({ target: live.prices, key, value: fields.price });
-    // The plain sum comes first, so that it has each batch before a step reads it.
-    if (sums) into.push({ target: sums.plain }, { target: sums.ours });
+  migrate(): Promise<void> {
+    return migrate(this.notify);
+  }
 
-    const owners = new Map<unknown, string>([
-      [past.history, 'the history'],
-      [live.values, 'the live charts'],
-      [sums?.ours, 'the 5 s sum. The charts and the history keep them'],
-    ]);
-    if (source.address === undefined) return;
-    this.feed = connect(source.address, {
-      ...options,
-      ...watch.callbacks(owners, wasReplay),
-      onStatus(status) {
-        options.onStatus?.(status);
-        onStatus();
+  /** With no form, it is the shop. It throws if the form is wrong. */
+  prepare(form?: OwnFeed): void {
+    const source = (this.source = form ? ownSource(form, this.wire) : shopSource(this.wire, this.notify));
+    this.live = new Live(source);
+    this.measures = source.measuring && new Measures(source, source.measuring);
+  }
+
+  /** With no address, it only shows what was saved. */
+  async start(id: string, address: string): Promise<void> {
+    const { source, wire, live, measures } = this;
+    this.kept = await keep(storeName(id), {
+      open: (saved: SavedPast | undefined) => (saved ? Past.restore(saved) : this.newPast()),
+      start: (past, state: FeedState | undefined) => this.startWriting(past, state),
+      onError: ({ message, cause }) => {
+        const what = /does not open/.test(message)
+          ? 'The saved history is damaged, so a new one was started.'
+          : 'History cannot be saved in this browser, so it lasts only while this page is open.';
+        this.notify(`${what} ${(cause as Error | undefined)?.message ?? ''}`);
       },
-      into,
+    });
+    if (!address) return;
+    let declined: unknown;
+    const { onSkip, onError } = this.listeners('the live charts');
+    this.feed = connect(address, {
+      ...source.options,
+      into: measures ? [live.cube, measures.cube] : [live.cube],
+      filter: (record, frame) => {
+        const reason = source.accept(record, frame);
+        if (!reason) return this.saveSoon(record);
+        declined = record;
+        wire.skipped(reason);
+      },
+      onSkip: (reason, record, target) => {
+        if (target ? target === live.cube : record !== declined) onSkip(reason);
+      },
+      onError,
+      onRawFrame: (frame) => (wire.lastFrame = frame),
+      onStatus: (status) => {
+        this.kept.object.track();
+        this.emit('onStatus', status);
+      },
     });
   }
 
-  view(choice: Choice): LiveView {
-    const { live, reading } = this;
-    const complete = reading.completeUntil?.();
-    const until = complete ?? (live.values.now > -Infinity ? live.values.now - GRACE : Date.now());
+  /** Of one moment, so that the figures and the counts of what was left out agree. */
+  presentView(choice: LiveChoice): { live: LiveView | null; wire: WireView } {
+    return { live: this.liveView(choice), wire: this.wireView() };
+  }
+
+  wireView(): WireView {
+    const { source, live, measures, feed } = this;
+    const { hints = [], fields = [] } = source.advice?.() ?? {};
+    const events = feed?.counters.events ?? 0;
+    const absent = Object.entries({ ...live.cube.absent, ...measures?.cube.absent })
+      .filter(([field, count]) => !source.view.isShop && !field.includes('$') && count > 0 && count >= events)
+      .map(([field]) => `A formula reads “${field}”, which no record so far has.`);
+    const problems = new Set(Object.values(this.problems).filter(Boolean));
     return {
-      source: this.source.view,
-      window: live.view(choice, until),
-      sums: this.sums?.view(complete) ?? null,
-      feed: this.watch.view(this.feed, reading.hints?.() ?? []),
+      ...this.wire.view(feed),
+      source: source.view,
+      fields,
+      hints: [...hints, ...(problems.size ? problems : absent)],
     };
   }
 
-  dispose(): void {
-    for (const part of [this.live, this.sums?.ours, this.past]) part?.dispose();
+  liveView(choice: LiveChoice): LiveView | null {
+    const { source, live, measures, feed } = this;
+    const complete = source.completeUntil?.();
+    const beforeAnyEvent = Date.now() - (source.view.isShop ? BACKFILL : 0);
+    const until = complete ?? (live.cube.now > -Infinity ? live.cube.now - GRACE : beforeAnyEvent);
+    const state = { status: feed?.status ?? 'closed', reconnects: feed?.counters.reconnects ?? 0 };
+    return this.attempt('live', () => ({
+      source: source.view,
+      ...live.view(choice, until),
+      measures: this.attempt('measures', () => measures?.view(choice, until) ?? null),
+      sums: source.sums ? { ...source.sums.view(complete), ...state } : null,
+    }));
+  }
+
+  async pastView(choice: PastChoice): Promise<PastView | null> {
+    const { kept } = this;
+    const view = this.attempt('past', () => pastView(kept.object, choice, this.live.recentRate()));
+    // It is shown only once it is saved, so that a reload never takes back what was shown. The store tells of failure.
+    if (view && kept.isWriter && view.size.events !== this.eventsShown) await kept.save().catch(() => {});
+    this.eventsShown = view?.size.events;
+    return view && { ...view, source: this.source.view, savedAt: kept.savedAt ?? null, isFollower: !kept.isWriter };
+  }
+
+  obey(command: ShopCommand): void {
+    const message = this.source.obey?.(command);
+    if (message) this.feed?.send(message);
+  }
+
+  reset(): Promise<void> {
+    return this.kept.reset();
+  }
+
+  async save(): Promise<void> {
+    if (this.kept.isWriter) await this.kept.save();
+  }
+
+  async close(): Promise<void> {
+    this.feed?.close();
+    await this.kept?.close();
+  }
+
+  private readonly notify = (text: string): void => this.emit('onNotice', text);
+
+  private newPast(): Past {
+    const { source } = this;
+    const past = Past.create(source.shape);
+    if (!source.view.isShop) return past;
+    const until = source.completeUntil?.() ?? Date.now() - BACKFILL;
+    past.cube.pushMany(syntheticPast(until));
+    past.notes.syntheticUntil = past.notes.heardUntil = until;
+    return past;
+  }
+
+  private startWriting(past: Past, state: FeedState | undefined): Ingester {
+    const { source } = this;
+    const { id, key } = source.options;
+    source.join(past.notes, past.keys());
+    past.track = () => source.track(past.notes, this.feed?.status === 'open');
+    past.track();
+    return ingester({ into: [past.cube], id, key, state, ...this.listeners('the history') });
+  }
+
+  /** A frame's records go in together, before anything else can run. */
+  private saveSoon(record: Row): true {
+    if (this.source.isWorthSaving?.(record) === false || this.unsaved.push(record) > 1) return true;
+    queueMicrotask(() => {
+      const records = this.unsaved;
+      this.unsaved = [];
+      this.kept.source?.(records);
+    });
+    return true;
+  }
+
+  private listeners(reader: Parameters<Wire['failed']>[2]) {
+    const { wire, source } = this;
+    return {
+      onSkip: (reason) => wire.skipped(reason, reader),
+      onError: (error, record) => wire.failed(error, source.explain?.(error.message, record) ?? error.message, reader),
+    } satisfies Partial<ConnectOptions>;
+  }
+
+  private attempt<View>(name: string, make: () => View): View | null {
+    this.problems[name] = '';
+    try {
+      return make();
+    } catch (error) {
+      this.problems[name] = (error as Error).message;
+      return null;
+    }
   }
 }

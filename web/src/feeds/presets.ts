@@ -1,12 +1,14 @@
-import type { OwnFeed } from './protocol';
+import type { OwnFeed } from './form';
 
-/** Choosing one only fills in the form. docs/feeds.md explains the fields. */
+/** Choosing one only fills in the form. */
 export const PRESETS: Record<string, Partial<OwnFeed>> = {
   'Binance trades': {
     address: 'wss://stream.binance.com:9443/stream?streams=btcusdt@trade/ethusdt@trade',
     records: 'data',
     key: 's',
     value: 'p',
+    group: "side = m ? 'sell' : 'buy'",
+    measures: 'vwap = weightedMean(p, q), volume = sum(q)',
     time: 'T',
     id: 't',
   },
@@ -16,7 +18,9 @@ export const PRESETS: Record<string, Partial<OwnFeed>> = {
     only: 'type=match',
     key: 'product_id',
     value: 'price',
-    group: 'side',
+    // Coinbase gives the maker's side, and the others the taker's.
+    group: "side = side == 'buy' ? 'sell' : 'buy'",
+    measures: 'vwap = weightedMean(price, size), volume = sum(size)',
     distinct: 'taker_order_id',
     time: 'time',
     id: 'trade_id',
@@ -29,6 +33,7 @@ export const PRESETS: Record<string, Partial<OwnFeed>> = {
     key: 'symbol',
     value: 'price',
     group: 'side',
+    measures: 'vwap = weightedMean(price, qty), volume = sum(qty)',
     time: 'timestamp',
     id: 'trade_id',
   },
@@ -39,7 +44,8 @@ export const PRESETS: Record<string, Partial<OwnFeed>> = {
     records: 'data',
     key: 's',
     value: 'p',
-    group: 'S',
+    group: 'side = S',
+    measures: 'vwap = weightedMean(p, v), volume = sum(v)',
     time: 'T',
     id: 'i',
   },
@@ -48,7 +54,10 @@ export const PRESETS: Record<string, Partial<OwnFeed>> = {
     subscribe: '{"type":"subscribe","symbol":"AAPL"}\n{"type":"subscribe","symbol":"MSFT"}',
     records: 'data',
     key: 's',
+    // Some sources send price updates with no volume, which are no trades.
+    only: 'v > 0',
     value: 'p',
+    measures: 'vwap = weightedMean(p, v), volume = sum(v)',
     time: 't',
   },
   'Bluesky posts, counted': {

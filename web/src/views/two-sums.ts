@@ -7,18 +7,28 @@ const { duration, step } = WINDOWS[0];
 /** windrow's sum and a plain running sum, over the same window of the same events, as each was at each step. */
 export class TwoSums {
   readonly plain = new PlainSum(step);
-  readonly ours = new SlidingWindow({
-    duration,
-    step,
-    clock: 'event',
-    stats: ['sum'],
-    onStep: ({ to, stats }) => this.recordUpTo(to, stats.sum),
-  });
-
+  private readonly ours;
   private readonly columns = { ours: [] as Column, plain: [] as Column };
   private end = NaN;
 
-  view(until: number | undefined): SumsView {
+  constructor(onLate: () => void) {
+    this.ours = new SlidingWindow({
+      duration,
+      step,
+      clock: 'event',
+      stats: ['sum'],
+      onStep: ({ to, stats }) => this.recordUpTo(to, stats.sum),
+      onDrop: onLate,
+    });
+  }
+
+  push(amount: number, time: number): void {
+    // The plain sum comes first, so that it has the order before a step reads it.
+    this.plain.push(amount, time);
+    this.ours.push(amount, time);
+  }
+
+  view(until: number | undefined): Omit<SumsView, 'status' | 'reconnects'> {
     if (until !== undefined) {
       this.ours.advance(until);
       this.recordUpTo(Math.floor(until / step) * step, 0);

@@ -1,20 +1,22 @@
 import type { Row } from './source';
 
-/** Reads a path as a feed does: `a.b.0`, `a.b[0]`, `data[]`, or a flat name with dots in it. */
+/** Reads a path as a feed does: `a.b.0`, `a.b[0]`, `a['b.c']`, `data[]`, or a flat name with dots in it. */
 export function pathReader(path: string): (source: unknown) => unknown {
   const steps = path
-    .replace(/\[(\d*)\]/g, '.$1')
-    .split('.')
+    .split(/\[['"](.*?)['"]\]/)
+    .flatMap((part, i) => (i % 2 ? part : part.replace(/\[(\d*)\]/g, '.$1').split('.')))
     .filter(Boolean);
   const child = (parent: unknown, name: string): unknown =>
     typeof parent === 'object' ? (parent as Row | null)?.[name] : undefined;
   return (source) => steps.reduce(child, source) ?? child(source, path);
 }
 
-function pathsIn(source: unknown, depth: number): string[] {
+/** The fields that the page itself has added are left out. */
+export function pathsIn(source: unknown, depth = 3): string[] {
   if (typeof source !== 'object' || source === null || depth === 0) return [];
   return Object.entries(source)
-    .slice(0, 12)
+    .filter(([name]) => !/^\$(\d+|value|item|time|scope)$/.test(name))
+    .slice(0, 30)
     .flatMap(([name, value]) => {
       const inner = Array.isArray(value) ? [] : pathsIn(value, depth - 1);
       return inner.length > 0 ? inner.map((path) => `${name}.${path}`) : [name];
@@ -23,16 +25,14 @@ function pathsIn(source: unknown, depth: number): string[] {
 
 /** Notices the paths of a form that never find anything, as a mistyped one does not. */
 export class PathWatch {
+  latest: unknown;
   private unfound;
-  private latest: unknown;
 
   constructor(
     private readonly noun: string,
-    paths: Record<string, string>,
+    paths: [label: string, path: string][],
   ) {
-    this.unfound = Object.entries(paths).flatMap(([label, path]) =>
-      path ? { label, path, read: pathReader(path) } : [],
-    );
+    this.unfound = paths.flatMap(([label, path]) => (path ? { label, path, read: pathReader(path) } : []));
   }
 
   see(source: unknown): void {
@@ -42,7 +42,7 @@ export class PathWatch {
 
   hints(): string[] {
     if (this.latest === undefined) return [];
-    const has = pathsIn(this.latest, 3).slice(0, 12).join(', ').slice(0, 300) || 'no fields';
+    const has = pathsIn(this.latest).slice(0, 12).join(', ').slice(0, 300) || 'no fields';
     return this.unfound.map(
       ({ label, path }) => `${label}: no ${this.noun} so far has “${path}”. The last one has ${has}.`,
     );
