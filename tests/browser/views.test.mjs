@@ -77,6 +77,17 @@ test('past 500 keys, a filter on another dimension is still exact', async (t) =>
   assert.deepEqual([answer.exact, answer.stats.count, keys.map(({ length }) => length)], [true, 62, [501, 2, 5, 2]]);
 });
 
+test('keys and ids of more digits than a double has stay apart', async (t) => {
+  const frame = `[${[0, 1, 1].map((i) => `{"k":{"n":123456789012345678${i}},"id":987654321098765432${i}}`)}]`;
+  for (const [id, events] of [
+    ['', 3],
+    ['id', 2],
+  ]) {
+    const { keys, size } = await (await readFrames(t, { key: 'k.n', id }, [frame])).past();
+    assert.deepEqual([keys, size.events], [[['1234567890123456780', '1234567890123456781']], events]);
+  }
+});
+
 test("Today is the browser's, however old the newest event", async (t) => {
   const midnight = new Date().setHours(0, 0, 0, 0);
   const { past } = await readFrames(t, { value: 'price * n', time: 't' }, [{ price: 2, n: 3, t: midnight - 1 }]);

@@ -9,11 +9,12 @@ export type * from './types.js';
 export function keep<T extends Keepable, S extends Source | void = void, Snapshot = Uint8Array, State = FeedState>(
   name: string,
   options: KeepOptions<T, S, Snapshot, State>,
+  ...extra: []
 ): Promise<Kept<T, S>> {
-  return keepIn(inIndexedDb, name, options) as Promise<Kept<T, S>>;
+  return keepIn(inIndexedDb, name, options, extra) as Promise<Kept<T, S>>;
 }
 
 /** Deletes what is saved under a name. It rejects while that is open anywhere. */
-export function forget(name: string): Promise<void> {
-  return forgetIn(inIndexedDb, name);
+export function forget(name: string, ...extra: []): Promise<void> {
+  return forgetIn(inIndexedDb, name, extra);
 }

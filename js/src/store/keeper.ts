@@ -1,6 +1,6 @@
 import { isWindrowError, show, typeError, type WindrowError } from '../errors.js';
 import { parseDuration } from '../input/duration.js';
-import { checkFunction, checkOptions } from '../input/options.js';
+import { checkFunction, checkOptions, refuseExtra } from '../input/options.js';
 import { Claim } from './claim.js';
 import { type Place, type Saved, storageError } from './place.js';
 import type { Keepable, KeepOptions, Kept, Source } from './types.js';
@@ -225,7 +225,13 @@ class Keeper implements Kept<Keepable, Source | void> {
   };
 }
 
-export async function keepIn(placeOf: (name: string) => Place, name: unknown, input: unknown): Promise<unknown> {
+export async function keepIn(
+  placeOf: (name: string) => Place,
+  name: unknown,
+  input: unknown,
+  extra: unknown[],
+): Promise<unknown> {
+  refuseExtra(extra, 'keep(name, options)');
   const options = checkOptions(input, ['open', 'start', 'every', 'onError'], 'keep');
   checkFunction(options.open, 'open');
   for (const optional of ['start', 'onError'])
@@ -236,7 +242,8 @@ export async function keepIn(placeOf: (name: string) => Place, name: unknown, in
   return keeper;
 }
 
-export async function forgetIn(placeOf: (name: string) => Place, name: unknown): Promise<void> {
+export async function forgetIn(placeOf: (name: string) => Place, name: unknown, extra: unknown[]): Promise<void> {
+  refuseExtra(extra, 'forget(name)', 'Call it once for each.');
   const place = placeOf(checkName(name));
   const claim = new Claim(place, false, () => {});
   try {

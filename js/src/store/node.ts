@@ -2,5 +2,6 @@
 import { inFile } from './file.js';
 import { forgetIn, keepIn } from './keeper.js';
 
-export const keep = (name: unknown, options: unknown): Promise<unknown> => keepIn(inFile, name, options);
-export const forget = (name: unknown): Promise<void> => forgetIn(inFile, name);
+export const keep = (name: unknown, options: unknown, ...extra: []): Promise<unknown> =>
+  keepIn(inFile, name, options, extra);
+export const forget = (name: unknown, ...extra: []): Promise<void> => forgetIn(inFile, name, extra);

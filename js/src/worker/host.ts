@@ -2,6 +2,7 @@ import { typeError } from '../errors.js';
 import { connect } from '../feed/index.js';
 import type { ConnectOptions, Feed, FeedState, Message } from '../feed/types.js';
 import { Cube, restore } from '../index.js';
+import { refuseExtra } from '../input/options.js';
 import { keep, type Kept } from '../store/index.js';
 import type { AmendFeed, CubeInfo, FeedOptions } from './cube-types.js';
 import type { Emit } from './types.js';
@@ -54,7 +55,8 @@ export class CubeHost {
     return { isWriter, savedAt, status: source?.status, counters: source && { ...source.counters } };
   }
 
-  async reset(): Promise<void> {
+  async reset(...extra: []): Promise<void> {
+    refuseExtra(extra, 'reset()');
     const held = await this.held;
     await (held.reset ? held.reset() : held.object.clear());
   }

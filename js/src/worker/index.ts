@@ -1,5 +1,6 @@
 import type { Endpoint } from 'comlink';
 import type { Measures } from '../cube/types.js';
+import { refuseExtra } from '../input/options.js';
 import type { AmendFeed, OpenCubeOptions, RemoteCube } from './cube-types.js';
 import { CubeHost } from './host.js';
 import { connectTo } from './links.js';
@@ -19,7 +20,9 @@ export function serveCube(amendFeed?: AmendFeed): void {
 export function openCube<const M extends Measures, const D extends string = never, H = never>(
   worker: WorkerLike,
   options: OpenCubeOptions<M, D, H>,
+  ...extra: []
 ): RemoteCube<M, D, H> {
+  refuseExtra(extra, 'openCube(worker, options)', 'Give the feed in the options.');
   return openRemoteCube(worker, options) as unknown as RemoteCube<M, D, H>;
 }
 

@@ -196,6 +196,7 @@ export function testInBrowser(newProfile) {
     const { now, shopEvents, trades, store } = readFixture('second-release');
     const feed = await startFeed(t, [trades]);
     store.feeds[0].form.address = `${feed.address}?token=abc`;
+    store.feeds[1].form.address = (await startFeed(t)).address;
     const dashboard = await visit(t, { ...SILENT, preamble: clockAt(now + 60_000) }, 'blank');
     const { page, press, server, shows, rows, number } = dashboard;
     const choose = (selector, value) =>

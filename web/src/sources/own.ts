@@ -1,4 +1,5 @@
 import { dimensionsOf, isFormula, parseAddress, parseList, parseMessages, type OwnFeed } from '../feeds/form';
+import { dimensionAt } from '../views/cubes';
 import type { Wire } from '../views/wire';
 import { Advice, toMilliseconds } from './advice';
 import { pathReader } from './paths';
@@ -34,9 +35,6 @@ export function shapeOf(form: OwnFeed): Shape {
     item: source(form.distinct, '$item'),
   };
 }
-
-/** Ids are told apart by the dimensions, since exchanges number each symbol's trades by themselves. */
-export const scopeOf = (values: unknown[]): string => values.map((value) => value ?? '').join('\n');
 
 function measuringOf(form: OwnFeed): Measuring | undefined {
   const measures = parseList(form.measures);
@@ -86,7 +84,10 @@ export function ownSource(form: OwnFeed, wire: Wire): Source {
       ping: form.ping ? { message: form.ping, every: '20s' } : undefined,
       records: form.records || undefined,
       onMessage: (frame) => advice.seeFrame(frame),
-      ...(form.id && { id: form.id, key: '$scope' }),
+      // Ids are told apart by the dimensions, since exchanges number each symbol's trades by themselves. Reading those
+      // also keeps every digit of a long number in them, so there is an id even if the form has none.
+      id: form.id || '$none',
+      key: Object.fromEntries(dimensions.map(([, text], i) => [dimensionAt(i), dimensionReaders[i] ? text : '$none'])),
     },
     accept(record, frame) {
       if (typeof record !== 'object') return 'no-value';
@@ -103,7 +104,6 @@ export function ownSource(form: OwnFeed, wire: Wire): Source {
       record.$item = itemOf?.(record);
       record.$value = value;
       record.$time = timeOf ? toMilliseconds(time, form.timeUnit) : time;
-      if (form.id) record.$scope = scopeOf(values);
       values.forEach((found, i) => (record[`$${i}`] = bounded(found, i)));
     },
     join(hearing, keys) {
@@ -121,8 +121,8 @@ export function ownSource(form: OwnFeed, wire: Wire): Source {
     explain(message, record) {
       if (message.includes('$value'))
         return `value '${form.value}': ${JSON.stringify(valueOf?.(record))?.slice(0, 60)} is not a number.`;
-      const paths: Record<string, string> = { time: form.time, item: form.distinct, scope: form.key };
-      return message.replace(/\$(time|item|scope|\d+)/g, (copy, name) => paths[name] ?? dimensions[name]?.[1] ?? copy);
+      const paths: Record<string, string> = { time: form.time, item: form.distinct };
+      return message.replace(/\$(time|item|\d+)/g, (copy, name) => paths[name] ?? dimensions[name]?.[1] ?? copy);
     },
   };
 }

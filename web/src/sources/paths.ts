@@ -15,7 +15,7 @@ export function pathReader(path: string): (source: unknown) => unknown {
 export function pathsIn(source: unknown, depth = 3): string[] {
   if (typeof source !== 'object' || source === null || depth === 0) return [];
   return Object.entries(source)
-    .filter(([name]) => !/^\$(\d+|value|item|time|scope)$/.test(name))
+    .filter(([name]) => !/^\$(\d+|value|item|time)$/.test(name))
     .slice(0, 30)
     .flatMap(([name, value]) => {
       const inner = Array.isArray(value) ? [] : pathsIn(value, depth - 1);

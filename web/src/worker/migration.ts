@@ -7,7 +7,7 @@ import { isFormula, trimmed, type OwnFeed } from '../feeds/form';
 import { DATABASE, SHOP_ID, sourceOf, storeName, writeFeeds, type SavedFeed } from '../feeds/saved-feeds';
 import { withoutTokens } from '../feeds/tokens';
 import type { Range } from '../protocol';
-import { scopeOf, shapeOf } from '../sources/own';
+import { shapeOf } from '../sources/own';
 import { SHOP_SHAPE } from '../sources/shop';
 import { UNKNOWN } from '../views/answer';
 import { Past, type SavedPast } from '../views/past';
@@ -84,11 +84,16 @@ function readSecond(saved: Second, hasGroup: boolean): { summaries: Summary[]; i
   );
   history.dispose();
 
-  const remember = ingester({ key: 'scope', id: 'id', into: [{ push() {} }] });
+  const remember = ingester({
+    key: { key: 'key', ...(hasGroup && { group: 'group' }) },
+    id: 'id',
+    into: [{ push() {} }],
+  });
   for (const text of saved.ids) {
     const [key, id] = JSON.parse(text) as unknown[];
-    const groups = hasGroup ? pairs.filter((pair) => pair.key === (key ?? '')).map(({ group }) => [group]) : [[]];
-    remember(groups.map((group) => ({ scope: scopeOf([key, ...group]), id })));
+    // An id was known by its key alone, so it may be of any of that key's groups.
+    const groups = hasGroup ? pairs.filter((pair) => pair.key === (key ?? '')).map(({ group }) => group) : [''];
+    remember(groups.map((group) => ({ key, group: group === '' ? null : group, id })));
   }
   return { summaries, ids: remember.state() };
 }
