@@ -73,9 +73,6 @@ struct Guarded<kFunction> {
   }
 };
 
-template <auto kFunction>
-inline constexpr auto kGuarded = &Guarded<kFunction>::call;
-
 /// Runs a call that writes bytes, and sends them on.
 template <class Call>
 void sending(const Call& call) {

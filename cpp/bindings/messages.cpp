@@ -1,6 +1,7 @@
 #include "bindings/messages.hpp"
 
 #include <emscripten/bind.h>
+#include <array>
 
 #include "engine/base/errors.hpp"
 
@@ -39,10 +40,19 @@ emscripten::value_object<Message>& withFields(emscripten::value_object<Message>&
   return binding;
 }
 
+template <class Message>
+void* placeFor() {
+  alignas(Message) static std::array<std::byte, sizeof(Message)> place;
+  return place.data();
+}
+
 }  // namespace
 
+void* SettingsMessage::operator new(std::size_t /*bytes*/) { return placeFor<SettingsMessage>(); }
+void* QuestionMessage::operator new(std::size_t /*bytes*/) { return placeFor<QuestionMessage>(); }
+
 engine::Settings SettingsMessage::read() const {
-  engine::Settings settings = *this;
+  engine::Settings settings = static_cast<const engine::Settings&>(*this);
   settings.wanted = wantedIn(wantedList);
   settings.readingProgram = copyOf<double>(readingCode);
   settings.columnProgram = copyOf<double>(columnCode);
@@ -59,7 +69,7 @@ engine::Settings SettingsMessage::read() const {
 }
 
 engine::Question QuestionMessage::read() const {
-  engine::Question question = *this;
+  engine::Question question = static_cast<const engine::Question&>(*this);
   question.wanted = wantedIn(wantedList);
   question.program = copyOf<double>(code);
   question.ranks = copyOf<double>(rankList);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <emscripten/val.h>
-#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -20,18 +19,10 @@ std::vector<T> copyOf(const Numbers& numbers) {
   return numbers.isUndefined() ? std::vector<T>() : emscripten::convertJSArrayToNumberVector<T>(numbers);
 }
 
-/// Embind makes a message before the call, where running out of memory could not be caught. So a message takes none:
-/// it lies in one place, and its lists stay in JavaScript until the call reads them.
-template <class Message>
-struct InOnePlace {
-  static void* operator new(std::size_t /*bytes*/) {
-    alignas(Message) static std::array<std::byte, sizeof(Message)> place;
-    return place.data();
-  }
-  static void operator delete(void* /*place*/) {}
-};
+// Embind makes a message before the call, where running out of memory could not be caught. So a message takes none:
+// it lies in one place, and its lists stay in JavaScript until the call reads them.
 
-struct SettingsMessage : engine::Settings, InOnePlace<SettingsMessage> {
+struct SettingsMessage : engine::Settings {
   /// For each statistic: its index, parameter, x, y and counter, the number of its buckets, and those.
   Numbers wantedList{emscripten::val::undefined()};
   Numbers readingCode{emscripten::val::undefined()};
@@ -40,10 +31,12 @@ struct SettingsMessage : engine::Settings, InOnePlace<SettingsMessage> {
   Counters counterList{emscripten::val::undefined()};
   Tiers tierList{emscripten::val::undefined()};
 
+  static void* operator new(std::size_t bytes);
+  static void operator delete(void* /*place*/) {}
   engine::Settings read() const;
 };
 
-struct QuestionMessage : engine::Question, InOnePlace<QuestionMessage> {
+struct QuestionMessage : engine::Question {
   Numbers wantedList{emscripten::val::undefined()};
   Numbers code{emscripten::val::undefined()};
   /// The three fields of each `Order`.
@@ -51,6 +44,8 @@ struct QuestionMessage : engine::Question, InOnePlace<QuestionMessage> {
   Numbers rankList{emscripten::val::undefined()};
   Numbers endList{emscripten::val::undefined()};
 
+  static void* operator new(std::size_t bytes);
+  static void operator delete(void* /*place*/) {}
   engine::Question read() const;
 };
 

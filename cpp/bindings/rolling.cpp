@@ -30,8 +30,8 @@ void roll(Roller& roller, std::size_t rows) { roller.roll(rows); }
 // An array is given by its address.
 EMSCRIPTEN_BINDINGS(rolling) {
   const emscripten::return_value_policy::take_ownership owned;
-  emscripten::function("makeBlockRunner(settings, arrayLength, spareLength)", kGuarded<makeBlockRunner>, owned);
-  emscripten::function("makeRoller(settings, rowCount, groupCount, hasTimes)", kGuarded<makeRoller>, owned);
+  emscripten::function("makeBlockRunner(settings, arrayLength, spareLength)", Guarded<makeBlockRunner>::call, owned);
+  emscripten::function("makeRoller(settings, rowCount, groupCount, hasTimes)", Guarded<makeRoller>::call, owned);
 
   // clang-format off
   emscripten::class_<BlockRunner>("BlockRunner")
@@ -40,7 +40,7 @@ EMSCRIPTEN_BINDINGS(rolling) {
       .function("results", +[](BlockRunner& r) { return addressOf(r.results()); })
       .function("spare", +[](BlockRunner& r) { return addressOf(r.spare()); })
       .function("start(count, isStart)", &BlockRunner::start)
-      .function("run(request)", kGuarded<runBlock>);
+      .function("run(request)", Guarded<runBlock>::call);
 
   emscripten::class_<Roller>("Roller")
       .function("values", +[](Roller& r) { return addressOf(r.values()); })
@@ -48,10 +48,10 @@ EMSCRIPTEN_BINDINGS(rolling) {
       .function("ys", +[](Roller& r) { return addressOf(r.ys()); })
       .function("lows", +[](Roller& r) { return addressOf(r.lows()); })
       .function("groupEnds", +[](Roller& r) { return addressOf(r.groupEnds()); })
-      .function("start", kGuarded<start>)
+      .function("start", Guarded<start>::call)
       .function("resultRows", +[](Roller& r) { return addressOf(r.resultRows()); })
       .function("rowsAtOnce", &Roller::rowsAtOnce)
-      .function("roll(rows)", kGuarded<roll>)
+      .function("roll(rows)", Guarded<roll>::call)
       .function("results(request)", +[](Roller& r, std::size_t request) { return addressOf(r.results(request)); });
   // clang-format on
 }

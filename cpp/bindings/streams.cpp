@@ -35,7 +35,7 @@ bool replaceLast(Stream& stream, Slot slot, double value, bool isMissing) {
   return stream.replaceLast(slot, isMissing ? engine::missing() : std::isnan(value) ? kNaN : value);
 }
 
-void setTransitions(Stream& stream, Numbers pairs) {
+void setTransitions(Stream& stream, const Numbers& pairs) {
   const std::vector<double> numbers = copyOf<double>(pairs);
   std::vector<TimeZone::Transition> transitions(numbers.size() / 2);
   for (std::size_t i = 0; i < transitions.size(); ++i) transitions[i] = {numbers[2 * i], numbers[2 * i + 1]};
@@ -44,17 +44,17 @@ void setTransitions(Stream& stream, Numbers pairs) {
 
 // Each `send…` writes bytes.
 
-bool sendAnswer(Stream& stream, const QuestionMessage& question, Numbers slots) {
+bool sendAnswer(Stream& stream, const QuestionMessage& question, const Numbers& slots) {
   bool isExact = false;
   sending([&](ByteWriter& out) { isExact = stream.ask(question.read(), copyOf<Slot>(slots), out); });
   return isExact;
 }
 
-void sendPieces(Stream& stream, const QuestionMessage& question, Numbers slots, bool areWhole) {
+void sendPieces(Stream& stream, const QuestionMessage& question, const Numbers& slots, bool areWhole) {
   sending([&](ByteWriter& out) { stream.writePieces(question.read(), copyOf<Slot>(slots), areWhole, out); });
 }
 
-bool sendAnswerOfPieces(Stream& stream, const QuestionMessage& question, Numbers pieces) {
+bool sendAnswerOfPieces(Stream& stream, const QuestionMessage& question, const Numbers& pieces) {
   bool isExact = false;
   sending([&](ByteWriter& out) {
     isExact = stream.askPieces(question.read(), bytesIn(copyOf<std::uint8_t>(pieces)), out);
@@ -82,7 +82,7 @@ void sendForgottenBy(Stream& stream, double time) {
   sending([&](ByteWriter& out) { stream.writeForgottenBy(time, out); });
 }
 
-void sendExtents(Stream& stream, Numbers slots, double time) {
+void sendExtents(Stream& stream, const Numbers& slots, double time) {
   sending([&](ByteWriter& out) { stream.writeExtents(copyOf<Slot>(slots), time, out); });
 }
 
@@ -117,14 +117,14 @@ double stateSize(Stream& stream) {
   return size;
 }
 
-void load(Stream& stream, Numbers state, int version, std::size_t seriesCount) {
+void load(Stream& stream, const Numbers& state, int version, std::size_t seriesCount) {
   const auto bytes = copyOf<std::uint8_t>(state);
   engine::ByteReader reader(bytesIn(bytes), version);
   stream.load(reader, seriesCount);
 }
 
 /// Makes sure of the memory, and unless it is a `trial`, moves on to `now` and merges. No step may be due by then.
-void merge(Stream& stream, Stream& other, Numbers slotList, Numbers codeList, double now, bool trial) {
+void merge(Stream& stream, Stream& other, const Numbers& slotList, const Numbers& codeList, double now, bool trial) {
   const auto slots = copyOf<Slot>(slotList);
   const auto codes = copyOf<double>(codeList);
   stream.prove(stream.roomToMerge(other, slots), slots.empty() ? 1 : *std::ranges::max_element(slots) + 1);
@@ -133,7 +133,7 @@ void merge(Stream& stream, Stream& other, Numbers slotList, Numbers codeList, do
   stream.merge(other, slots, codes);
 }
 
-Program* makeProgram(Numbers code) {
+Program* makeProgram(const Numbers& code) {
   return new Program(engine::parseProgram(copyOf<double>(code), engine::kMaxColumns));
 }
 
@@ -141,8 +141,8 @@ Program* makeProgram(Numbers code) {
 
 EMSCRIPTEN_BINDINGS(streams) {
   const emscripten::return_value_policy::take_ownership owned;
-  emscripten::function("makeStream(settings)", kGuarded<makeStream>, owned);
-  emscripten::function("makeProgram(code)", kGuarded<makeProgram>, owned);
+  emscripten::function("makeStream(settings)", Guarded<makeStream>::call, owned);
+  emscripten::function("makeProgram(code)", Guarded<makeProgram>::call, owned);
 
   // clang-format off
   emscripten::class_<Program>("Program")
@@ -161,32 +161,32 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("lowerEarliest(time)", &Stream::lowerEarliest)
       .function("setPaused(isPaused)", +[](Stream& s, bool isSo) { s.isPaused = isSo; })
       .function("setTiesGoByArrival(isSo)", +[](Stream& s, bool isSo) { s.shared().tiesGoByArrival = isSo; })
-      .function("setTransitions(pairs)", kGuarded<setTransitions>)
+      .function("setTransitions(pairs)", Guarded<setTransitions>::call)
       .function("setInherited(index, time)", +[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); })
       .function("leavesAt(time)", +[](Stream& s, double time) { return s.slots().any().leavesAt(time); })
-      .function("ampleRoomFor(events, ordered)", kGuarded<ampleRoomFor>)
-      .function("prove(bytes, slots)", kGuarded<prove>)
-      .function("advance(time)", kGuarded<advance>)
+      .function("ampleRoomFor(events, ordered)", Guarded<ampleRoomFor>::call)
+      .function("prove(bytes, slots)", Guarded<prove>::call)
+      .function("advance(time)", Guarded<advance>::call)
       .function("pop(count)", &Stream::pop)
-      .function("replaceLast(slot, value, isMissing)", kGuarded<replaceLast>)
+      .function("replaceLast(slot, value, isMissing)", Guarded<replaceLast>::call)
       .function("remove(slot)", &Stream::remove)
-      .function("clear(cursor)", kGuarded<clear>)
-      .function("rewind", kGuarded<rewind>)
-      .function("merge(other, slots, codes, now, trial)", kGuarded<merge>)
-      .function("load(state, version, seriesCount)", kGuarded<load>)
-      .function("stateSize", kGuarded<stateSize>)
-      .function("sendState", kGuarded<sendState>)
-      .function("sendSlots", kGuarded<sendSlots>)
-      .function("sendItems", kGuarded<sendItems>)
-      .function("sendInherited", kGuarded<sendInherited>)
-      .function("sendForgottenBy(time)", kGuarded<sendForgottenBy>)
-      .function("sendExtents(slots, time)", kGuarded<sendExtents>)
-      .function("sendLongestIdle(time, most)", kGuarded<sendLongestIdle>)
-      .function("sendAnswer(question, slots)", kGuarded<sendAnswer>)
-      .function("sendPieces(question, slots, areWhole)", kGuarded<sendPieces>)
-      .function("sendAnswerOfPieces(question, pieces)", kGuarded<sendAnswerOfPieces>)
-      .function("sendRange(question)", kGuarded<sendRange>)
-      .function("sendDrawer(now, time)", kGuarded<sendDrawer>);
+      .function("clear(cursor)", Guarded<clear>::call)
+      .function("rewind", Guarded<rewind>::call)
+      .function("merge(other, slots, codes, now, trial)", Guarded<merge>::call)
+      .function("load(state, version, seriesCount)", Guarded<load>::call)
+      .function("stateSize", Guarded<stateSize>::call)
+      .function("sendState", Guarded<sendState>::call)
+      .function("sendSlots", Guarded<sendSlots>::call)
+      .function("sendItems", Guarded<sendItems>::call)
+      .function("sendInherited", Guarded<sendInherited>::call)
+      .function("sendForgottenBy(time)", Guarded<sendForgottenBy>::call)
+      .function("sendExtents(slots, time)", Guarded<sendExtents>::call)
+      .function("sendLongestIdle(time, most)", Guarded<sendLongestIdle>::call)
+      .function("sendAnswer(question, slots)", Guarded<sendAnswer>::call)
+      .function("sendPieces(question, slots, areWhole)", Guarded<sendPieces>::call)
+      .function("sendAnswerOfPieces(question, pieces)", Guarded<sendAnswerOfPieces>::call)
+      .function("sendRange(question)", Guarded<sendRange>::call)
+      .function("sendDrawer(now, time)", Guarded<sendDrawer>::call);
   // clang-format on
 }
 
