@@ -26,7 +26,7 @@ enum class Kind : std::uint8_t {
   /// An object or an array.
   kContainer,
 
-  /// Ends a record. `detail` is its own kind.
+  /// Ends a record. `detail` is its own kind, and `column` counts its fields.
   kRecord,
   /// A frame with no record in it.
   kNoRecords,

@@ -138,6 +138,7 @@ class Picker {
     }
     if (node->role == Role::kRecord) {
       place.isRecord = true;
+      cellsBeforeRecord_ = cells.size();
       ++records_;
     } else {
       meet(*node->metIn, node->role == Role::kField ? records_ : frames_);
@@ -147,7 +148,8 @@ class Picker {
   }
 
   void leave(const Place& place, Kind kind, Span span) {
-    if (place.isRecord) cells.add(Kind::kRecord, span, 0, static_cast<std::uint32_t>(kind));
+    const auto fields = static_cast<std::uint32_t>(cells.size() - cellsBeforeRecord_);
+    if (place.isRecord) cells.add(Kind::kRecord, span, fields, static_cast<std::uint32_t>(kind));
     if (place.isFrame && records_ == recordsBeforeFrame_) cells.add(Kind::kNoRecords, span);
   }
 
@@ -225,6 +227,7 @@ class Picker {
   std::uint32_t frames_ = 0;
   std::uint32_t records_ = 0;
   std::uint32_t recordsBeforeFrame_ = 0;
+  std::size_t cellsBeforeRecord_ = 0;
   /// The last frame in which the place of its records was met.
   std::uint32_t listIn_ = 0;
   bool isAmbiguous_ = false;

@@ -1,14 +1,14 @@
 import { checkAgreement, median, race, resultOf } from './harness/race.mjs';
 import { timeRatio } from './harness/rows.mjs';
-import { asText, feeding, FRAME_WORK, framesOf } from './work/frames.mjs';
-import { figuresOf, newCube, requests } from './work/records.mjs';
+import { asText, feeding, FRAME_WORK, framesOf, liveRequests } from './work/frames.mjs';
+import { figuresOf, newCube } from './work/records.mjs';
 
 /** Fewer than in the other rows, to keep the run short. */
 const FOR_PERSPECTIVE = 20_000;
 
 async function besidePerspective() {
   const { timePerspective } = await import('./peers/perspective.mjs');
-  const frames = framesOf(requests(25, FOR_PERSPECTIVE), 100, JSON.stringify, asText);
+  const frames = framesOf(liveRequests(FOR_PERSPECTIVE), 100, JSON.stringify, asText);
   const ours = feeding(newCube, {}, frames, (cube) => figuresOf(cube.total()));
   const runs = [];
   for (let round = 0; round < 3; round++) runs.push(await timePerspective(frames));

@@ -108,11 +108,11 @@ export class JsonReader {
     const { words, numbers: found, texts, endOfCells } = instance;
     const { row, sink } = this;
     const { numbers, others, instants } = row;
+    const width = others.length;
     for (let cell = instance.firstCell; cell < endOfCells; cell += CELL) {
-      for (let i = 0; i < numbers.length; i++) {
-        numbers[i] = NaN;
-        others[i] = undefined;
-      }
+      // A record that has every field overwrites all of the last.
+      const end = cell + width * CELL;
+      if (end >= endOfCells || words[end] !== (Kind.record | (width << 8))) row.clear();
       let kind: Kind;
       let sum = 0;
       for (; (kind = words[cell] & 0xff) < Kind.record; cell += CELL) {
@@ -120,10 +120,12 @@ export class JsonReader {
         if (kind === Kind.number) {
           sum += numbers[column] = found[(cell >> 1) + 1];
         } else if (kind <= Kind.wallTime) {
+          numbers[column] = NaN;
           others[column] = kind === Kind.instant ? INSTANT : WALL_TIME;
           instants[column] = found[(cell >> 1) + 1];
         } else {
           const id = words[cell + 1];
+          numbers[column] = NaN;
           others[column] = (kind <= Kind.digits && id >= 0 && id < texts.length && texts[id]) || this.valueIn(cell);
         }
       }

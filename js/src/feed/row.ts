@@ -107,6 +107,14 @@ export class Row implements Origin {
     return { row: this, columns: fields.map(({ column }) => column) };
   }
 
+  clear(): void {
+    const { numbers, others } = this;
+    for (let i = 0; i < others.length; i++) {
+      numbers[i] = NaN;
+      others[i] = undefined;
+    }
+  }
+
   fillFromRecord(): void {
     const { columns, numbers, others } = this;
     const record = hasFields(this.record) ? this.record : NO_FIELDS;
@@ -133,7 +141,7 @@ export class Row implements Origin {
 
   /** In milliseconds, if the reader has read the field as a time. */
   instantOf({ column }: Field, zone: WallClock | undefined): number | undefined {
-    const found = column >= 0 && this.record === UNPARSED ? this.others[column] : undefined;
+    const found = column >= 0 && Number.isNaN(this.numbers[column]) ? this.others[column] : undefined;
     if (found !== INSTANT && found !== WALL_TIME) return undefined;
     const instant = this.instants[column];
     if (found === INSTANT || zone === undefined) return instant;

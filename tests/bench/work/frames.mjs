@@ -92,8 +92,11 @@ function wrappedTrades(idOf) {
   });
 }
 
+/** A millisecond apart. */
+export const liveRequests = (length) => requests(25, length).map((row, i) => ({ ...row, ts: START + i }));
+
 function hundredAFrame(change = (row) => row, spell = JSON.stringify) {
-  const frames = framesOf(requests(25, RECORDS).map(change), 100, spell);
+  const frames = framesOf(liveRequests(RECORDS).map(change), 100, spell);
   const ours = feeding(newCube, {}, frames, (cube) => figuresOf(cube.total()));
   return beside(ours, () => {
     const maps = new ByHand();
