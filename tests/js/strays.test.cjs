@@ -1,5 +1,5 @@
 // A stream with wrong times gives the results of the stream without them, or a coded error.
-const { CustomWindow, KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
+const { Cube, CustomWindow, KeyedHistory, KeyedWindow, restore, SlidingWindow, TiltedHistory } = require('windrow');
 const { ingester } = require('windrow/feed');
 require('./support/matchers.cjs');
 const { seeded } = require('./support/random.cjs');
@@ -355,4 +355,93 @@ test('a wall clock that steps back holds up no event', () => {
     window.push(1, WALL + i * SECOND);
     expect(window.get('count')).toBe(Math.min(i + 1, 60));
   }
+});
+
+describe('a stray only a few events ahead', () => {
+  const events = (step, lead) => range(150, (i) => PAST + (i === 120 ? i + lead : i) * step);
+
+  test.each([
+    [MINUTE, 18],
+    [HOUR, 9.5],
+  ])('is dropped once the stream has crossed half of the gap, in steps of %i ms', (step, lead) => {
+    const times = events(step, lead);
+    for (const length of [1, 7, 150]) {
+      const window = new SlidingWindow({ duration: '5m', stats });
+      for (let i = 0; i < 150; i += length) window.pushMany(times.slice(i, i + length), times.slice(i, i + length));
+      expect(window.dropped).toEqual({ late: 0, ahead: 1 });
+    }
+  });
+
+  test.each([
+    ['makes under 32 events late', MINUTE, 22],
+    ['makes none late', SECOND, 300.5],
+  ])('is named in an error if a read has believed it and it %s', (_, step, lead) => {
+    let window = new SlidingWindow({ duration: '5m', stats });
+    const times = [...events(step, lead), ...range(10, (i) => PAST + (150 + i) * step)];
+    expect(() => {
+      for (const [i, time] of times.entries()) {
+        window.push(1, time);
+        window.read();
+        if (i > 120) window = restore(window.snapshot());
+      }
+    }).toBeRefused('INVALID_TIME', new Date(times[120]).toISOString());
+  });
+});
+
+test.each([
+  ['lag behind the first after each gap', (i) => i + 5000 * Math.floor(i / 150) - (i % 3 ? 70 : 0)],
+  ['are often late anyway', (i, random) => i * 10 + random.int(0, 1000)],
+])('senders that %s make no stray', (_, timeOf) => {
+  for (let seed = 0; seed < 20; seed++) {
+    const random = seeded(seed);
+    const windows = [undefined, Infinity].map((maxAhead) => new SlidingWindow({ duration: 100, stats, maxAhead }));
+    for (const time of range(600, (i) => PAST + timeOf(i, random))) for (const window of windows) window.push(1, time);
+    const [guarded, plain] = windows.map((window) => [window.read(), window.dropped]);
+    expect(guarded).toEqual(plain);
+  }
+});
+
+test.each([1, 7])('senders that are all ahead, by leads on both sides of maxAhead, lose none in frames of %i', (n) => {
+  const window = new SlidingWindow({ duration: '10m', stats: ['count'] });
+  for (let i = 0; i < 280; i += n) {
+    wall = WALL + (i + n) * SECOND;
+    const times = range(n, (j) => WALL + (i + j + 20 + ((i + j) % 5) * 25) * SECOND);
+    window.pushMany(times, times);
+  }
+  expect([window.get('count'), window.dropped]).toEqual([280, { late: 0, ahead: 0 }]);
+});
+
+test('a first stray is taken back although the wall clock reaches the senders that outvote it', () => {
+  const window = new SlidingWindow({ duration: '1m', step: '1m', stats, onStep() {} });
+  for (let i = 0; i < 60; i++) window.push(1, (wall += SECOND) + (i === 0 ? HOUR : 40 * SECOND));
+  expect([window.now, window.dropped]).toEqual([wall + 40 * SECOND, { late: 0, ahead: 1 }]);
+});
+
+test.each(['fast right', 'right fast', 'none fast right', 'fast none fast right'])(
+  "a fast sender's first events expire nothing in a merge of %s",
+  (order) => {
+    const [total, ...parts] = order.split(' ').map((kind) => {
+      const window = new KeyedWindow({ duration: '1m', stats: ['count', 'topK'] });
+      for (let i = 0; i < { none: 0, fast: 3, right: 10 }[kind]; i++)
+        window.push(kind, kind, WALL + (kind === 'fast' ? HOUR : 0));
+      return window;
+    });
+    for (const part of parts) total.merge(part);
+    expect([total.now, total.readAll().topK]).toEqual([WALL, [{ value: 'right', count: 10 }]]);
+    expect(total.dropped).toEqual({ late: 0, ahead: 3 * order.match(/fast/g).length });
+  },
+);
+
+test('a mistyped year is refused where times matter but there is no now', () => {
+  const counter = new SlidingWindow({ size: 5, counter: true, stats });
+  const cube = new Cube({ time: 'at', measures: { last: 'last(x)' } });
+  for (const push of [(x, at) => counter.push(x, at), (x, at) => cube.push({ x, at })]) {
+    push(1, PAST);
+    expect(() => push(2, TYPO)).toBeRefused('INVALID_TIME', '2052');
+    push(4, PAST + 1);
+  }
+  expect([counter.get('sum'), cube.total().last]).toEqual([3, 4]);
+  const forecast = new SlidingWindow({ size: 5, stats: ['last'], maxAhead: Infinity });
+  forecast.pushMany([1, 2], [PAST, TYPO]);
+  expect(forecast.get('last')).toBe(2);
 });

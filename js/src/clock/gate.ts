@@ -4,7 +4,7 @@ import { DIGITS, type TimeUnit } from '../input/time.js';
 import type { Clock, ClockState } from './clock.js';
 import { type JumpState, JumpVote, NEW_JUMP_STATE } from './jump-vote.js';
 import { Ruling, type Timed } from './ruling.js';
-import { type GateOwner, type GateSettings, MAJORITY } from './settings.js';
+import { type GateOwner, type GateSettings, MAJORITY, VOTERS } from './settings.js';
 import { checkAbsentTimes, checkUnit, DAY, isNearReading, strayError, tooFarError, unitFactor } from './time-checks.js';
 import { NEW_WALL_STATE, type WallState, WallVote } from './wall-vote.js';
 
@@ -218,14 +218,13 @@ export class Gate<E extends Timed> {
   /** Whether a lone event at this time, or with none if it is NaN, needs nothing but `accept`. It is else for `admit`. */
   isRoutine(time: number): boolean {
     const { jumpVote, guards } = this;
-    if (this.isVoting) return false;
-    if (unitFactor(this.clock, time)) return false;
+    if (this.isVoting || unitFactor(this.clock, time)) return false;
     if (guards === 'none') return true;
     if (this.clock.source) return !this.isTooFar(time);
     this.readWall(time);
     if (this.isTooFar(time)) return false;
     if (guards === 'day' || Number.isNaN(time)) return true;
-    if (time > this.wallVote.limit || jumpVote.isOverLimit(time) || jumpVote.blame(time)) return false;
+    if (time > this.wallVote.limit || jumpVote.isOverLimit(time) || time < jumpVote.floor) return false;
     return !jumpVote.isGap(time) || this.settlesEachCall || jumpVote.isUsualGap(time);
   }
 
@@ -271,7 +270,7 @@ export class Gate<E extends Timed> {
       if (error && before) return this.startAgain(before, error);
     }
     const settles = call.settles === true || this.settlesEachCall;
-    if (settles || length === 1) this.jumpVote.settle(ruling, this.taker(ruling), !settles);
+    this.jumpVote.settle(ruling, this.taker(ruling), !settles);
     clock.horizon = -Infinity;
     return this.conclude(ruling);
   }
@@ -281,6 +280,31 @@ export class Gate<E extends Timed> {
     const ruling = new Ruling<E>(NO_TIMES);
     this.jumpVote.settle(ruling, this.taker(ruling));
     return this.conclude(ruling);
+  }
+
+  /** All of its events, if some went in on approval. */
+  get provisional(): readonly E[] | undefined {
+    const { first, isProvisional } = this.wallVote.state;
+    return isProvisional ? first : undefined;
+  }
+
+  set provisional(first: readonly E[] | undefined) {
+    const isProvisional = first !== undefined && first.length <= VOTERS;
+    this.wallVote.state = { ...this.wallVote.state, first: isProvisional ? first : undefined, isProvisional };
+    this.clock.horizon = -Infinity;
+  }
+
+  /** Whether it has a `now` that is not past the wall clock. */
+  get isOnTime(): boolean {
+    return this.clock.now > -Infinity && this.clock.now <= Date.now() + this.wallVote.maxAhead;
+  }
+
+  /** For before a merge with one that is on time: what went in on approval waits instead. */
+  takeBack(): Ruling<E> {
+    const ruling = new Ruling<E>(NO_TIMES);
+    this.readWall(NaN);
+    this.wallVote.takeBack(ruling, this.taker(ruling));
+    return ruling;
   }
 
   /** For when no more events will come. Those past the wall clock go in only if there have been no others. */
@@ -328,7 +352,8 @@ export class Gate<E extends Timed> {
   /** Accepts the rows from `from` on that need only a comparison, and gives where they end. */
   private passRoutineRows(times: Float64Array, from: number, isOrdered: boolean): number {
     const { clock } = this;
-    const [horizon, floor] = [clock.source ? this.horizonOfSource() : this.horizon(), this.floor()];
+    const horizon = clock.source ? this.horizonOfSource() : this.horizon();
+    const floor = this.floor();
     const stride = this.guards === 'all' && !clock.source ? this.jumpVote.stride : Infinity;
     let { now } = clock;
     let newest = -Infinity;
@@ -340,14 +365,25 @@ export class Gate<E extends Timed> {
       row = decided;
       now = Math.max(now, (newest = times[row]));
     }
+    let gapRow = -1;
+    let gapFrom = NaN;
+    let usual = NaN;
     for (; row < times.length; row++) {
       const time = times[row];
       if (!(time < horizon && time >= floor)) break;
-      if (time - now > stride && (hasLimit || !this.jumpVote.isCarriedBy(time, times, row + 1, horizon))) break;
+      if (time - now > stride) {
+        if (hasLimit) break;
+        usual ||= isOrdered ? this.jumpVote.longestUsualGap : 0;
+        if (time - now <= usual) {
+          gapRow = row;
+          gapFrom = now;
+        } else if (!this.jumpVote.isCarriedBy(time, times, row + 1, horizon)) break;
+      }
       if (time > newest) newest = time;
       if (time > now) now = time;
     }
     clock.count += row - from;
+    if (gapRow >= 0) this.jumpVote.watch(times[gapRow], gapRow + 1 - row, gapFrom);
     clock.reach(newest);
     return row;
   }
@@ -369,9 +405,9 @@ export class Gate<E extends Timed> {
       clock.reach(time);
       return void ruling.addRows(row, row + 1);
     }
-    const blamed = jumpVote.blame(time);
     clock.count++;
-    if (blamed && jumpVote.voteAgainstBelieved()) return strayError(blamed[1], time, this.areDates === true);
+    const lost = jumpVote.vote(time);
+    if (lost) return strayError(lost[1], time, this.areDates === true);
     const event = eventAt(row, time);
     const take = (taken: E): void => {
       clock.reach(taken.time);

@@ -9,8 +9,10 @@ export const ESTABLISHED = 100;
 /** This many events in a row carry a jump past `maxAhead`. At a read, a lead of this many votes drops a gap's event. */
 const FEW = 3;
 const JUMPS_WATCHED = 4;
-/** Gaps are usual while they come within this many events of each other, and up to this many times the latest. */
-const [OFTEN, SIMILAR] = [1024, 8];
+/** Fewer events than this, in order between `now` and a gap's end, may be mere disorder. */
+const SEVERAL = 6;
+/** Gaps are usual while they come within this many events of each other, and up to several times the latest. */
+const OFTEN = 1024;
 
 export type Jump = readonly [from: number, to: number];
 
@@ -23,6 +25,8 @@ export interface JumpState<E> {
   /** The votes against those, less the votes for them, when the clock's count was `countedTo`. */
   doubt: number;
   countedTo: number;
+  /** The clock's count at the latest gap. */
+  since?: number;
 }
 
 /** A gap whose vote is over stays as one of no length: it shows that gaps recur, and nothing can be against it. */
@@ -47,7 +51,7 @@ export class JumpVote<E extends Timed> {
     if (gaps?.isNew) {
       gaps.isNew = false;
       const believed = [...this.known.believed.slice(-1).map(withoutVote), [gaps.from, gaps.to] as const];
-      this.known = { waiting: [], isGap: false, believed, doubt: 0, countedTo: gaps.count };
+      this.known = { waiting: [], isGap: false, believed, doubt: 0, countedTo: gaps.count, since: gaps.count };
     }
     return this.known;
   }
@@ -66,7 +70,13 @@ export class JumpVote<E extends Timed> {
   /** No time from this up votes against a gap that was believed. */
   get floor(): number {
     const { watched } = this;
-    return watched.length > 0 ? watched[watched.length - 1][1] - this.settings.span : -Infinity;
+    return watched.length > 0 ? this.farSide(watched[watched.length - 1]) : -Infinity;
+  }
+
+  /** An earlier time is too late because of the gap, or is still near where the stream was. */
+  private farSide([from, to]: Jump): number {
+    const { span } = this.settings;
+    return from < to ? Math.max(to - span, from + span / 2) : -Infinity;
   }
 
   /** Every event that was not counted as against is for. */
@@ -102,10 +112,10 @@ export class JumpVote<E extends Timed> {
     return time - this.clock.now <= this.longestUsualGap;
   }
 
-  private get longestUsualGap(): number {
+  get longestUsualGap(): number {
     const { believed } = this.state;
     if (believed.length < 2 || this.doubt > 0 || this.doubt < -OFTEN) return 0;
-    return SIMILAR * believed.reduce((longest, jump) => Math.max(longest, jump[1] - jump[0]), 0);
+    return SEVERAL * believed.reduce((longest, jump) => Math.max(longest, jump[1] - jump[0]), 0);
   }
 
   /** Lets the clock take usual gaps by itself, where their length is all that there is to judge. */
@@ -123,7 +133,8 @@ export class JumpVote<E extends Timed> {
   isCarriedBy(time: number, times: Float64Array, row: number, limit: number): boolean {
     const middle = time - this.settings.span / 2;
     const end = Math.min(times.length, row + VOTERS - 2);
-    for (let votes = 1; row < end && times[row] < limit; row++) {
+    // One that is against it at once may start a run that decides the vote early.
+    for (let votes = 1; row < end && times[row] < limit && (votes > 1 || times[row] >= middle); row++) {
       if (times[row] >= middle && ++votes === MAJORITY) return true;
     }
     return false;
@@ -134,9 +145,15 @@ export class JumpVote<E extends Timed> {
     if (state.isGap) {
       this.wait([...state.waiting, event], true);
       const against = this.votesAgainst();
-      if (against >= MAJORITY) this.close(false, ruling, take);
-      else if (this.state.waiting.length - against >= MAJORITY) {
-        this.watch(state.waiting[0].time, -VOTERS);
+      const { waiting } = this.state;
+      const { now } = this.clock;
+      const isCrossed =
+        against === waiting.length - 1 &&
+        this.isHalfway([now, waiting[0].time], event.time) &&
+        waiting.every(({ time }, i) => time >= (i > 1 ? waiting[i - 1].time : now));
+      if (against >= (isCrossed ? SEVERAL : MAJORITY)) this.close(false, ruling, take);
+      else if (waiting.length - against >= MAJORITY) {
+        this.watch(waiting[0].time, -VOTERS);
         this.close(true, ruling, take);
       }
     } else if (this.isOverLimit(event.time)) {
@@ -150,9 +167,14 @@ export class JumpVote<E extends Timed> {
     }
   }
 
+  /** Stragglers after a real gap stay at its start. A stream that carries on crosses it, maybe in few events. */
+  private isHalfway([from, to]: Jump, time: number): boolean {
+    return time - from > to - this.settings.span - time;
+  }
+
   private wait(waiting: readonly E[], isGap: boolean): void {
-    const { believed, doubt, countedTo } = this.state;
-    this.state = { waiting, isGap, believed, doubt, countedTo };
+    const { believed, doubt, countedTo, since } = this.state;
+    this.state = { waiting, isGap, believed, doubt, countedTo, since };
   }
 
   dropWaiting(ruling: Ruling<E>): void {
@@ -168,15 +190,19 @@ export class JumpVote<E extends Timed> {
       const against = this.votesAgainst();
       const isBelieved = against - (waiting.length - 1 - against) < FEW;
       if (isBelieved) this.watch(waiting[0].time);
+      else if (onlyUsual) return;
       this.close(isBelieved, ruling, take);
     }
   }
 
   private votesAgainst(): number {
     const { waiting } = this.state;
-    const { span } = this.settings;
-    const [from, to] = [this.clock.now - span, waiting[0].time - span / 2];
-    return waiting.reduce((votes, { time }) => votes + Number(time > from && time < to), 0);
+    const jump = [this.clock.now, waiting[0].time] as const;
+    return waiting.filter(({ time }) => this.isAgainst(jump, time)).length;
+  }
+
+  private isAgainst(jump: Jump, time: number): boolean {
+    return time > jump[0] - this.settings.span && time < this.farSide(jump);
   }
 
   private close(isBelieved: boolean, ruling: Ruling<E>, take: (event: E) => void): void {
@@ -188,28 +214,25 @@ export class JumpVote<E extends Timed> {
   }
 
   /** Lets the vote go on after a gap has been believed. Call it before `now` moves there. */
-  watch(time: number, doubt = 0): void {
+  watch(time: number, doubt = 0, from = this.clock.now): void {
     const { watched, clock } = this;
     if (watched.length > 0 && this.doubt > 0) return;
     const { waiting, isGap, believed: earlier } = this.state;
     const believed = watched.slice(1 - JUMPS_WATCHED);
     if (watched.length === 0 && this.doubt >= -OFTEN) believed.push(...earlier.slice(-1).map(withoutVote));
-    believed.push([clock.now, time]);
-    this.state = { waiting, isGap, believed, doubt, countedTo: clock.count };
+    believed.push([from, time]);
+    this.state = { waiting, isGap, believed, doubt, countedTo: clock.count, since: clock.count };
   }
 
-  /** The believed gap that has made this time too late, if there is one. */
-  blame(time: number): Jump | undefined {
-    const { span } = this.settings;
-    if (time > this.clock.now - span) return undefined;
-    const jump = this.watched.filter(([from, to]) => time > from - span && time < to - span).pop();
-    return jump && time < (this.owner.keptFrom?.(this.clock.now) ?? Infinity) ? jump : undefined;
-  }
-
-  /** Counts the newest event as against the believed gaps, and says whether they have now lost. */
-  voteAgainstBelieved(): boolean {
-    // It had been taken for a vote in favour.
-    this.state = { ...this.state, doubt: this.doubt + 2, countedTo: this.clock.count };
-    return this.state.doubt >= VOTERS;
+  /** Counts the newest event's vote on the believed gaps, and gives the one that has now lost. */
+  vote(time: number): Jump | undefined {
+    if (!(time < this.floor)) return undefined;
+    const jump = this.watched.filter((each) => this.isAgainst(each, time)).pop();
+    // It has been taken for a vote in favour. One that would be late anyway shows that lateness is no sign of a stray.
+    const doubt = this.doubt + (jump ? 2 : -FEW);
+    this.state = { ...this.state, doubt, countedTo: this.clock.count };
+    const isUnanimous = this.clock.count - doubt === this.state.since;
+    const isCrossed = jump && isUnanimous && this.isHalfway(jump, time) && time < jump[1] - this.settings.span;
+    return doubt >= (isCrossed ? 2 * SEVERAL : VOTERS) ? jump : undefined;
   }
 }

@@ -12,7 +12,7 @@ export interface StoredGate<S> extends ClockState {
   /** Events that wait because of a jump from `now`. */
   held: S[];
   isGap?: boolean;
-  believed?: { jumps: Jump[]; doubt: number; countedTo: number };
+  believed?: { jumps: Jump[]; doubt: number; countedTo: number; since?: number };
   /** Events that wait because they are past the wall clock. */
   early?: S[];
   patience?: number;
@@ -29,7 +29,7 @@ export interface StoredGate<S> extends ClockState {
 
 export function storeGate<E extends Timed, S>(clock: Clock, gate: Gate<E>, store: (event: E) => S): StoredGate<S> {
   const { areDates, wall, jump } = gate.state;
-  const { doubt, countedTo } = jump;
+  const { doubt, countedTo, since } = jump;
   const isOwnTime = clock.reading > -Infinity && Math.abs(clock.now - Date.now()) > DAY;
   const needsSource = clock.source ? isOwnTime : clock.lacksSource;
   gate.isSaved = true;
@@ -40,7 +40,7 @@ export function storeGate<E extends Timed, S>(clock: Clock, gate: Gate<E>, store
     ...{ ahead: gate.ahead, held: jump.waiting.map(store), areDates },
     ...(needsSource && { needsSource }),
     ...(jump.isGap && { isGap: true }),
-    ...(jump.believed.length > 0 && { believed: { jumps: [...jump.believed], doubt, countedTo } }),
+    ...(jump.believed.length > 0 && { believed: { jumps: [...jump.believed], doubt, countedTo, since } }),
     ...(wall.waiting.length > 0 && { early: wall.waiting.map(store), patience: wall.patience }),
     ...(wall.votes.length > 0 && { votes: [...wall.votes] }),
     ...(wall.lead > 0 && { lead: wall.lead }),
@@ -76,7 +76,12 @@ export function loadGate<E extends Timed, S>(
     jump: {
       ...NEW_JUMP_STATE,
       ...{ waiting: held.map(load), isGap: stored.isGap === true && held.length > 0 },
-      ...(believed && { believed: believed.jumps, doubt: believed.doubt, countedTo: believed.countedTo }),
+      ...(believed && {
+        believed: believed.jumps,
+        doubt: believed.doubt,
+        countedTo: believed.countedTo,
+        since: believed.since,
+      }),
     },
   };
 }

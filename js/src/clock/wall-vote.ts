@@ -28,7 +28,7 @@ export const NEW_WALL_STATE: WallState<never> = {
   isProvisional: false,
 };
 
-const median = (numbers: number[]): number => numbers.sort((a, b) => a - b)[numbers.length >> 1];
+const ranked = (numbers: number[], rank: number): number => [...numbers].sort((a, b) => a - b)[rank];
 
 /** Holds back events that are past the wall clock, until most senders turn out to be so too, or not. */
 export class WallVote<E extends Timed> {
@@ -87,8 +87,7 @@ export class WallVote<E extends Timed> {
   /** Counts the event's vote, and hands `pass` whatever this lets through. `take` puts an event in with no more ado. */
   offer(event: E, ruling: Ruling<E>, pass: (event: E) => void, take: (event: E) => void): void {
     const { time } = event;
-    // Senders that lead by about the tolerance fall on both sides of the limit, and must not outvote each other.
-    if (time <= this.limit - (this.isOpen ? this.tolerance / 2 : 0)) {
+    if (time <= this.limit && (!this.isOpen || this.isAgainst(time))) {
       this.voteAgainst(ruling, pass);
       return pass(event);
     }
@@ -98,12 +97,21 @@ export class WallVote<E extends Timed> {
     const first = this.fitsFirst(time) ? this.state.first : undefined;
     this.state = { ...this.state, votes, ...(first && { first: [...first, event], isProvisional: true }) };
     if (first) take(event);
-    else this.sort([event], pass);
+    else this.sort(pass, event);
     if (votes.length >= MAJORITY) this.follow(ruling, pass);
+  }
+
+  /** Senders that are all ahead, each by its own lead, fall on both sides of the limit, and must not outvote each other. */
+  private isAgainst(time: number): boolean {
+    const { isProvisional, waiting } = this.state;
+    const lead = time - this.wall;
+    if (isProvisional) return lead <= this.maxAhead / 2 || !this.fitsFirst(time);
+    return lead <= this.maxAhead / 8 || waiting.every((event) => event.time - time > this.settings.span);
   }
 
   voteAgainst(ruling: Ruling<E>, pass: (event: E) => void): void {
     if (this.state.isProvisional) this.takeBack(ruling, pass);
+    this.sort(pass);
     const { waiting, patience } = this.state;
     if (waiting.length === 0) return;
     if (patience <= 1) ruling.dropped.push(...waiting);
@@ -118,36 +126,45 @@ export class WallVote<E extends Timed> {
   }
 
   /** Replays the first events, of which those past the limit now wait until they are outnumbered. */
-  private takeBack(ruling: Ruling<E>, pass: (event: E) => void): void {
+  takeBack(ruling: Ruling<E>, pass: (event: E) => void): void {
     const { first = [] } = this.state;
     this.forgetFirst();
     ruling.restart();
     this.clock.rewind(this.clock.reading);
-    this.sort(first, pass);
+    this.sort(pass, ...first);
     this.state = { ...this.state, patience: Math.max(this.state.waiting.length, 1) };
   }
 
-  private sort(events: readonly E[], pass: (event: E) => void): void {
-    for (const event of events) {
-      if (event.time <= this.limit) pass(event);
-      else this.state = { ...this.state, waiting: [...this.state.waiting, event] };
-    }
+  /** Of those that wait and these, passes on each that the limit has reached. */
+  private sort(pass: (event: E) => void, ...events: E[]): void {
+    const all = [...this.state.waiting, ...events];
+    if (all.length === 0) return;
+    // They would be late until the first events have been taken back.
+    const limit = this.state.isProvisional ? -Infinity : this.limit;
+    this.state = { ...this.state, waiting: all.filter(({ time }) => time > limit) };
+    for (const event of all) if (event.time <= limit) pass(event);
   }
 
   /** Half of the latest events are ahead by at least some lead, so the wall clock is slow by that much. */
   private follow(ruling: Ruling<E>, pass: (event: E) => void): void {
-    const offsets = this.state.votes.map(([, offset]) => offset);
+    const { votes, lead, waiting } = this.state;
+    const offsets = votes.map(([, offset]) => offset);
+    const shared = ranked(offsets, votes.length - MAJORITY);
+    const isCarried = shared > lead + this.tolerance;
     const isRising = offsets.every((offset, i) => i === 0 || offset >= offsets[i - 1]);
-    const gain = median(offsets.slice(MAJORITY / 2)) - median(offsets.slice(0, MAJORITY / 2));
+    const gain = ranked(offsets.slice(-8), 4) - ranked(offsets.slice(-16, -8), 4);
     // A stream that keeps gaining on the wall clock, as a simulation does, would need one vote after another.
-    const outruns = gain > (isRising && this.state.lead > this.maxAhead ? 0 : this.maxAhead);
-    const lead = Math.max(this.state.lead, outruns ? DAY : Math.min(...offsets));
-    const { waiting } = this.state;
-    this.state = { ...this.state, lead, votes: [], waiting: [], patience: 1 };
+    const outruns = isCarried && gain > (isRising && lead > this.maxAhead ? 0 : this.maxAhead);
+    this.state = { ...this.state, lead: Math.max(lead, outruns ? DAY : shared), patience: 1 };
     // Even among senders that are all ahead, the first may have been a stray.
     const behind = waiting.filter(({ time }) => time < this.clock.now).length;
     if (this.state.isProvisional && behind >= MAJORITY / 2) this.takeBack(ruling, pass);
     this.forgetFirst();
-    this.sort(waiting, pass);
+    this.sort(pass);
+    if (isCarried || !this.isOpen) this.state = { ...this.state, votes: [] };
+    else if (votes.length >= VOTERS) {
+      ruling.dropped.push(...this.state.waiting);
+      this.state = { ...this.state, votes: [], waiting: [] };
+    }
   }
 }

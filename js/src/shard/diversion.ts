@@ -88,7 +88,7 @@ export class Diverted implements Diversion {
         throw atIndex(error, this.object instanceof Cube ? 'rows' : 'values', i);
       }
     }
-    if (!config.followsTime) return this.send(batch);
+    if (!config.followsTime && (!batch.times || batch.times.numbers.some(Number.isNaN))) return this.send(batch);
     const before = gate.checkpoint();
     let ruling: Ruling<StreamEvent>;
     try {

@@ -89,7 +89,9 @@ export function checkHeader(input: unknown): Header {
       ahead: isCount,
       held: isEvents,
       isGap: optional(isBoolean),
-      believed: optional(recordOf({ jumps: isPairs, doubt: Number.isSafeInteger, countedTo: isCount })),
+      believed: optional(
+        recordOf({ jumps: isPairs, doubt: Number.isSafeInteger, countedTo: isCount, since: optional(isCount) }),
+      ),
       early: optional(isEvents),
       patience: optional((input) => isCount(input) && (input as number) <= 2 * VOTERS),
       votes: optional(isPairs),

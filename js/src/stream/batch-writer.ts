@@ -95,7 +95,7 @@ function tellFeedsOfLate(stream: Stream, { parts }: Ruling<StreamEvent>, from: n
 }
 
 /** Without `judge`, the rows need no times. */
-function writeRuling(stream: Stream, given: Batch, judge?: () => Ruling<StreamEvent>): void {
+export function writeRuling(stream: Stream, given: Batch, judge?: () => Ruling<StreamEvent>): void {
   const engine = stream.sync();
   const { clock, gate, keys, config } = stream;
   const { size, duration } = config.settings;

@@ -1,6 +1,6 @@
-import { batchOf } from '../input/batch.js';
+import { batchOf, type StreamEvent } from '../input/batch.js';
 import { type Keys, tooManyKeys } from '../keys/keys.js';
-import { settle, writeBatch } from './batch-writer.js';
+import { settle, writeBatch, writeRuling } from './batch-writer.js';
 import { forgetLongestIdle, slotsIdleBy } from './key-limit.js';
 import type { Stream } from './stream.js';
 
@@ -54,6 +54,19 @@ export function merge(stream: Stream, other: Stream): void {
   stream.noteHeard();
   stream.current();
   if (other.gate.isUnsettled && !other.isPaused) settle(other);
+  const { waiting, provisional } = other.gate;
+  const recode = (code: number | null): number | null =>
+    code === null || other.items.itemOf(code) === code ? code : items.parse(other.items.itemOf(code));
+  const recoded = (events: readonly StreamEvent[]): StreamEvent[] =>
+    events.map(({ key, fields, time }) => ({ key, fields: fields.map(recode), time }));
+  // A fast sender's first events, on either side, must not expire those of an object that is on time.
+  if (provisional && gate.isOnTime) {
+    gate.forgetFirstEvents();
+    return writeBatch(stream, batchOf(recoded([...provisional, ...waiting])), 'ms');
+  }
+  if (gate.provisional && other.gate.isOnTime) writeRuling(stream, batchOf([]), () => gate.takeBack());
+  const own = clock.now === -Infinity ? [] : gate.provisional;
+  const theirs = other.clock.now === -Infinity ? gate.provisional && [] : provisional;
   const now = Math.max(stream.expiryTime, other.sync().now());
   const closesSteps = stream.config.onStep !== undefined && now >= stream.horizon;
   if (closesSteps || stream.watcher) absorb(stream, other, now, true);
@@ -68,8 +81,7 @@ export function merge(stream: Stream, other: Stream): void {
     other.sync();
   }
   absorb(stream, other, Math.max(now, other.engine.now()));
-  const { waiting } = other.gate;
-  gate.forgetFirstEvents();
+  gate.provisional = own && theirs && [...own, ...recoded(theirs)];
   gate.countDropped(other.gate.ahead - waiting.length);
   clock.count += other.clock.count;
   if (other.clock.save().turnedLive) clock.turnLive();
@@ -77,11 +89,5 @@ export function merge(stream: Stream, other: Stream): void {
   if (reached > clock.now) clock.reach(reached);
   stream.sync();
   forgetLongestIdle(stream);
-  const recoded = (code: number | null): number | null =>
-    code === null || other.items.itemOf(code) === code ? code : items.parse(other.items.itemOf(code));
-  writeBatch(
-    stream,
-    batchOf(waiting.map(({ key, fields, time }) => ({ key, fields: fields.map(recoded), time }))),
-    'ms',
-  );
+  writeBatch(stream, batchOf(recoded(waiting)), 'ms');
 }

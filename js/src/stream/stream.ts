@@ -54,8 +54,10 @@ export class Stream<S extends Schema = Schema> {
       reportsAsItGoes: config.onStep !== undefined,
       keptFrom: config.isHistory ? (now) => this.keptFrom(now) : undefined,
     });
-    if (config.settings.clockByKey && this.gate.guards === 'all') this.gate.guards = 'day';
     this.ownEngine = new Engine(Object.assign({}, config.settings, schema.columns), this);
+    // With no `now` of the whole, a mistyped year would still end a counter, or be `last` for ever.
+    const judgesDay = config.followsTime ? config.settings.clockByKey : this.ownEngine.handle.takesTimes();
+    if (judgesDay && config.maxAhead !== Infinity) this.gate.guards = 'day';
     this.inbox = new Inbox(this.ownEngine.address, this.clock, config.options.timeUnit, schema.valueRule);
     this.neverLateWithin = this.ownEngine.handle.neverLateWithin();
     config.neverLateWithin = Math.max(this.neverLateWithin, 0);
