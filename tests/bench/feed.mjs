@@ -13,7 +13,7 @@ async function besidePerspective() {
   const runs = [];
   for (let round = 0; round < 3; round++) runs.push(await timePerspective(frames));
   const check = () => checkAgreement(resultOf(ours), runs[0].figures);
-  const ns = await race({ ours }, { units: FOR_PERSPECTIVE, check });
+  const ns = await race({ ours }, { units: FOR_PERSPECTIVE, check, rounds: 61 });
   return timeRatio(ns.ours, (median(runs.map(({ milliseconds }) => milliseconds)) * 1e6) / FOR_PERSPECTIVE);
 }
 

@@ -7,7 +7,7 @@ import { atLeast } from '../harness/rows.mjs';
 import { randomKeys, START } from './data.mjs';
 import { ByHand, figuresOf, newCube, requests } from './records.mjs';
 
-const RECORDS = 100_000;
+const RECORDS = 400_000;
 const MINUTE = 60_000;
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
