@@ -11,7 +11,7 @@ const [folder] = process.argv.slice(2);
 const server = await startServer({ page: await buildPage(), feed: serveShop, port: 0 });
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 1130 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 1280 } });
   await page.goto(server.url);
   await page.getByText('Quiet', { exact: true }).waitFor();
   await page.waitForTimeout(2000);
