@@ -105,3 +105,14 @@ test('a dropped row is heard with its key, and a listener may push', () => {
 test('console.log says what it is and what it holds', () => {
   expect(inspect(api())).toMatch(/^Cube[^]*median\(ms\)/);
 });
+
+test('where takes true and false for a dimension that is a condition', () => {
+  const cube = new Cube({ size: 9, dimensions: { big: 'x > 5', paid: 'paid' }, measures: { n: 'count()' } });
+  cube.pushMany([
+    { x: 9, paid: true },
+    { x: 7, paid: false },
+    { x: 1, paid: true },
+  ]);
+  const counts = [{ big: true }, { big: false }, { big: 1, paid: true }].map((where) => cube.total({ where }).n);
+  expect(counts).toEqual([2, 1, 1]);
+});

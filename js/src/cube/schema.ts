@@ -89,6 +89,9 @@ export function cubeStream(input: unknown, own: readonly string[] = []): CubeStr
   config.stored = { ...config.stored, ...definition.options };
   const missing = new Missing(definition.missing);
   const parse = (value: unknown, name: string): DimensionText => {
+    // A formula gives true as 1.
+    if (typeof value === 'boolean' && !definition.dimensions.find((it) => it.name === name)?.path)
+      return String(+value);
     if (!hasFields(value) || isDate(value)) return dimensionText(value, missing);
     const fault = `The dimension ${show(name)} is chosen by a value; got ${show(value)}.`;
     throw typeError('WINDROW_INVALID_KEY', `${fault} where also takes an array of values, or a formula as text.`);

@@ -22,7 +22,7 @@ export class SpanResults {
   steadyUntil = -Infinity;
   // By slot.
   private isMet = new Uint8Array(0);
-  private hasNews = new Uint8Array(0);
+  private hasArrivals = new Uint8Array(0);
   /** No event of the key that is in the span is earlier. */
   private oldest = new Float64Array(0);
   private readonly rounding: number;
@@ -47,10 +47,10 @@ export class SpanResults {
     if (this.movesWithTime(start)) return groups.meeting(this.asked, span, instant, places);
 
     this.makeRoom();
-    const { isMet, hasNews, oldest } = this;
+    const { isMet, hasArrivals, oldest } = this;
     const changed: number[] = [];
     groups.forEachSlot(places, (slot, place) => {
-      if ((hasNews[slot] || oldest[slot] < start + rounding) && changed.at(-1) !== place) changed.push(place);
+      if ((hasArrivals[slot] || oldest[slot] < start + rounding) && changed.at(-1) !== place) changed.push(place);
     });
     if (changed.length > 0) this.update(changed, start, instant);
 
@@ -68,9 +68,9 @@ export class SpanResults {
 
   note(slots: Uint32Array, times: Float64Array): void {
     this.makeRoom();
-    const { hasNews, oldest } = this;
+    const { hasArrivals, oldest } = this;
     for (let i = 0; i < slots.length; i++) {
-      hasNews[slots[i]] = 1;
+      hasArrivals[slots[i]] = 1;
       if (times[i] < oldest[slots[i]]) oldest[slots[i]] = times[i];
     }
   }
@@ -83,7 +83,7 @@ export class SpanResults {
   }
 
   forget(): void {
-    this.isMet = this.hasNews = new Uint8Array(0);
+    this.isMet = this.hasArrivals = new Uint8Array(0);
     this.oldest = new Float64Array(0);
   }
 
@@ -103,18 +103,18 @@ export class SpanResults {
     if (slotCount <= this.oldest.length) return;
     const length = Math.ceil(1.25 * slotCount);
     this.isMet = grown(this.isMet, new Uint8Array(length));
-    this.hasNews = grown(this.hasNews, new Uint8Array(length));
+    this.hasArrivals = grown(this.hasArrivals, new Uint8Array(length));
     this.oldest = grown(this.oldest, new Float64Array(length).fill(-Infinity));
   }
 
   private update(places: readonly number[], start: number, instant: number): void {
-    const { groups, isMet, hasNews, oldest, rounding } = this;
+    const { groups, isMet, hasArrivals, oldest, rounding } = this;
     const met = groups.meeting(this.asked, this.span, instant, places);
     const outdated: number[] = [];
     groups.forEachSlot(places, (slot) => {
       // A busy key will most likely have news at the next look too, whatever its oldest time is.
-      if (!hasNews[slot] && oldest[slot] < start + rounding) outdated.push(slot);
-      isMet[slot] = hasNews[slot] = 0;
+      if (!hasArrivals[slot] && oldest[slot] < start + rounding) outdated.push(slot);
+      isMet[slot] = hasArrivals[slot] = 0;
     });
     groups.forEachSlot(met, (slot) => (isMet[slot] = 1));
     if (outdated.length === 0) return;
