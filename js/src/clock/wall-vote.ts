@@ -111,7 +111,6 @@ export class WallVote<E extends Timed> {
 
   voteAgainst(ruling: Ruling<E>, pass: (event: E) => void): void {
     if (this.state.isProvisional) this.takeBack(ruling, pass);
-    this.sort(pass);
     const { waiting, patience } = this.state;
     if (waiting.length === 0) return;
     if (patience <= 1) ruling.dropped.push(...waiting);
