@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { run } from './commands.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { ENTRY_POINTS } from './entry-points.mjs';
-import { filesUnder, fromRoot, writeAtomically } from './files.mjs';
+import { filesUnder, fromRoot, readIfPresent, writeAtomically } from './files.mjs';
 import { compileModule } from './module.mjs';
 import { compileReader } from './reader.mjs';
 
@@ -22,8 +23,22 @@ function writeDeclarations() {
   }
 }
 
+const STAMP = fromRoot('build', 'dist-stamp');
+
 /**
- * Builds dist/, installing what it lacks.
+ * A hash of dist/ and of all that it is made from.
+ * @param {boolean} draft
+ */
+function distStamp(draft) {
+  const hash = createHash('sha256').update(String(draft));
+  for (const folder of ['js', 'dist'].filter((name) => fs.existsSync(fromRoot(name)))) {
+    for (const file of filesUnder(folder)) hash.update(file).update(fs.readFileSync(fromRoot(file)));
+  }
+  return hash.update(readIfPresent(fromRoot('package-lock.json')) ?? '').digest('hex');
+}
+
+/**
+ * Builds dist/ unless it is up to date, installing what it lacks.
  * @param {{ compile?: 'never' | 'stale' | 'always', draft?: boolean }} [options] A draft has no declarations and is
  * not minified.
  */
@@ -31,7 +46,9 @@ export async function buildPackage({ compile = 'stale', draft = false } = {}) {
   await installDependencies();
   if (compile !== 'never') await compileModule({ always: compile === 'always' });
   if (compile !== 'never') await compileReader();
+  if (readIfPresent(STAMP) === distStamp(draft)) return;
   // This imports packages that may have been installed only just now.
   await (await import('./bundle.mjs')).bundleEntryPoints({ minify: !draft });
   if (!draft) writeDeclarations();
+  writeAtomically(STAMP, distStamp(draft));
 }
