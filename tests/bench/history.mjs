@@ -5,7 +5,12 @@ import { atMost, counted, duration, KB, MB, size, timeRatio } from './harness/ro
 import { column, evenTimes, LENGTH, randomKeys, randomValues, START } from './work/data.mjs';
 
 const DAY = 86_400_000;
-const TIERS = { tiers: { '1s': '10m', '1m': '2d', '1h': '90d', '1d': '5y' }, timeZone: 'Europe/Berlin' };
+// Its rows run for years past today.
+const TIERS = {
+  tiers: { '1s': '10m', '1m': '2d', '1h': '90d', '1d': '5y' },
+  timeZone: 'Europe/Berlin',
+  maxAhead: Infinity,
+};
 const FRAME = { partition: '1s', retain: '30d' };
 
 /** An event in every drawer: they run for three retentions, and come closer together as the drawers get finer. */

@@ -157,7 +157,8 @@ function counterAgainstPlain() {
   const readings = rises.map((rise, i) => latest.set(keys[i], (latest.get(keys[i]) ?? 0) + rise).get(keys[i]));
   const side = (values, counter) => {
     const make = () => new KeyedWindow({ duration: LENGTH / 10, stats: ['sum', 'max'], counter });
-    return pushing(make, keys, values, times, (window) => [window.readAll().sum]);
+    // A counter's sum has only a share of the oldest rises, and its mean has each whole.
+    return pushing(make, keys, values, times, (window) => [window.readAll({ stats: ['mean'] }).mean]);
   };
   return ratio(side(rises, false), side(readings, true), { units: LENGTH });
 }
