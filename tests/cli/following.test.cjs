@@ -36,14 +36,31 @@ test.concurrent('Ctrl+C in the middle of an input saves what was read, and print
 });
 
 test.concurrent('a file is followed as it grows and is rotated', async () => {
-  const { child, status, until } = start(`${write('log.csv', 'v\n1\n')} --follow ${SUM}`);
+  const { child, status, until } = start(`${write('log.csv', 'v,w\n1,0\n')} --follow ${SUM}`);
   await until(/^1$/m);
-  fs.appendFileSync(inFolder('log.csv'), '2\n');
+  fs.appendFileSync(inFolder('log.csv'), '2,0');
   fs.renameSync(inFolder('log.csv'), inFolder('log.old'));
-  write('log.csv', 'v\n4\n');
+  write('log.csv', 'w,v\n0,4\n');
   await until(/^7$/m);
   child.kill();
   expect(await status).toBe(0);
+});
+
+test.concurrent('a stream may greet before its header, and an open quote costs one row', async () => {
+  const { child, status, until } = start(`--follow ${SUM}`);
+  child.stdin.write('Logger 7\n');
+  await until(/no field "v"/, 'stderr');
+  child.stdin.write('k,v\n"a,1\nb,2\n');
+  const writing = setInterval(() => child.stdin.write('c,0\n'), 100);
+  await until(/^2$/m).finally(() => clearInterval(writing));
+  await until(/Skipped 1 row.*line 3: .*never closed/, 'stderr');
+  child.stdin.end();
+  expect(await status).toBe(0);
+});
+
+test('a misspelt field leaves no cube in the way of the right one', () => {
+  expect(refusalOf('v\n1\n', '--follow -m sum(w) --save misspelt')).toMatch(/no field "w"/);
+  expect(fs.existsSync(inFolder('misspelt'))).toBe(false);
 });
 
 test.concurrent('a terminal is redrawn in place, within its height, and the last span empties', async () => {

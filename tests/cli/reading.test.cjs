@@ -5,7 +5,6 @@ const ROWS = ['2024-03-02 09:00,Thé,1200.5', '2024-03-13 10:00,Jam,4', '2024-03
 const CLEAN = ['at,item,price', ...ROWS, ''].join('\n');
 const RECORDS = ROWS.map((row) => row.split(',')).map(([at, item, price]) => ({ at, item, price: Number(price) }));
 const DAILY = '--time at --by item --every 1d -m total=sum(price) -m n=count()';
-const TOTALS = '--by item -m total=sum(price)';
 const EXPECTED = [
   { from: '2024-03-02T00:00:00Z', to: '2024-03-03T00:00:00Z', item: 'Thé', total: 1200.5, n: 1 },
   { from: '2024-03-13T00:00:00Z', to: '2024-03-14T00:00:00Z', item: 'Jam', total: 2.5, n: 2 },
@@ -36,18 +35,30 @@ test.each(
     ['the day first, settled by a later row', dated('$3.$2.$1')],
     ['the month first', dated('$2/$3/$1')],
     ['a year of two digits', dated('$3/$2/24'), '--date-order dmy'],
+    ['dates as digits', dated('$1$2$3').replace(' 09:00', '').replace(' 10:', '10')],
+    ["a month's name and a short year", dated('$3-Mar-24')],
+    ['codes of currencies', german.replace(';4', ';4 EUR').replace('-1,5', 'EUR -1,5')],
+    ['a second header in another order', CLEAN.replace(ROWS[2], 'price,at,item\n-1.5,2024-03-13 11:00,Jam')],
+    [
+      "a web server's log",
+      RECORDS.map(({ at, item, price }) => `[${at.slice(8, 10)}/Mar/2024:10:00:00 +0100] "${item}" ${price}\n`).join(
+        '',
+      ),
+      '--columns at,zone,item,price',
+      'at,zone',
+    ],
     ['JSON Lines', jsonLines(RECORDS)],
     ['an indented array', JSON.stringify(RECORDS, null, 2)],
     ['indented records', RECORDS.map((record) => JSON.stringify({ ...record, note: '"}\\' }, null, 2)).join('\n')],
     ['a list within a document', JSON.stringify({ data: { rows: RECORDS } }), '--records data.rows'],
-  ].map(([name, input, flags = '']) => [name, input, flags]),
-)('reads %s', (_, input, flags) => {
-  expect(rowsOf(input, DAILY, flags)).toEqual(EXPECTED);
+  ].map(([name, input, flags = '', time = 'at']) => [name, input, flags, time]),
+)('reads %s', (_, input, flags, time) => {
+  expect(rowsOf(input, DAILY.replace(' at ', ` ${time} `), flags)).toEqual(EXPECTED);
 });
 
 test('files of different kinds add up, and two fields make a time', () => {
   const files = [
-    write('a.csv', 'v,Time,Date\n1,09.05.00,2024-03-02\n'),
+    write('a.csv', 'v,Time,Date\n1,09.05.00,2024-03-02 00:00:00\n'),
     write('b', '{"Date":"2024-03-02","Time":"9:59","v":2}'),
   ];
   expect(rowsOf('', files, '--time Date,Time --every 1h -m v=sum(v)')).toMatchObject([
@@ -69,7 +80,8 @@ test.each([
   ['dates that settle nothing', dated('$2/02/$1'), /line 2: .*--date-order/],
   ['dates in both orders', 'at,item,price\n13/01/2024,a,1\n01/14/2024,a,1\n', /line 3: .*"13\/01\/2024"/],
   ['seconds', 'at,item,price\n1709287200,a,1\n', /line 2: .*--time-unit 's'/],
-  ["a spreadsheet's days", 'at,item,price\n45352.4,a,1\n', /line 2: .*has no unit/],
+  ["a spreadsheet's days", 'at,item,price\n45352.4,a,1\n', /line 2: .*has no unit.*excel/],
+  ['a 0 among times', 'at,item,price\n1709287200000,a,1\n0,a,1\n', /line 3: .*has no unit/],
   [
     'a comma that nothing settles',
     'at,item,price\n2024-03-02,a,"1,200"\n',
@@ -98,14 +110,50 @@ test.each([
 });
 
 test.each([
-  ['a last row that adds up the others', 'Total,6', { a: 2, b: 4 }],
-  ['such a row with no label', ',6', { a: 2, b: 4 }],
-  ['an item that is called Total', 'Total,5', { a: 2, b: 4, Total: 5 }],
-  ['one that more rows follow', 'Total,6\nc,1', { a: 2, b: 4, Total: 6, c: 1 }],
-])('tells %s', (_, end, sums) => {
-  const { stdout, stderr } = run(`item,price\na,2\nb,4\n${end}\n`, TOTALS);
-  expect(stdout.trim().split('\n').slice(1).sort()).toEqual(Object.entries(sums).map(String).sort());
-  expect(stderr).toBe('Total' in sums ? '' : 'The input, line 4: Left out as a total.\n');
+  ['a last row that adds up the others', 'Total,,6', 6, [4], []],
+  ['such a row with no label', ',,6', 6, [4], []],
+  ['one with more words, and a footnote', 'Total sales,x,6\nAll prices net,,', 6, [4], []],
+  ['an average', 'Total,x,6\nAverage,x,3', 6, [4, 5], []],
+  ['subtotals', 'x Total,,6\nc,y,1\ny Total,,1\nGrand Total,,7', 7, [4, 6, 7], []],
+  ['a subtotal that names its group', 'Total,x,6\nc,y,1', 7, [4], []],
+  ['an item that is called Total', 'Total,x,5\nc,x,1\nTotal,x,12', 24, [], [4]],
+  ['an item with that word in its name', 'Colgate Total,x,5\nc,x,1', 12, [], []],
+  ['a row with no item', ',,5', 11, [], []],
+])('tells %s', (_, end, sum, leftOut, doubted) => {
+  const { stdout, stderr } = run(`item,shop,price\na,x,2\nb,x,4\n${end}\n`, '-m v=sum(price)');
+  const linesOf = (words) => [...stderr.matchAll(new RegExp(`line (\\d+): ${words}`, 'g'))].map((it) => Number(it[1]));
+  expect([stdout, linesOf('Left out as a total'), linesOf('This may')]).toEqual([`v\n${sum}\n`, leftOut, doubted]);
+});
+
+test('a row with no label is data unless all its numbers add up', () => {
+  expect(rowsOf('item,n,v\na,1,5\nb,1,6\n,2,7\n', '-m v=sum(v)')).toEqual([{ v: 18 }]);
+});
+
+test('a long file loses its repeated header and its total', () => {
+  const part = `\ufeffitem,v\n${'a,1\n'.repeat(11_000)}`;
+  expect(rowsOf(`${part}${part}Total,22000\n`, '-m n=count()')).toEqual([{ n: 22_000 }]);
+});
+
+test("a spreadsheet's days are on the zone's clock, and to the second", () => {
+  const flags = '--time at --time-unit excel --zone Europe/Berlin -m a=timeOfMin(v) -m b=timeOfMax(v)';
+  expect(rowsOf('at;v\n45321,08333;1\n45474;2\n', flags)).toEqual([
+    { a: '2024-01-30T02:00:00+01:00', b: '2024-07-01T00:00:00+02:00' },
+  ]);
+});
+
+test("percentages are hundredths, and an accountant's dash is 0", () => {
+  expect(rowsOf('p,v\n12.5%,$ -\n(50%),$4\n1,$5\n', '-m p=sum(p) -m v=mean(v)')).toEqual([{ p: 0.625, v: 3 }]);
+});
+
+test('a number is equal to itself however it is written, and to its text in quotes', () => {
+  const countOf = (filter) => rowsOf('v\n$5.00\n"1,200"\n$7\n', '-m n=count() --filter', filter)[0].n;
+  expect(['v==5', 'v==1200', 'v=="$7"'].map(countOf)).toEqual([1, 1, 1]);
+  expect(refusalOf('k,v\na,"1,200"\n', '--filter v==1200')).toMatch(/line 2: .*--decimal-point/);
+});
+
+test('a misspelt --records is refused, and an empty list is not', () => {
+  expect(refusalOf('{"data":[{"v":1}]}', '--records dta -m count()')).toMatch(/--records: .*"dta".*'data'/);
+  expect(rowsOf('{"data":[]}', '--records data -m n=count()')).toEqual([{ n: 0 }]);
 });
 
 test('a header may have years, and a row of data is never taken for one', () => {

@@ -4,8 +4,8 @@ import { show } from '../errors.js';
 import { DATE_ORDERS } from '../input/date-text.js';
 import { parseChoice } from '../input/options.js';
 import { didYouMean } from '../input/suggest.js';
-import { TIME_UNITS } from '../input/time.js';
 import { Failure } from './failure.js';
+import { FILE_TIME_UNITS } from './read-options.js';
 
 export const HELP = `\
   windrow orders.csv --by product -m 'revenue=sum(price * quantity)'
@@ -23,7 +23,7 @@ With only a file, it lists the fields.
   --every, --last SPAN           A row for each 1h, 1d, 1mo...; only the latest
   --from, --to TIME              Only rows from one time, and before another
   --zone NAME                    Of days, and of times that name none (UTC)
-  --time-unit s|ms|us|ns   --date-order dmy|mdy   --encoding NAME
+  --time-unit s|ms|us|ns|excel   --date-order dmy|mdy   --encoding NAME
   --decimal-comma   --decimal-point   --missing TEXT,...
   --columns NAME,...             For a file with no header
   --records PATH                 Where a JSON document has its list of rows
@@ -126,7 +126,7 @@ export function parseArguments(args: string[]) {
     missing: values.missing && listOf(values.missing),
     columns: values.columns && listOf(values.columns),
     decimalMark: comma ? (',' as const) : point ? ('.' as const) : undefined,
-    timeUnit: choiceOf(values['time-unit'], '--time-unit', TIME_UNITS),
+    timeUnit: choiceOf(values['time-unit'], '--time-unit', FILE_TIME_UNITS),
     dateOrder: choiceOf(values['date-order'], '--date-order', DATE_ORDERS),
     format: choiceOf(values.format, '--format', FORMATS),
   };

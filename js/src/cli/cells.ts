@@ -1,6 +1,10 @@
 /** Stands for a cell that could be read in two ways, until another in its column settles which. */
 export class Unsettled {
-  constructor(readonly message: string) {}
+  /** With `mayBeText`, the cube would take it as it is, and so must not get it. */
+  constructor(
+    readonly message: string,
+    readonly mayBeText = false,
+  ) {}
 }
 
 /** Stands for a cell that cannot be read. It stops nothing if the filter leaves its row out. */

@@ -1,38 +1,47 @@
 // Tells a table's data from what people put among it: empty rows, units, totals and footnotes.
 import { filledIn, type Header, isFigure, trimmed } from './csv-header.js';
+import { BARE_LABEL, LABEL, NUMBER, Tally } from './csv-totals.js';
 
-const TOTAL = /^(?:(?:grand |sub[ -]?)?total[se]?|sum(?:me|a)?|gesamt(?:summe)?|totaal|average|合计|合計) ?:?$/i;
-const NUMBER = /^[(+\u2212\p{Sc}-]{0,3}[\d.,'\s]*\d\s?[)\p{Sc}-]?$/u;
 const BRACKETED = /^[[(].*[\])]$/;
 const MARKED_AS_NOTE = /^(#|```|\(\d+ rows?)/;
 
-/** So many rows are kept, to see whether a last one adds them up. Each of them is also searched for a total's label. */
-const KEPT_ROWS = 10_000;
+/** So many rows are added up and searched for a total's label. In a file that has subtotals, all are. */
+const EXAMINED_ROWS = 10_000;
+const [HASH, NINE, BYTE_ORDER_MARK] = ['#', '9', '\ufeff'].map((it) => it.charCodeAt(0));
+const COUNTED = 'This may be a total, but was counted. To leave it out, use --filter.';
 
 export interface BodyListener {
   row(cells: string[] | string, line: number): void;
-  leftOut(line: number, as: string): void;
+  note(line: number, message: string): void;
 }
 
-/** Near enough to check a total: a last mark is a decimal one, unless three digits follow it and `inThousands`. */
-function roughly(cell: string, inThousands: boolean): number {
-  const [, fraction = ''] = /[.,](\d+)\D*$/.exec(cell) ?? [];
-  const size = Number(cell.replaceAll(/\D/g, '')) / 10 ** (inThousands && fraction.length === 3 ? 0 : fraction.length);
-  return /[(\u2212-]/.test(cell) ? -size : size;
-}
+/**
+ * What a row seems to be.
+ * - `total`: left out.
+ * - `likely total`: left out if no data follows, and else counted with a note.
+ * - `possible total`: counted, with a note if no data follows.
+ * - `note`: left out if no data follows.
+ */
+type Guess = 'total' | 'likely total' | 'possible total' | 'note';
 
 export class Body {
   private readonly names: readonly string[];
+  private readonly nameSet: ReadonlySet<string>;
   /** Columns after the last that has a name may be left off. */
   private readonly least: number;
-  /** For each column, whether it mostly has numbers or dates, and whether it mostly has numbers. */
+  /** For each column, whether it mostly has numbers or dates; and those that mostly have numbers. */
   private readonly hasFigures: boolean[];
-  private readonly hasNumbers: boolean[];
-  private readonly kept: string[][] = [];
-  /** Rows that are no data if none follows them. */
-  private doubtful: { cells: string[]; line: number; as: string }[] = [];
+  private readonly numberColumns: number[];
+  /** Of all rows, and of those since the last total if there was one. None once rows go by unexamined. */
+  private tallies: Tally[];
+  private firstRow: readonly string[] | undefined;
+  /** Where each column is, after a header that has them in another order. */
+  private order: number[] | undefined;
+  /** Rows that wait to see whether data follows them. */
+  private doubtful: { cells: string[]; line: number; guess: Guess }[] = [];
   private hasLabelAsData = false;
-  private followsEmptyRow = false;
+  /** Whether the last row was empty, or a total. */
+  private followsBreak = false;
 
   constructor(
     { names = [], sample }: Header,
@@ -41,58 +50,95 @@ export class Body {
     private readonly listener: BodyListener,
   ) {
     this.names = names;
+    this.nameSet = new Set(names);
     this.least = names.map(Boolean).lastIndexOf(true) + 1;
     const mostly = (test: (cell: string) => boolean): boolean[] =>
       names.map((_, i) => {
         const cells = sample.map((row) => row[i]).filter((cell) => cell && !isMissing(cell));
         return cells.length > 0 && cells.filter(test).length * 2 >= cells.length;
       });
-    [this.hasFigures, this.hasNumbers] = [mostly(isFigure), mostly((cell) => NUMBER.test(cell))];
+    this.hasFigures = mostly(isFigure);
+    this.numberColumns = mostly((cell) => NUMBER.test(cell)).flatMap((is, i) => (is ? i : []));
+    this.tallies = [new Tally(this.numberColumns)];
   }
 
   take(cells: string[], line: number): void {
-    const first = cells[0];
+    const [first] = cells;
+    const code = first.charCodeAt(0);
     const isPlain =
-      this.kept.length === KEPT_ROWS &&
+      this.tallies.length === 0 &&
       cells.length === this.names.length &&
       this.doubtful.length === 0 &&
-      !this.followsEmptyRow &&
-      first > '#~' &&
-      (first < ':' || (first !== this.names[0] && !TOTAL.test(first)));
+      !this.followsBreak &&
+      !this.order &&
+      code > HASH &&
+      (code <= NINE || (code !== BYTE_ORDER_MARK && !this.nameSet.has(first) && !LABEL.test(first)));
     if (isPlain) this.listener.row(cells, line);
     else this.examine(cells.map(trimmed), line);
   }
 
   end(): void {
-    for (const { cells, line, as } of this.doubtful.splice(0)) {
-      if (as === 'a total' && !this.addsUp(cells)) this.accept(cells, line);
-      else this.listener.leftOut(line, as);
+    for (const { cells, line, guess } of this.doubtful.splice(0)) {
+      if (guess === 'possible total') this.accept(cells, line, true);
+      else this.listener.note(line, `Left out as a ${guess === 'note' ? 'note' : 'total'}.`);
     }
   }
 
-  private examine(cells: string[], line: number): void {
-    const { names, listener } = this;
-    const followsEmptyRow = this.followsEmptyRow;
-    this.followsEmptyRow = filledIn(cells) === 0;
-    // Files that were joined repeat the header, with any byte-order mark.
-    if (this.followsEmptyRow || names.every((name, i) => name === (cells[i] ?? '').trim())) return;
-    if (cells.length < this.least && MARKED_AS_NOTE.test(cells[0])) return listener.leftOut(line, 'a note');
-    if (this.kept.length === 0 && this.areUnits(cells)) return listener.leftOut(line, 'units');
+  private examine(given: string[], line: number): void {
+    const { names, listener, order, followsBreak } = this;
+    this.followsBreak = filledIn(given) === 0;
+    if (this.followsBreak || this.takesAsHeader(given)) return;
+    const cells = order?.length === given.length ? order.map((i) => given[i]) : given;
+    if (cells.length < this.least && MARKED_AS_NOTE.test(cells[0])) return listener.note(line, 'Left out as a note.');
+    if (!this.firstRow && this.areUnits(cells)) return listener.note(line, 'Left out as units.');
 
-    const label = cells.findIndex((cell) => TOTAL.test(cell));
-    const hasOnlyNumbers = cells.every((cell, i) => i === label || cell === '' || NUMBER.test(cell));
-    const lacksText = cells.some((cell, i) => cell === '' && !this.hasNumbers[i] && this.kept[0]?.[i]);
-    if (hasOnlyNumbers && label >= 0 && (this.hasFigures[label] || (lacksText && !this.hasLabelAsData))) {
-      return listener.leftOut(line, 'a total');
-    }
-    const mayBeTotal = hasOnlyNumbers && (label >= 0 ? !this.hasLabelAsData : lacksText && cells[0] === '');
     const isProse =
       names.length > 1 && filledIn(cells) === 1 && /^\p{L}.* ./u.test(cells[0]) && !this.isMissing(cells[0]);
-    const mayBeNote = isProse && (this.hasFigures[0] || (followsEmptyRow && cells.length < this.least));
-    if (!mayBeNote) for (const row of this.doubtful.splice(0)) this.accept(row.cells, row.line);
-    if (this.mayWait && (mayBeTotal || mayBeNote) && this.doubtful.length < KEPT_ROWS) {
-      this.doubtful.push({ cells, line, as: mayBeNote ? 'a note' : 'a total' });
-    } else this.accept(cells, line);
+    const mayBeNote = isProse && (this.hasFigures[0] || followsBreak || this.doubtful.length > 0);
+    const guess = mayBeNote ? 'note' : this.guessTotal(cells);
+    if (guess === 'total') {
+      this.followsBreak = true;
+      if (this.tallies.length > 0) this.tallies[1] = new Tally(this.numberColumns);
+      return listener.note(line, 'Left out as a total.');
+    }
+    const mayBeFoot = guess === 'note' || guess === 'likely total';
+    for (const row of mayBeFoot && this.doubtful.length < EXAMINED_ROWS ? [] : this.doubtful.splice(0)) {
+      this.accept(row.cells, row.line, row.guess === 'likely total');
+    }
+    if (guess && this.mayWait) this.doubtful.push({ cells, line, guess });
+    else this.accept(cells, line, guess === 'likely total');
+  }
+
+  /** Files that were joined or rotated repeat the header, with any byte-order mark, and perhaps in another order. */
+  private takesAsHeader(cells: readonly string[]): boolean {
+    const { names } = this;
+    if (!this.nameSet.has(cells[0].trim())) return false;
+    const found = cells.map((cell) => cell.trim());
+    const isSame = names.every((name, i) => name === (found[i] ?? ''));
+    const order = isSame ? undefined : names.map((name) => found.indexOf(name));
+    if (order && (order.includes(-1) || new Set(order).size !== found.length)) return false;
+    this.order = order;
+    return true;
+  }
+
+  private guessTotal(cells: readonly string[]): Guess | undefined {
+    const label = cells.findIndex((cell) => LABEL.test(cell));
+    if (label < 0 && cells[0] !== '') return undefined;
+    const lacksText = cells.some((cell, i) => cell === '' && this.firstRow?.[i] && !this.numberColumns.includes(i));
+    const hasOnlyNumbers = cells.every((cell, i) => i === label || cell === '' || NUMBER.test(cell));
+    const isSparse = lacksText && hasOnlyNumbers;
+    const leastRows = label >= 0 && isSparse ? 1 : 2;
+    const share = Math.max(0, ...this.tallies.map((it) => (it.count >= leastRows ? it.shareOf(cells) : 0)));
+    const isUnchecked = this.tallies.length === 0;
+    if (label < 0) {
+      if (!isSparse) return undefined;
+      return share === 1 ? 'likely total' : share > 0 || isUnchecked ? 'possible total' : undefined;
+    }
+    const isBare = BARE_LABEL.test(cells[label]);
+    if (hasOnlyNumbers && this.hasFigures[label] && (isBare || label === 0)) return 'total';
+    if (isBare && this.hasLabelAsData) return undefined;
+    if (isBare ? isSparse || share >= 0.5 : isSparse && share >= 0.5) return 'total';
+    return share >= 0.5 || (isUnchecked && hasOnlyNumbers && (isBare || isSparse)) ? 'likely total' : 'possible total';
   }
 
   /** One stray word among the figures of a full row is a bad cell, and no unit. */
@@ -103,27 +149,18 @@ export class Body {
     return units.length > 1 || cells.length > 1 || BRACKETED.test(units[0].cell);
   }
 
-  /** Past the rows that are kept, a label must do. */
-  private addsUp(cells: readonly string[]): boolean {
-    const { kept } = this;
-    if (kept.length === KEPT_ROWS) return cells.some((cell) => TOTAL.test(cell));
-    const isSum = (cell: string, i: number, inThousands: boolean): boolean => {
-      const sum = kept.reduce((total, row) => total + (NUMBER.test(row[i]) ? roughly(row[i], inThousands) : 0), 0);
-      return sum !== 0 && Math.abs(roughly(cell, inThousands) - sum) <= 1e-3 * Math.abs(sum);
-    };
-    return (
-      kept.length > 1 && cells.some((cell, i) => NUMBER.test(cell) && (isSum(cell, i, false) || isSum(cell, i, true)))
-    );
-  }
-
-  private accept(cells: string[], line: number): void {
+  private accept(cells: string[], line: number, mayBeTotal: boolean): void {
     const { length } = this.names;
     if (cells.length < this.least || filledIn(cells.slice(length)) > 0) {
       const advice = cells.length > length ? ' A cell that has the separator in it needs quotes.' : '';
       return this.listener.row(`The header has ${length} cells, and this row ${cells.length}.${advice}`, line);
     }
-    this.hasLabelAsData ||= cells.some((cell) => TOTAL.test(cell));
-    if (this.kept.length < KEPT_ROWS) this.kept.push(cells);
+    const isFirstLabel = !this.hasLabelAsData && cells.some((cell) => BARE_LABEL.test(cell));
+    if (mayBeTotal || isFirstLabel) this.listener.note(line, COUNTED);
+    this.hasLabelAsData ||= isFirstLabel;
+    this.firstRow ??= cells;
+    for (const tally of this.tallies) tally.add(cells);
+    if (this.tallies.length === 1 && this.tallies[0].count === EXAMINED_ROWS) this.tallies = [];
     this.listener.row(cells, line);
   }
 }

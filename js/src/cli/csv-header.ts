@@ -67,7 +67,8 @@ function headerRow(rows: readonly string[][], wanted: readonly string[]): number
 
 /** With `columns`, the file has no header. */
 export function findHeader(text: string, wanted: readonly string[], columns?: readonly string[]): Header {
-  const candidates = DELIMITERS.map((delimiter) => {
+  // Logs have spaces between their fields, but so have titles and names.
+  const candidates = [...DELIMITERS, ...(columns ? [' '] : [])].map((delimiter) => {
     const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: SAMPLE_ROWS });
     const rows = data.map((row) => row.map(trimmed));
     const index = columns ? -1 : headerRow(rows, wanted);

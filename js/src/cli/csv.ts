@@ -10,6 +10,8 @@ import { composed } from './text.js';
 
 /** A quote that is never closed would otherwise take the rest of the file for one cell. */
 const LONGEST_ROW = 2 ** 22;
+/** A slow stream would take days to send that much, so there the milliseconds count too. */
+const LONGEST_WAIT = 2000;
 
 export function namesOf({ names, sample }: Header, source: string): readonly string[] {
   if (names?.some((name) => name.includes('\0'))) {
@@ -41,11 +43,13 @@ export class CsvReader implements Reader {
   private skip: number;
   private line = 1;
   private rest = '';
+  /** When a quote was first left open at the end of a line. */
+  private openSince = Infinity;
 
   constructor(
     source: string,
     start: string,
-    manner: Manner,
+    private readonly manner: Manner,
     private readonly sink: Sink,
   ) {
     const wanted = sink.paths.map(flatNameOf);
@@ -58,7 +62,7 @@ export class CsvReader implements Reader {
     this.parser = new Papa.Parser({ delimiter: header.delimiter, newline: '\n', fastMode: false });
     this.body = new Body(header, missingFigures(manner.missing), !manner.follow, {
       row: (cells, line) => this.add(cells, line),
-      leftOut: (line, as) => sink.note(`${source}, line ${line}: Left out as ${as}.`),
+      note: (line, message) => sink.note(`${source}, line ${line}: ${message}`),
     });
   }
 
@@ -68,12 +72,14 @@ export class CsvReader implements Reader {
     if (end > 0) this.parse(composed([this.rest, text.slice(0, end)].join('')));
     this.rest += text.slice(end);
     if (this.rest.length > LONGEST_ROW) this.dropLine(`The row is over ${LONGEST_ROW} characters long, or`);
+    else if (Date.now() - this.openSince > LONGEST_WAIT) this.dropLine('The row');
     this.flush();
   }
 
   end(wasStopped: boolean): void {
     if (!wasStopped) this.parse(composed(`${this.rest}\n`));
-    while (!wasStopped && this.rest !== '') this.dropLine('The row');
+    // A stream's lines behind an open quote cannot be read again.
+    while ((!wasStopped || this.manner.follow) && this.rest.includes('\n')) this.dropLine('The row');
     this.body.end();
     this.flush();
   }
@@ -82,7 +88,7 @@ export class CsvReader implements Reader {
     const { rest } = this;
     this.add(`${subject} has a quote that is never closed.`, this.line++);
     this.flush();
-    this.rest = '';
+    [this.rest, this.openSince] = ['', Infinity];
     if (rest.includes('\n')) this.write(rest.slice(rest.indexOf('\n') + 1));
   }
 
@@ -91,6 +97,8 @@ export class CsvReader implements Reader {
     const { data, errors, meta } = this.parser.parse(text, 0, true) as Papa.ParseResult<string[]>;
     const [hasQuotes, broken] = [text.includes('"'), new Set(errors.map(({ row }) => row))];
     this.rest = text.slice(meta.cursor);
+    if (data.length > 0) this.openSince = Infinity;
+    if (this.rest !== '' && this.manner.follow) this.openSince = Math.min(this.openSince, Date.now());
     for (let i = 0; i < data.length; i++) {
       if (this.skip > 0) this.skip--;
       else if (broken.size > 0 && broken.has(i)) this.add('A quote within a quoted cell must be doubled.', this.line);

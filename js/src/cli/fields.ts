@@ -2,6 +2,7 @@
 import { parsePath } from '../formula/path.js';
 import { dateOrderOf, parseDateText } from '../input/date-text.js';
 import type { Arguments } from './arguments.js';
+import { Unreadable } from './cells.js';
 import { findHeader } from './csv-header.js';
 import { namesOf } from './csv.js';
 import { Failure, messageOf } from './failure.js';
@@ -12,7 +13,7 @@ import { formatterFor } from './output.js';
 import { START_LENGTH } from './source.js';
 import { safe } from './terminal.js';
 import { nameOf, textOf } from './text.js';
-import { Unreadable } from './cells.js';
+import { respelled } from './times.js';
 
 interface Field {
   name: string;
@@ -23,6 +24,8 @@ interface Field {
 const TIME_NAME = /^(t|ts|at|date)$|time|_at$/i;
 const ID_NAME = /(^|[\W_])(id|no|code|status|order|zip)$|[a-z]I[dD]$/i;
 const UNITS = Object.entries({ ns: 1e17, us: 1e14, ms: 1e11, s: 1e9 });
+/** A spreadsheet's days, from 1982 to 2064. */
+const isSerialDate = (text: unknown): boolean => /^[345]\d{4}([.,]\d+)?$/.test(String(text));
 
 /** The first values of each field. */
 async function sampleOf(source: string, args: Arguments, signal: AbortSignal): Promise<Map<string, unknown[]>> {
@@ -70,10 +73,15 @@ function fieldOf(name: string, cells: unknown[], { missing, decimalMark: mark }:
   const mostly = (test: (text: string) => unknown): boolean =>
     values.filter((value) => typeof value !== 'object' && test(String(value))).length > values.length / 2;
   const numbers = new NumberColumn(name, { mark, isMissing, keepsText: false, mayBeText: false });
+  const isTime = (text: string): unknown =>
+    /^\d+([.,]\d+)?$/.test(text)
+      ? (TIME_NAME.test(name) && (Number(text) >= 1e9 || respelled(text) !== text)) ||
+        (/date|datum/i.test(name) && isSerialDate(text))
+      : (parseDateText(respelled(text)) ?? dateOrderOf(text));
   const kinds = {
     empty: values.length === 0,
     records: values.some(isListOfRecords),
-    time: mostly((text) => parseDateText(text) ?? dateOrderOf(text) ?? (TIME_NAME.test(name) && Number(text) >= 1e9)),
+    time: mostly(isTime),
     'time of day': mostly((text) => /^\d\d?:\d\d/.test(text)),
     number: mostly((text) => !(numbers.read(text, false) instanceof Unreadable)),
     text: true,
@@ -89,8 +97,9 @@ function suggestion(fields: readonly Field[]): string[] {
     .filter(({ name }) => !ID_NAME.test(name))
     .at(-1);
   if (records && !time && !number) return ['--records', records.name];
-  const unit = UNITS.find(([, least]) => Number(time?.values[0]) >= least)?.[0];
-  const isDate = !String(time?.values[0]).includes(':') && !unit;
+  const first = respelled(String(time?.values[0]));
+  const unit = isSerialDate(first) ? 'excel' : UNITS.find(([, least]) => Number(first) >= least)?.[0];
+  const isDate = !first.includes(':') && !unit;
   const [group] = of('text').sort((a, b) => new Set(a.values).size - new Set(b.values).size) as (Field | undefined)[];
   const formula =
     number && (/^[a-z_]\w*(\.[a-z_]\w*)*$/i.test(number.name) ? number.name : `field(${JSON.stringify(number.name)})`);

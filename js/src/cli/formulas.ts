@@ -14,6 +14,8 @@ export interface Formulas {
   definition: Definition;
   /** The ways in which each field is read. */
   uses: ReadonlyMap<Path, ReadonlySet<Mode>>;
+  /** What the formulas have in quotes. */
+  texts: ReadonlySet<string>;
 }
 
 const NAMED = /^([^=!<>()'"]+)=(?!=)(.*)$/s;
@@ -61,5 +63,7 @@ export function parseFormulas(args: Arguments): Formulas {
   for (const { path, mode } of [...fields, ...(filter?.fields ?? []), ...(computed?.fields ?? [])])
     uses.get(path)?.add(mode);
   for (const { path } of definition.dimensions) if (path) uses.get(path)?.add('item');
-  return { measures, dimensions, definition, uses };
+  const formulas = [args.filter ?? '', ...[...measures, ...dimensions].map(([, formula]) => formula)];
+  const texts = new Set(formulas.flatMap((formula) => [...formula.matchAll(/(['"])(.*?)\1/g)].map((it) => it[2])));
+  return { measures, dimensions, definition, uses, texts };
 }

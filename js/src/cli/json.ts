@@ -30,14 +30,16 @@ export function leavesOf(record: unknown, prefix = '', depth = 0): [string, unkn
 export const isListOfRecords = (value: unknown): boolean => Array.isArray(value) && hasFields(value[0]);
 
 /** Throws what is wrong with the line. */
-export function recordsIn(line: string, records: Path | undefined): unknown[] {
+export function recordsIn(line: string, records: Path | undefined, watch?: FieldWatch): unknown[] {
   let document: unknown;
   try {
     document = parseJson(line);
   } catch (error) {
     throw new Failure(`${show(line)} is not JSON (${messageOf(error)}).`);
   }
-  const found = records ? (valueAt(document, records) ?? []) : document;
+  const found = records ? valueAt(document, records) : document;
+  if (records) watch?.seeDocument(document, records, found !== undefined);
+  if (records && (found === undefined || found === null)) return [];
   const list: unknown[] = Array.isArray(found) && (records || hasFields(found[0])) ? found : [found];
   if (list.every(hasFields)) return list;
   throw new Failure(`${show(line)} is not a record, such as {"price": 4}.`);
@@ -56,6 +58,8 @@ export class FieldWatch {
   private readonly unseen: Set<Path>;
   private readonly sampled = new Map<string, unknown>();
   private count = 0;
+  /** Says that no document has had the path of `--records`; empty once one has. */
+  private lackOfRecords: string | undefined;
 
   constructor(paths: readonly Path[]) {
     this.unseen = new Set(paths);
@@ -65,6 +69,15 @@ export class FieldWatch {
     return this.count > 0 && this.unseen.size === 0;
   }
 
+  seeDocument(document: unknown, records: Path, hasRecords: boolean): void {
+    if (hasRecords) this.lackOfRecords = '';
+    this.lackOfRecords ??= `--records: ${unknownField(
+      'The input',
+      records.text,
+      leavesOf(document ?? {}).map(([name]) => name),
+    )}`;
+  }
+
   see(record: unknown, paths: readonly Path[], cells: readonly unknown[]): void {
     if (this.count++ < SAMPLED_RECORDS) for (const [name, value] of leavesOf(record)) this.sampled.set(name, value);
     if (this.unseen.size > 0) paths.forEach((path, i) => cells[i] === undefined || this.unseen.delete(path));
@@ -72,7 +85,7 @@ export class FieldWatch {
 
   /** Before the end, only a field with a near name is doubted, since a rare one may yet come. */
   complaint(isEnd: boolean, needed: readonly Path[] = []): string | undefined {
-    if (this.count === 0) return undefined;
+    if (this.count === 0) return (isEnd && this.lackOfRecords) || undefined;
     const names = [...this.sampled.keys()];
     const isDoubted = (path: Path): boolean =>
       isEnd ||
@@ -146,7 +159,8 @@ export class JsonReader implements Reader {
       // Trimming also drops the byte-order mark of a file that was joined on.
       const line = texts[index].trim();
       try {
-        for (const record of line ? recordsIn(line, this.records) : []) rows.push(this.cellsOf(record));
+        for (const record of line ? recordsIn(line, this.records, this.options.watch) : [])
+          rows.push(this.cellsOf(record));
       } catch (error) {
         rows.push(messageOf(error));
       }

@@ -27,11 +27,11 @@ interface Waiting {
 /** A cube takes a flat name for a path. */
 const keyOf = ({ text, steps }: Path): string => (steps.length === 1 ? steps[0] : text);
 
-function columnFor({ text }: Path, modes: ReadonlySet<Mode>, manner: Manner): Column {
+function columnFor({ text }: Path, modes: ReadonlySet<Mode>, manner: Manner, quoted?: ReadonlySet<string>): Column {
   if (!modes.has('number') && (modes.has('item') || !modes.has('compared'))) return TEXT;
   const isMissing = modes.has('number') ? missingFigures(manner.missing) : () => false;
   const [keepsText, mayBeText] = [modes.has('item'), !modes.has('number')];
-  return new NumberColumn(text, { mark: manner.decimalMark, isMissing, keepsText, mayBeText });
+  return new NumberColumn(text, { mark: manner.decimalMark, isMissing, keepsText, mayBeText, quoted });
 }
 
 /** Reads each row's cells, and hands it on as a record, in order. */
@@ -46,14 +46,14 @@ export class Loader implements Sink {
   private waiting: Waiting | undefined;
 
   constructor(
-    private readonly plan: Pick<Plan, 'uses' | 'calendar' | 'timeField' | 'spans'>,
+    private readonly plan: Pick<Plan, 'uses' | 'calendar' | 'timeField' | 'spans'> & Partial<Pick<Plan, 'texts'>>,
     manner: Manner,
     private readonly listener: LoadListener,
   ) {
     const { uses, timeField, calendar } = plan;
     const { time = [] } = manner;
     this.paths = [...uses.keys(), ...time.map((name) => parsePath(name, '--time'))];
-    this.columns = [...uses].map(([path, modes]) => columnFor(path, modes, manner));
+    this.columns = [...uses].map(([path, modes]) => columnFor(path, modes, manner, plan.texts));
     this.keys = [...uses.keys()].map(keyOf);
     this.timeIndex = timeField ? uses.size : -1;
     if (timeField) {
@@ -122,7 +122,7 @@ export class Loader implements Sink {
     for (let index = 0; index < columns.length; index++) {
       let value = columns[index].read(this.cellOf(cells, batch.columns, index), batch.doubtsPoints);
       if (typeof value === 'object' && (value instanceof Unsettled || value instanceof Unreadable)) {
-        if (mayWait && value instanceof Unsettled) return index;
+        if (value instanceof Unsettled && (mayWait || value.mayBeText)) return mayWait ? index : value.message;
         fault ??= value.message;
         // The cube refuses these, unless its filter leaves the row out.
         value = index === timeIndex ? undefined : '?';

@@ -20,10 +20,21 @@ const FORMS = {
 };
 const FLAGS = { '.': '--decimal-point', ',': '--decimal-comma' };
 const SPACED_THOUSANDS = /^\d{1,3}([ '’]\d{3})+(?!\d)/;
-const CURRENCY = /\s?\p{Sc}\s?/u;
+/** As in `€`, `R$` and `EUR`. */
+const CURRENCY = /\s?(?:[A-Z]{1,2}\$|\p{Sc}|(?<![A-Z])([A-Z]{3})(?![A-Z]))\s?/u;
+const PERCENT = /\s?%(?=\)?$)/;
+/** Has no letters but a currency's. */
+const FIGURES = /^(?:[A-Z]{3}|[A-Z]{1,2}\$)?\P{L}+(?:[A-Z]{3})?$/u;
 /** A minus before or after, or an accountant's brackets. */
 const NEGATIVE = /^[\u2212-](.*)$|^\((.*)\)$|^(.*)-$/;
 const LONGEST = 400;
+
+let currencyCodes: ReadonlySet<string> | undefined;
+
+function currencyIn(text: string): string | undefined {
+  const [sign, code] = CURRENCY.exec(text) ?? [];
+  return !code || (currencyCodes ??= new Set(Intl.supportedValuesOf('currency'))).has(code) ? sign : undefined;
+}
 
 function decimalOf(digits: string, mark: Mark): string | undefined {
   const [isNumber, whole, fraction, exponent = ''] = FORMS[mark].exec(digits) ?? [];
@@ -37,6 +48,8 @@ export interface NumberOptions {
   keepsText: boolean;
   /** It is only compared, so it need not be a number. */
   mayBeText: boolean;
+  /** The texts that formulas quote. Such a cell is compared as it is written. */
+  quoted?: ReadonlySet<string>;
 }
 
 export class NumberColumn implements Column {
@@ -45,6 +58,7 @@ export class NumberColumn implements Column {
   private markCode = -1;
   private settledBy: string | undefined;
   private currency: string | undefined;
+  private hasText = false;
 
   constructor(
     private readonly name: string,
@@ -69,13 +83,18 @@ export class NumberColumn implements Column {
       return new Unreadable(`The number in ${show(this.name)} is too large.`);
     if (typeof cell !== 'string') return cell;
     if (cell === '') return null;
-    const { mayBeText, isMissing } = this.options;
+    const { mayBeText, isMissing, quoted } = this.options;
     // It stays text, of which the cube keeps all the digits of a key or a counter.
     if ((this.mark === '.' || !cell.includes('.')) && numberOf(cell) !== undefined) return TEXT.read(cell, false);
-    if (mayBeText && !/^[\d.,-]+$/.test(cell)) return TEXT.read(cell, false);
+    if (mayBeText && (!FIGURES.test(cell) || quoted?.has(cell))) {
+      this.hasText = true;
+      return TEXT.read(cell, false);
+    }
     if (isMissing(cell)) return null;
     const result = this.readSpelled(cell, doubtsPoints);
-    if (typeof result !== 'string') return mayBeText ? TEXT.read(cell, false) : result;
+    if (typeof result !== 'string') {
+      return mayBeText && (this.hasText || result instanceof Unreadable) ? TEXT.read(cell, false) : result;
+    }
     if (numberOf(cell) === numberOf(result)) return TEXT.read(cell, false);
     this.isPlain = false;
     return result;
@@ -86,8 +105,11 @@ export class NumberColumn implements Column {
     const where = `${show(cell)} in ${show(this.name)}`;
     if (/^(true|false)$/i.test(cell)) return cell.toLowerCase();
     const text = cell.length > LONGEST ? '' : cell.normalize('NFKC').trim();
-    const currency = CURRENCY.exec(text)?.[0].trim();
-    const signed = text.replace(CURRENCY, '');
+    const sign = currencyIn(text);
+    const currency = sign?.trim();
+    const amount = sign ? text.replace(sign, '') : text.replace(PERCENT, 'e-2');
+    // An accountant writes nothing as `$ -`.
+    const signed = sign && amount === '-' ? '0' : amount;
     const negative = NEGATIVE.exec(signed)?.slice(1).join('');
     const digits = (negative ?? signed.replace(/^\+/, '')).replace(SPACED_THOUSANDS, (it) => it.replaceAll(/\D/g, ''));
     const [byPoint, byComma] = [decimalOf(digits, '.'), decimalOf(digits, ',')];
@@ -99,7 +121,10 @@ export class NumberColumn implements Column {
     }
     if (!this.mark && byPoint !== byComma) {
       if (byPoint && byComma && (doubtsPoints || digits.includes(','))) {
-        return new Unsettled(`${where} may be ${byPoint} or ${byComma}. Set ${FLAGS['.']} or ${FLAGS[',']}.`);
+        return new Unsettled(
+          `${where} may be ${byPoint} or ${byComma}. Set ${FLAGS['.']} or ${FLAGS[',']}.`,
+          this.options.mayBeText,
+        );
       }
       this.setMark(byPoint ? '.' : ',');
       this.settledBy = cell;

@@ -143,6 +143,12 @@ export function planOf(args: Arguments): Plan {
     question: { having: args.having, orderBy, limit: args.limit },
     range: isHistory ? { ...(every && { every: showLength(every) }), last, ...(asksEdges && { from, to }) } : undefined,
     ...{ from: from ?? -Infinity, to: to ?? Infinity, last, calendar, timeField, spans },
-    takesRecords: !hidesTime && !args.records && (isHistory || !calendar.timeZone) && !args.follow && !last,
+    takesRecords:
+      !hidesTime &&
+      args.timeUnit !== 'excel' &&
+      !args.records &&
+      (isHistory || !calendar.timeZone) &&
+      !args.follow &&
+      !last,
   };
 }

@@ -1,12 +1,15 @@
 import type { DateOrder } from '../input/date-text.js';
-import type { TimeUnit } from '../input/time.js';
+import { TIME_UNITS } from '../input/time.js';
+
+/** `excel` is a spreadsheet's days since 1899, on the zone's clock. */
+export const FILE_TIME_UNITS = [...TIME_UNITS, 'excel'] as const;
 
 /** How a file is read. Each is the command's flag of that name. */
 export interface ReadOptions {
   /** The field with each row's time, or two that are joined. */
   time?: readonly string[];
   zone?: string;
-  timeUnit?: TimeUnit;
+  timeUnit?: (typeof FILE_TIME_UNITS)[number];
   dateOrder?: DateOrder;
   decimalMark?: '.' | ',';
   missing?: readonly string[];

@@ -21,8 +21,13 @@ const REDRAWS_FOR_A_SAVE = 10;
 
 /** NaN if that is not known. */
 function sizeOf(source: string): number {
-  const stats = source === STANDARD_INPUT ? fs.fstatSync(0) : fs.statSync(source, { throwIfNoEntry: false });
-  return stats?.isFile() ? stats.size : NaN;
+  try {
+    const stats = source === STANDARD_INPUT ? fs.fstatSync(0) : fs.statSync(source);
+    return stats.isFile() ? stats.size : NaN;
+  } catch {
+    // Reading it will say why.
+    return NaN;
+  }
 }
 
 /** Reads the sources into a cube, and shows its rows. Once `stop` is aborted it reads no more. */
@@ -40,8 +45,12 @@ export async function run(args: Arguments, sources: readonly string[], stop: Abo
   const format = args.format ?? (process.stdout.isTTY ? 'table' : 'csv');
   const [linesOf, report] = [await formatterFor(format), new Report(format, args.follow)];
 
+  let hasRows = false;
   const loader = new Loader(plan, args, {
-    push: (record) => cube.push(record),
+    push(record) {
+      cube.push(record);
+      hasRows = true;
+    },
     note: (message) => report.note(message),
     bad(message) {
       if (args.follow || signal.aborted) return report.skip(message);
@@ -66,7 +75,7 @@ export async function run(args: Arguments, sources: readonly string[], stop: Abo
       const timer = setInterval(() => {
         try {
           loader.flush();
-          if (++redraws % REDRAWS_FOR_A_SAVE === 0) saved?.save(cube);
+          if (++redraws % REDRAWS_FOR_A_SAVE === 0 && hasRows) saved?.save(cube);
           if (!report.isBehind) show(false);
         } catch (error) {
           reject(error as Error);
@@ -82,8 +91,9 @@ export async function run(args: Arguments, sources: readonly string[], stop: Abo
     } finally {
       stop.abort();
       loader.flush();
-      // What a stream has sent cannot be read again, so it is kept even if the stream fails.
-      saved?.save(cube);
+      // What a stream has sent cannot be read again, so it is kept even if the stream fails. An empty cube would
+      // only stand in the way of the command once that is put right.
+      if (hasRows) saved?.save(cube);
     }
   }
 

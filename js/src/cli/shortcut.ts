@@ -18,7 +18,7 @@ export async function shortcutInto(
   let refused: number[] = [];
   const ingest = ingester({
     into: cube,
-    timeUnit,
+    timeUnit: timeUnit === 'excel' ? undefined : timeUnit,
     maxFrameBytes: 2 ** 28,
     onError: ({ line }: Error & { line?: number }) => line && refused.push(line - 1),
   });

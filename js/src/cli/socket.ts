@@ -1,4 +1,4 @@
-import { messageOf } from './failure.js';
+import { Failure, messageOf } from './failure.js';
 import { JsonReader } from './json.js';
 import type { Reading } from './source.js';
 
@@ -10,6 +10,7 @@ export async function readSocket(
 ): Promise<void> {
   const { connect } = await import('../feed/node.js');
   if (signal.aborted) return;
+  if (!URL.canParse(address)) throw new Failure('An address is written like ws://localhost:8080/path.');
   // The rest of an address may be a token.
   const { origin } = new URL(address);
   const reader = new JsonReader(origin, '', json, sink);

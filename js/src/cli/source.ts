@@ -1,5 +1,6 @@
 import type { Reader, Sink } from './batch.js';
 import { CsvReader } from './csv.js';
+import { messageOf } from './failure.js';
 import { isJson } from './json-text.js';
 import { type JsonOptions, JsonReader, type Shortcut } from './json.js';
 import type { Manner } from './read-options.js';
@@ -7,6 +8,8 @@ import { nameOf, textOf, type TextOptions } from './text.js';
 
 /** So much of a file is seen before it is judged how it is written. */
 export const START_LENGTH = 65_536;
+/** A stream may send this many lines, such as a device's greeting, before its header. */
+const MOST_TITLES = 10;
 
 export type Reading = Pick<TextOptions, 'signal' | 'onBytes'> & {
   manner: Manner;
@@ -30,9 +33,14 @@ export async function readText(source: string, reading: Reading): Promise<void> 
     it.write(start);
     return it;
   };
+  const awaitHeader = (error: unknown): undefined => {
+    if (start.split('\n').length > MOST_TITLES) throw error;
+    sink.note(messageOf(error));
+  };
   for await (const text of textOf(source, { encoding: manner.encoding, follow: manner.follow, signal, onBytes })) {
     if (reader) reader.write(text);
-    else if ((start += text).length >= START_LENGTH || (manner.follow && /\S.*\n/.test(start))) reader = await open();
+    else if ((start += text).length >= START_LENGTH) reader = await open();
+    else if (manner.follow && /\S.*\n/.test(start)) reader = await open().catch(awaitHeader);
   }
   if (!reader && start.trim() === '') return sink.note(`${name} is empty.`);
   (reader ?? (await open())).end(signal.aborted);

@@ -22,7 +22,10 @@ type Chunks = AsyncIterable<Buffer>;
 
 export const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'The input' : source);
 
-/** To follow it is as `tail -F`: to wait for more, and start again on a file that was emptied or replaced. */
+/**
+ * To follow it is as `tail -F`: to wait for more, and start again on a file that was emptied or replaced. An empty chunk
+ * marks the place.
+ */
 async function* fileChunks(file: string, { follow, signal }: TextOptions): Chunks {
   do {
     const descriptor = fs.openSync(file, 'r');
@@ -46,6 +49,7 @@ async function* fileChunks(file: string, { follow, signal }: TextOptions): Chunk
     } finally {
       fs.closeSync(descriptor);
     }
+    if (follow) yield Buffer.alloc(0);
   } while (follow);
 }
 
@@ -90,7 +94,7 @@ function notText(source: string, encoding: string): Failure {
 /** In pieces that may end anywhere. Every line ends with `\n` alone. */
 export async function* textOf(source: string, options: TextOptions): AsyncIterable<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let endedWithReturn = false;
+  let lastCharacter = '\n';
   const decode = (bytes?: Buffer): string => {
     try {
       return decoder?.decode(bytes, { stream: bytes !== undefined }) ?? '';
@@ -102,10 +106,12 @@ export async function* textOf(source: string, options: TextOptions): AsyncIterab
     for await (const bytes of unzipped(bytesOf(source, options))) {
       // One bad byte must not end a live stream.
       decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? options.encoding ?? 'utf-8', { fatal: !options.follow });
-      let text = decode(bytes);
+      // An old file's last line must not run into the new one's first.
+      let text = bytes.length === 0 && lastCharacter !== '\n' ? '\n' : decode(bytes);
       if (text === '') continue;
-      if (endedWithReturn && text[0] === '\n') text = text.slice(1);
-      endedWithReturn = text.endsWith('\r');
+      const followsReturn = lastCharacter === '\r';
+      lastCharacter = text[text.length - 1];
+      if (followsReturn && text[0] === '\n') text = text.slice(1);
       yield text.includes('\r') ? text.replaceAll(/\r\n?/g, '\n') : text;
     }
     decode();

@@ -11,10 +11,32 @@ import type { Manner } from './read-options.js';
 /** As milliseconds, a smaller number is before 1974. It is more likely seconds, or a spreadsheet's days. */
 const LEAST_MILLISECONDS = 1.3e11;
 
-/** A date and a time of day, which some loggers write as 18.00.00. */
+/** A spreadsheet's number for 1 January 1970. */
+const EPOCH_DAY = 25_569;
+
+/** Spellings that files have and the library lacks: 20240301 with any time of day, 13-Mar-24, and a log's brackets. */
+export function respelled(text: string): string {
+  return text
+    .replace(/^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:$| |(?=\d{4}$|\d{6}$))/, '$1-$2-$3 ')
+    .replace(
+      /^(\d\d?[ -][a-z]{3}[ -])(\d\d)(?= |$)/i,
+      (_, start: string, year: string) => `${start}${year < '69' ? 20 : 19}${year}`,
+    )
+    .replace(/^\[(.*)\]$/, '$1')
+    .trim();
+}
+
+/** A date, which a spreadsheet may have given a midnight, and a time of day, which some loggers write as 18.00.00. */
 export function joined(date: unknown, time: unknown): string | undefined {
   if (!date || !time) return undefined;
-  return `${date as string} ${String(time).replace(/^(\d\d?)\.(\d\d)\.(\d\d)$/, '$1:$2:$3')}`;
+  const clock = String(time).replace(/^(\d\d?)\.(\d\d)\.(\d\d)$/, '$1:$2:$3');
+  return `${clock.includes(':', 1) && !/^[+-]/.test(clock) ? String(date).replace(/[ T]00?:00(:00)?$/, '') : (date as string)} ${clock}`;
+}
+
+/** Saved with few decimals, 02:00 falls just short of it, so those are rounded to the second. */
+function wallTimeOf(days: string): number {
+  const step = /\.\d{8}/.test(days) ? 1 : 1000;
+  return Math.round(((Number(days) - EPOCH_DAY) * DAY) / step) * step;
 }
 
 /** Gives milliseconds. */
@@ -62,14 +84,26 @@ export class TimeColumn implements Column {
     }
     if ((cell ?? '') === '') throw new Failure(`"" is not a time. Each row needs one in ${show(this.name)}.`);
     const { timeUnit } = this.manner;
-    if (!this.hasCheckedUnit && (typeof cell === 'number' || DIGITS.test(cell as string))) {
-      checkFirstTime(cell, timeUnit ?? 'ms', timeUnit !== undefined);
-      if (!timeUnit && Number(cell) < LEAST_MILLISECONDS) {
-        throw new Failure(`The time ${show(cell)} has no unit. Set --time-unit to s, ms, us or ns, or write dates.`);
-      }
-      this.hasCheckedUnit = true;
+    const text = String(cell).replace(/^(\d+),(\d+)$/, timeUnit === 'excel' ? '$1.$2' : '$&');
+    const isNumber = DIGITS.test(text);
+    if (isNumber && timeUnit === 'excel') {
+      if (Number(text) < 1 || Number(text) >= 3e6) throw new Failure(`${show(cell)} is not a spreadsheet's date.`);
+      return this.zone?.toInstant(wallTimeOf(text)) ?? wallTimeOf(text);
     }
-    return parseTime(cell, timeUnit, LIMITS.time, this.zone);
+    const spelled = isNumber && (timeUnit || this.hasCheckedUnit) ? text : respelled(text);
+    if (spelled !== text) {
+      this.isPlain = false;
+      return this.parse(spelled);
+    }
+    const unit = timeUnit === 'excel' ? undefined : timeUnit;
+    if (isNumber && !this.hasCheckedUnit) checkFirstTime(cell, unit ?? 'ms', unit !== undefined);
+    if (!unit && /^[\d.,-]+$/.test(text) && Number(text.replace(',', '.')) < LEAST_MILLISECONDS) {
+      throw new Failure(
+        `The time ${show(cell)} has no unit. Set --time-unit to excel for a spreadsheet's days, or to s, ms, us or ns.`,
+      );
+    }
+    this.hasCheckedUnit ||= isNumber;
+    return parseTime(cell, unit, LIMITS.time, this.zone);
   }
 
   private parseYearLast(text: string): number | Unsettled {
