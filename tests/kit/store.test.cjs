@@ -3,6 +3,7 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { deserialize } = require('node:v8');
 const { restore, TiltedHistory } = require('windrow');
 const { forget, keep } = require('windrow/store');
 const { until } = require('../feed/support/server.cjs');
@@ -74,11 +75,12 @@ test.concurrent('after a writer is killed, the next counts each event once', asy
 
 test.concurrent('one writes and another follows, takes over by a reset, and hands back by closing', async () => {
   const file = newFile();
-  const log = [];
+  const [log, errors] = [[], []];
   const join = (name) =>
     keep(file, {
       open,
       every: 20,
+      onError: ({ message }) => errors.push(`${name}: ${message}`),
       start() {
         log.push(`${name} starts`);
         return { close: () => log.push(`${name} stops`) };
@@ -90,6 +92,7 @@ test.concurrent('one writes and another follows, takes over by a reset, and hand
   first.object.push(5);
   await until(() => sumOf(second) === 5);
   await expect(second.save()).rejects.toThrow(/Another tab or process/);
+  expect(() => second.object.push(9)).toThrow(/only follows/);
 
   await second.reset();
   second.object.push(2);
@@ -99,7 +102,62 @@ test.concurrent('one writes and another follows, takes over by a reset, and hand
   await until(() => first.isWriter);
   expect(sumOf(first)).toBe(3);
   expect(log).toEqual(['first starts', 'first stops', 'second starts', 'second stops', 'first starts']);
+  expect(errors).toEqual([expect.stringMatching(/^first: .* has taken over/)]);
   await first.close();
+});
+
+test.concurrent(
+  'a follower with other options shows nothing of the writer, and one with its options can take over',
+  async () => {
+    const [file, errors] = [newFile(), []];
+    const first = await keep(file, { open, every: 20, onError() {} });
+    first.object.push(5);
+    await first.save();
+    const [other, alike] = await Promise.all([
+      keep(file, { open: opener({ ...OPTIONS, timeZone: 'Asia/Tokyo' }), onError: (error) => errors.push(error) }),
+      keep(file, { open }),
+    ]);
+    expect([sumOf(other), errors]).toMatchObject([
+      0,
+      [{ message: expect.stringMatching(/other options: timeZone\.$/) }],
+    ]);
+    await other.close();
+    await alike.takeOver();
+    alike.object.push(1);
+    await until(() => !first.isWriter);
+    expect(sumOf(alike)).toBe(6);
+    await first.close();
+    await alike.close();
+  },
+);
+
+test.concurrent('a writer that was stalled does not overwrite what the next has saved', async () => {
+  const file = newFile();
+  await saveOne(file);
+  const child = spawn(process.execPath, [path.join(__dirname, 'support/stalled.cjs'), file]);
+  const said = child.stderr.toArray();
+  await once(child.stdout, 'data');
+  const kept = await keep(file, { open });
+  await until(() => kept.isWriter);
+  kept.object.push(2);
+  await kept.close();
+  fs.writeFileSync(`${file}.resume`, '');
+  expect(String(await said)).toMatch(/has taken over/);
+  expect(restore(deserialize(fs.readFileSync(file)).snapshot).query().stats.sum).toBe(7);
+});
+
+test('a changed option that a restored object cannot take is told of, and costs no data', async () => {
+  const [file, errors] = [newFile(), []];
+  await saveOne(file);
+  const kept = await keep(file, {
+    open: opener({ ...OPTIONS, timeUnit: 's' }),
+    onError: (error) => errors.push(error),
+  });
+  expect([sumOf(kept), errors]).toMatchObject([
+    5,
+    [{ message: expect.stringMatching(/until reset\(\): timeUnit\.$/) }],
+  ]);
+  await kept.close();
 });
 
 test.concurrent('forget deletes a file, but not one that is open', async () => {

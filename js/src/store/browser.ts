@@ -1,6 +1,6 @@
 import { createStore, del, get, set, type UseStore } from 'idb-keyval';
 import type { Place } from './place.js';
-import { holdWebLock } from './web-lock.js';
+import { holdWebLock, LEASE } from './web-lock.js';
 
 let opened: UseStore | undefined;
 const table = (): UseStore => (opened ??= createStore('windrow-store', 'objects'));
@@ -11,6 +11,7 @@ export function inIndexedDb(name: string): Place {
   globalThis.navigator?.storage?.persist?.().catch(() => {});
   return {
     patience: 500,
+    lease: globalThis.navigator?.locks ? LEASE : Infinity,
     async read() {
       const saved = await get(name, table());
       // Anything else that is found here is for `open` to refuse.

@@ -28,6 +28,7 @@ export function inFile(name: string): Place {
   return {
     // A lock's time is rounded up to a second.
     patience: STALE + 1000 + 3 * RETRY,
+    lease: STALE - RENEWAL,
     read: () =>
       fs.readFile(file).then(parse, (error) => (codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error))),
     async write(saved) {
@@ -51,6 +52,8 @@ export function inFile(name: string): Place {
         }
         // The last holder finds out when it next renews the lock.
         if (steal) await sleep(1.5 * RENEWAL);
+        // A writer that stalled in mid-write must not finish it later.
+        await fs.rm(`${file}.new`, { force: true }).catch(() => {});
         if (signal.aborted) return release();
         onHeld();
         if (await Promise.race([lost, once(signal, 'abort')])) await release();

@@ -2,15 +2,16 @@ import { isWindrowError, show, typeError, type WindrowError } from '../errors.js
 import { parseDuration } from '../input/duration.js';
 import { checkFunction, checkOptions, refuseExtra } from '../input/options.js';
 import { Claim } from './claim.js';
+import { differenceOf } from './options.js';
 import { type Place, type Saved, storageError } from './place.js';
 import type { Keepable, KeepOptions, Kept, Source } from './types.js';
 
 type Options = KeepOptions<Keepable, Source | void, unknown, unknown>;
-type Mergeable = Keepable & { merge?(other: unknown): void; clear?(): void };
 
 /** These say nothing against what was saved: it may open another time, or in another release. */
 const PASSING = ['WINDROW_OUT_OF_MEMORY', 'WINDROW_UNSUPPORTED', 'WINDROW_SNAPSHOT_VERSION'];
 const LONGEST_TIMER = 2 ** 31 - 1;
+const WRITING = ['push', 'pushMany', 'pushRows', 'merge', 'delete', 'clear'];
 
 function checkName(name: unknown): string {
   if (typeof name === 'string' && name !== '') return name;
@@ -29,6 +30,8 @@ class Keeper implements Kept<Keepable, Source | void> {
   private state: unknown;
   /** Why nothing may be written: what is there could not be read, so a write might destroy it. */
   private barred: WindrowError | undefined;
+  /** When this last knew that the latest save was its own. */
+  private ownedAt = 0;
   private isFailing = false;
   private closing: Promise<void> | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -46,7 +49,7 @@ class Keeper implements Kept<Keepable, Source | void> {
 
   async begin(): Promise<void> {
     try {
-      await this.enqueue(() => this.takePart(false));
+      await this.enqueue(() => this.takePart());
     } catch (error) {
       this.isWriter = false;
       await this.close();
@@ -62,8 +65,14 @@ class Keeper implements Kept<Keepable, Source | void> {
   reset(): Promise<void> {
     return this.enqueue(async () => {
       if (this.isWriter) await this.lead(true);
-      else await this.takePart(true);
+      else await this.takePart({ steal: true, isReset: true });
       await this.write().catch(this.tellOnce);
+    });
+  }
+
+  takeOver(): Promise<void> {
+    return this.enqueue(async () => {
+      if (!this.isWriter) await this.takePart({ steal: true });
     });
   }
 
@@ -87,9 +96,9 @@ class Keeper implements Kept<Keepable, Source | void> {
     return done;
   }
 
-  private async takePart(isReset: boolean): Promise<void> {
+  private async takePart({ steal = false, isReset = false } = {}): Promise<void> {
     await this.claim?.release();
-    const claim: Claim = (this.claim = new Claim(this.place, isReset, () => this.changeRole(claim)));
+    const claim: Claim = (this.claim = new Claim(this.place, steal, () => this.changeRole(claim)));
     const isWriter = await claim.isPrompt.catch((cause) => this.bar(cause));
     if (isWriter) await this.lead(isReset);
     else await this.follow();
@@ -98,11 +107,15 @@ class Keeper implements Kept<Keepable, Source | void> {
   private changeRole(claim: Claim): void {
     if (claim !== this.claim || this.closing) return;
     const { isHeld } = claim;
-    if (!isHeld) this.stepDown();
+    if (!isHeld) {
+      this.stepDown();
+      this.refuseWrites();
+      this.tellOnce(this.overtaken());
+    }
     this.enqueue(async () => {
       if (claim !== this.claim) return;
       this.stepDown();
-      await (isHeld ? this.lead(false) : this.takePart(false));
+      await (isHeld ? this.lead(false) : this.takePart());
     }).catch(this.tell);
   }
 
@@ -113,6 +126,7 @@ class Keeper implements Kept<Keepable, Source | void> {
     const object = restored ?? this.options.open(undefined, true);
     this.stepDown();
     this.adopt(object, restored && saved);
+    [this.ownedAt, this.isFailing] = [Date.now(), this.barred !== undefined];
     this.source = this.options.start?.(object, this.state) ?? undefined;
     this.isWriter = true;
   }
@@ -120,23 +134,45 @@ class Keeper implements Kept<Keepable, Source | void> {
   private async follow(): Promise<void> {
     try {
       const saved = await this.place.read();
-      if (saved && (!this.object || saved.savedAt !== this.savedAt))
-        this.adopt(this.options.open(saved.snapshot, false), saved);
-      this.isFailing = false;
+      if (saved && (!this.object || saved.savedAt !== this.savedAt)) {
+        this.adopt(this.restore(saved, false), saved);
+        this.isFailing = false;
+      }
     } catch (cause) {
-      this.tellOnce(storageError(`What is saved as "${this.name}" cannot be read.`, cause));
+      this.tellOnce(storageError(`What another tab or process saves as "${this.name}" does not open here.`, cause));
     }
     this.object ??= this.options.open(undefined, false);
+    this.refuseWrites();
   }
 
-  private async restoreOrSetAside({ snapshot }: Saved): Promise<Keepable | undefined> {
-    let restored: Mergeable | undefined;
+  /** A follower's object is soon replaced, and what had gone into it would be lost. */
+  private refuseWrites(): void {
+    const refuse = (): never => {
+      throw this.following();
+    };
+    for (const name of WRITING) if (name in Object(this.object)) Reflect.set(this.object, name, refuse);
+  }
+
+  private restore({ snapshot }: Saved, isWriter: boolean): Keepable {
+    const restored = this.options.open(snapshot, isWriter);
     try {
-      restored = this.options.open(snapshot, true);
-      this.checkSameOptions(restored);
+      const difference = differenceOf(restored, this.options.open(undefined, false));
+      if (difference?.isOtherObject) throw new Error(`It was saved with other options: ${difference.names}.`);
+      if (difference && isWriter)
+        this.tell(
+          storageError(`"${this.name}" keeps the options that it was saved with, until reset(): ${difference.names}.`),
+        );
       return restored;
+    } catch (error) {
+      restored.dispose?.();
+      throw error;
+    }
+  }
+
+  private async restoreOrSetAside(saved: Saved): Promise<Keepable | undefined> {
+    try {
+      return this.restore(saved, true);
     } catch (cause) {
-      restored?.dispose?.();
       if (isWindrowError(cause) && PASSING.includes(cause.code)) return void this.bar(cause);
       // A mistake in the options throws here too, and then nothing is moved.
       this.options.open(undefined, false).dispose?.();
@@ -146,20 +182,6 @@ class Keeper implements Kept<Keepable, Source | void> {
         () => this.tell(storageError(message, cause)),
         (failure) => this.bar(failure),
       );
-    }
-  }
-
-  /** A restored object has its stored options, which may no longer be the program's. `merge` compares them. */
-  private checkSameOptions(restored: Mergeable): void {
-    if (!restored.merge || !restored.clear) return;
-    const blank: Mergeable = this.options.open(undefined, false);
-    try {
-      blank.clear?.();
-      restored.merge(blank);
-    } catch (error) {
-      if (isWindrowError(error) && error.code === 'WINDROW_OPTIONS_DIFFER') throw error;
-    } finally {
-      blank.dispose?.();
     }
   }
 
@@ -176,12 +198,27 @@ class Keeper implements Kept<Keepable, Source | void> {
 
   private async write(): Promise<void> {
     if (this.barred) throw this.barred;
-    if (!this.isWriter) throw storageError(`Another tab or process is saving "${this.name}", and this follows it.`);
+    if (!this.isWriter) throw this.following();
     const savedAt = Date.now();
     // In one tick, so that no event comes between the two.
     const saved = { savedAt, snapshot: this.object.snapshot(), state: this.source?.state?.() ?? this.state };
+    // A writer that was stalled has yet to hear that it lost the lock.
+    if (savedAt - this.ownedAt > this.place.lease) {
+      const latest = (await this.place.read().catch(() => undefined))?.savedAt ?? 0;
+      if (latest > this.ownedAt && latest !== this.savedAt) throw this.overtaken();
+    }
     await this.place.write(saved).catch((cause) => Promise.reject(this.unsaved(cause)));
-    [this.savedAt, this.isFailing] = [savedAt, false];
+    [this.savedAt, this.ownedAt, this.isFailing] = [savedAt, savedAt, false];
+  }
+
+  private following(): WindrowError {
+    return storageError(`Another tab or process writes "${this.name}", and this one only follows it.`);
+  }
+
+  private overtaken(): WindrowError {
+    return storageError(
+      `Another tab or process has taken over "${this.name}". What this one had not saved is left out.`,
+    );
   }
 
   private sync(): Promise<void> {

@@ -19,6 +19,8 @@ export interface LockRequest {
 export interface Place {
   /** How long the lock can outlast a holder that has gone, in milliseconds. */
   readonly patience: number;
+  /** How long a holder that is stalled surely keeps the lock, in milliseconds. */
+  readonly lease: number;
   read(): Promise<Saved | undefined>;
   /** Whole, or not at all. */
   write(saved: Saved): Promise<void>;

@@ -26,7 +26,7 @@ export interface KeepOptions<T extends Keepable, S extends Source | void = void,
 }
 
 export interface Kept<T, S = void> {
-  /** A follower's is replaced whenever the writer has saved, so read it at each use. */
+  /** A follower's is replaced whenever the writer has saved, so read it at each use. It refuses events. */
   readonly object: T;
   /** What `start` gave, while this is the writer. */
   readonly source: S | undefined;
@@ -37,6 +37,8 @@ export interface Kept<T, S = void> {
   save(): Promise<void>;
   /** Replaces what is saved by a new object. A follower that does this becomes the writer. */
   reset(): Promise<void>;
+  /** Makes a follower the writer, from the last save. */
+  takeOver(): Promise<void>;
   /** Stops the source, saves, and disposes of the object. A follower then takes over. */
   close(): Promise<void>;
 }

@@ -2,6 +2,7 @@ import type { LockRequest } from './place.js';
 
 const PING = 1000;
 const UNANSWERED_PINGS = 4;
+export const LEASE = (UNANSWERED_PINGS - 1) * PING;
 
 /**
  * Browsers freeze tabs, and pages that Back may return to, with their locks. So those who wait ask whether the holder

@@ -1,4 +1,3 @@
-import { typeError } from '../errors.js';
 import { connect } from '../feed/index.js';
 import type { ConnectOptions, Feed, FeedState, Message } from '../feed/types.js';
 import { Cube, restore } from '../index.js';
@@ -40,10 +39,7 @@ export class CubeHost {
   }
 
   async write(method: 'push' | 'pushMany' | 'advance', ...args: [never]): Promise<void> {
-    const { object, isWriter } = await this.held;
-    if (!isWriter)
-      throw typeError('WINDROW_STORAGE', 'Another tab or process writes this cube, and this one follows it.');
-    object[method](...args);
+    (await this.held).object[method](...args);
   }
 
   async send(message: Message): Promise<boolean> {
