@@ -11,9 +11,9 @@ const SALES = { dimensions: ['product'], tiers: { '1m': '1d' }, measures: { unit
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'windrow-'));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
-function open(options) {
+function open(options, script = 'cube.cjs') {
   const errors = [];
-  const worker = new Worker(path.join(__dirname, 'support/cube.cjs'));
+  const worker = new Worker(path.join(__dirname, 'support', script));
   return { ...openCube(worker, { onError: (error) => errors.push(error), ...options }), worker, errors };
 }
 
@@ -34,6 +34,15 @@ test('rows go in and come out, and a subscriber hears only of changes', async ()
   expect(await sales.total()).toEqual({ units: 6 });
   await sales.reset();
   expect([await sales.rows(), await sales.send('hi'), sales.errors]).toEqual([[], false, []]);
+  await sales.dispose();
+});
+
+test('a worker that is slow to serve gets every call, as it was made', async () => {
+  const sales = open({ cube: SALES, store: path.join(folder, 'late') }, 'late.cjs');
+  const row = { product: 'tea' };
+  await Promise.all([1, 2, 4].map((n) => sales.push(Object.assign(row, { n }))));
+  await sales.save();
+  expect([(await sales.total()).units, (await sales.info()).savedAt > 0, sales.errors]).toEqual([7, true, []]);
   await sales.dispose();
 });
 

@@ -38,13 +38,15 @@ function shop() {
 }
 
 test('under StrictMode one cube is left in use, and each is disposed of', () => {
-  const { cubes, element, show, unmount } = shop();
+  const { cubes, renders, element, show, unmount } = shop();
   show({ store: 'east' });
   cubes.at(-1).push({ product: 'tea', units: 2 });
   wait(250);
   expect([element.textContent, cubes.map(isDisposed)]).toEqual(['tea 2', [true, false]]);
+  renders.length = 0;
   show({ store: 'west' });
   wait(250);
+  expect(renders).not.toContain('tea 2');
   expect([element.textContent, cubes.map(isDisposed)]).toEqual(['', [true, true, false]]);
   unmount();
   wait(0);

@@ -43,6 +43,17 @@ test('a watcher hears each change once, and a lasting error once', async () => {
   await counter.close();
 });
 
+test('a watcher hears of a change inside a Map or a Set', async () => {
+  const { counter } = start();
+  const heard = [];
+  counter.watch('inMap', [], (map) => heard.push(...map.get('count')), { every: 1 });
+  await until(() => heard.length > 0);
+  await counter.call('add', 2);
+  await until(() => heard.length > 1);
+  expect(heard).toEqual([0, 2]);
+  await counter.close();
+});
+
 test('watchers that are stopped before their turn cost the worker nothing', async () => {
   const { counter } = start();
   for (let i = 0; i < 100; i++) counter.watch('look', [], () => {})();

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import type { Cube } from '../cube/cube.js';
 import type { ChosenMeasures, CubeQuestion, CubeRow, Measures } from '../cube/types.js';
 import { type Duration, parseDuration } from '../input/duration.js';
@@ -23,20 +23,21 @@ const UNANSWERED: RowsState<never> = { rows: [], error: undefined };
 
 /**
  * Makes a cube once the component has mounted, and again when `dependencies` change, and disposes of it.
- * It gives `undefined` on the server and at the first render.
+ * It gives `undefined` on the server, and until the cube of these dependencies is made.
  */
 export function useCube<C extends { dispose(): unknown }>(
   make: () => C,
   dependencies: readonly unknown[] = [],
 ): C | undefined {
-  const [cube, setCube] = useState<C>();
+  const wanted = useMemo(() => ({}), dependencies);
+  const [made, setMade] = useState<{ wanted: object; cube: C }>();
   useEffect(() => {
-    const made = make();
-    setCube(made);
-    // A hot reload runs the component's other effects again before it renders with the next cube.
-    return () => void setTimeout(() => made.dispose());
-  }, dependencies);
-  return cube;
+    const cube = make();
+    setMade({ wanted, cube });
+    // The effects that use the cube are cleaned up after this one.
+    return () => void setTimeout(() => cube.dispose());
+  }, [wanted]);
+  return made?.wanted === wanted ? made.cube : undefined;
 }
 
 function watchHere(cube: Subscribable, question: unknown, listener: Listener, options: Required<WatchOptions>) {

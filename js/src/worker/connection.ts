@@ -2,7 +2,7 @@ import { type Endpoint, type Remote as Proxied, wrap } from 'comlink';
 import { typeError } from '../errors.js';
 import { parseDuration } from '../input/duration.js';
 import { checkFunction, checkOptions } from '../input/options.js';
-import { errorOf, type News, type Outcome, type Service } from './messages.js';
+import { errorOf, LISTENING, type News, type Outcome, type Service } from './messages.js';
 import type { Listeners, WatchOptions } from './types.js';
 
 /** A Web Worker or a worker thread. */
@@ -23,6 +23,7 @@ export class Connection {
   /** The latest poll of each method. The next waits for it, so that no backlog forms in the worker. */
   private readonly polls = new Map<string, Promise<unknown>>();
   private readonly ended = new AbortController();
+  private readonly started: Promise<string | undefined>;
   private watchers = 0;
   private hasStarted = false;
 
@@ -36,7 +37,13 @@ export class Connection {
       else this.report(Object.assign(new Error(`The worker threw an error. ${message}`), { code: 'WINDROW_WORKER' }));
     });
     link.endpoint.addEventListener('message', (event) => this.hear((event as MessageEvent).data));
-    void this.service.greet().then((lock) => {
+    this.started = new Promise<string | undefined>((resolve) => {
+      const greet = (): void => void this.service.greet().then(resolve);
+      // A Web Worker misses what comes while its script awaits something, so it says when it listens.
+      link.endpoint.addEventListener('message', (event) => (event as MessageEvent).data === LISTENING && greet());
+      greet();
+    });
+    void this.started.then((lock) => {
       this.hasStarted = true;
       const { signal } = this.ended;
       if (lock) globalThis.navigator?.locks?.request(lock, { signal }, () => this.die('')).catch(() => {});
@@ -44,8 +51,9 @@ export class Connection {
   }
 
   async call(method: string, ...args: unknown[]): Promise<unknown> {
-    const outcome = await this.whileAlive<Outcome>(() => this.service.call(method, args));
-    this.hasStarted = true;
+    // The caller may change them while the call waits.
+    const sent = this.hasStarted ? args : structuredClone(args);
+    const outcome = await this.whileAlive<Outcome>(() => this.service.call(method, sent));
     if ('failure' in outcome) throw valueOf(outcome);
     return outcome.value;
   }
@@ -118,7 +126,7 @@ export class Connection {
   private whileAlive<T>(ask: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       this.ended.signal.throwIfAborted();
-      const asked = ask();
+      const asked = this.hasStarted ? ask() : this.started.then(ask);
       this.waiting.add(reject);
       asked.then(resolve, reject).finally(() => this.waiting.delete(reject));
     });

@@ -58,6 +58,8 @@ export interface RemoteCube<M extends Measures = Measures, D extends string = st
   /** To the feed's server. False, with nothing sent, unless the socket is open. */
   send(message: Message): Promise<boolean>;
   info(): Promise<CubeInfo>;
+  /** Saves now, if this is the writer of a `store`. */
+  save(): Promise<void>;
   /** Empties the cube, and what is saved of it. */
   reset(): Promise<void>;
   /** Closes the feed, saves, and ends the worker. */

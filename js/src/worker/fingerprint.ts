@@ -1,6 +1,9 @@
-/** Text that is equal for equal plain data. JSON alone would take NaN and the infinities for `null`. */
+/** Text that is equal for equal data. JSON alone would take NaN and the infinities for `null`, and any Map for `{}`. */
 export function fingerprint(data: unknown): string {
-  return JSON.stringify([data], (_, value: unknown) =>
-    typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? [String(value)] : value,
-  );
+  return JSON.stringify([data], (_, value: unknown) => {
+    if (value instanceof Map || value instanceof Set) return [...value];
+    return typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value))
+      ? [String(value)]
+      : value;
+  });
 }

@@ -11,6 +11,9 @@ export interface News {
   outcome: Outcome;
 }
 
+/** What a worker says once it serves. */
+export const LISTENING = 'windrow is listening';
+
 export interface Service {
   /** Gives the name of a lock that the worker holds for as long as it lives, where there are locks. */
   greet(): Promise<string | undefined>;

@@ -59,6 +59,7 @@ export function openRemoteCube(worker: WorkerLike, input: unknown): RemoteCube {
     advance: caller('write', 'advance'),
     send: caller('send'),
     info: caller('info'),
+    save: caller('save'),
     reset: caller('reset'),
     dispose() {
       page?.removeEventListener('visibilitychange', saveIfHidden);

@@ -1,7 +1,7 @@
 import { type Endpoint, expose } from 'comlink';
 import { show, typeError } from '../errors.js';
 import { fingerprint } from './fingerprint.js';
-import { failureOf, type News, type Outcome, type Service } from './messages.js';
+import { failureOf, LISTENING, type News, type Outcome, type Service } from './messages.js';
 import type { Emit } from './types.js';
 
 /** A browser tells no page that its worker has ended, but it does let go of the worker's locks. */
@@ -49,4 +49,5 @@ export function serveOn(port: Endpoint, open: (emit: Emit) => object): void {
     forget: (watcher) => void lastSeen.delete(watcher),
   };
   expose(service, port);
+  port.postMessage(LISTENING);
 }

@@ -5,6 +5,7 @@ serve((emit) => {
   return {
     add: (amount) => (count += amount),
     look: () => (looks++, count),
+    inMap: () => new Map([['count', new Set([count])]]),
     looks: () => looks,
     refuse() {
       throw Object.assign(new RangeError('Too many.'), { code: 'WINDROW_LIMIT', path: 'a.b' });
