@@ -14,16 +14,24 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-/**
- * Builds the page and gives a handler that serves it. The files stay in memory, so no request reaches the disk.
- * @returns {Promise<import('node:http').RequestListener>}
- */
-export async function buildPage() {
+/** @typedef {Map<string, string | Uint8Array>} Files */
+
+/** @returns {Promise<Files>} */
+export async function buildFiles() {
   const root = fileURLToPath(new URL('..', import.meta.url));
   const built = await build({ root, logLevel: 'warn', build: { write: false } });
   const { output } = /** @type {import('vite').Rollup.RollupOutput} */ (built);
-  const files = new Map(output.map((file) => [`/${file.fileName}`, file.type === 'chunk' ? file.code : file.source]));
+  return new Map(output.map((file) => [`/${file.fileName}`, file.type === 'chunk' ? file.code : file.source]));
+}
 
+export const buildPage = async () => serveFiles(await buildFiles());
+
+/**
+ * The files are in memory, so no request reaches the disk.
+ * @param {Files} files
+ * @returns {import('node:http').RequestListener}
+ */
+export function serveFiles(files) {
   return (request, response) => {
     const [address = '/'] = request.url?.split('?') ?? [];
     const name = address === '/' ? '/index.html' : address;

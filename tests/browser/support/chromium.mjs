@@ -4,6 +4,23 @@ import { chromium } from 'playwright-core';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome'];
 
+/** This list replaces Playwright's own, so it has what matters of that. */
+const DISABLED_FEATURES = [
+  // The address bar's popups are pages, which each new context would load.
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup'],
+  // These call on outside services.
+  ...[
+    'AimEnabled',
+    'LensOverlay',
+    'MediaRouter',
+    'NetworkTimeServiceQuerying',
+    'OptimizationHints',
+    'PreconnectToSearch',
+  ],
+  // These get in the way of a driver.
+  ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose', 'HttpsUpgrades', 'PaintHolding'],
+];
+
 /** The first of these programs that is on PATH. */
 export function findProgram(names) {
   const folders = (process.env.PATH ?? '').split(path.delimiter);
@@ -14,5 +31,8 @@ export function findProgram(names) {
 export function launchChromium() {
   const executablePath = process.env.CHROMIUM ?? findProgram(NAMES);
   if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to the path of a Chromium-based browser.');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({
+    executablePath,
+    args: ['--disable-gpu', '--disable-quic', `--disable-features=${DISABLED_FEATURES}`],
+  });
 }

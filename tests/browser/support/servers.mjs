@@ -1,8 +1,9 @@
-import { buildPage } from '../../../web/server/page.mjs';
+import { serveFiles } from '../../../web/server/page.mjs';
 import { startServer } from '../../../web/server/server.mjs';
 import { serveShop } from '../../../web/server/shop-feed.mjs';
+import { builtFiles } from './built-files.mjs';
 
-export const servePage = await buildPage();
+export const servePage = serveFiles(await builtFiles());
 
 /** At /blank there is a page of the same origin where no worker runs. */
 const pageWith = (preamble) => (request, response) => {
