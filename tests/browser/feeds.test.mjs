@@ -27,7 +27,7 @@ test('a token is neither saved nor sent to another server, and a Name moves only
   await page.reload();
   await shows('#saved-feeds', 'Tea');
   await press('Open');
-  await shows('#own-error', /^Its token was not saved/);
+  await shows('#own-error', /^What could be a token was not saved/);
   await shows('#events-held', '2');
   await shows('#periods-gaps', /^The feed was not heard for \d+ s today/);
   await shows('#periods-exactness', 'Partly unheard');
@@ -61,6 +61,30 @@ test('a Key that is mended in a second tab, from the fields on offer, is saved a
   await press('#open-feed');
   await shows('#count-skipped', '30');
   await shows('#events-held', '30');
+});
+
+test('a tab that hears the feed saves it, though another opened its history first', async (t) => {
+  const first = await openDashboard(t, {}, SILENT);
+  const frames = [{ v: 1 }];
+  const feed = await startFeed(t, frames);
+  await first.connect({ address: `${feed.address}?token=a`, value: 'v' });
+  await first.shows('#events-held', '1');
+  await first.page.reload();
+  await first.shows('#saved-feeds', /\(v\)$/);
+  await first.press('Open');
+  await first.shows('#periods-gaps', /^The feed was not heard/);
+  await first.shows('#events-held', '1');
+  const savedAt = () => first.page.getAttribute('#saved-at', 'datetime');
+  const openedAt = new Date().toISOString();
+  await eventually(async () => assert.ok((await savedAt()) > openedAt));
+
+  frames.push({ v: 2 });
+  const second = readersOf(await first.page.context().newPage());
+  await second.page.goto(first.server.url);
+  await second.connect({ address: `${feed.address}?token=b`, value: 'v' });
+  await second.shows('#events-held', '3');
+  await first.shows('#events-held', '3');
+  assert.deepEqual([await first.page.isVisible('#follower'), await first.page.isVisible('#notice')], [true, false]);
 });
 
 test('with site data blocked, the page says so once, and keeps its one connection', async (t) => {

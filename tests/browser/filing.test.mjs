@@ -73,6 +73,15 @@ test('no token is saved, in the form or in the name, unless the user asks', asyn
     ['swordfish', { subscribe: '{"action":"auth","params":"swordfish"}' }],
     ['swordfish', { subscribe: '{"auth":{"value":"swordfish"}}' }],
     ['swordfish', { subscribe: 'AUTH swordfish' }],
+    ['swordfish', at('?k=swordfish')],
+    ['swordfish', at('?swordfish')],
+    ['swordfish', at('/swordfish/ws')],
+    ['swordfish', { address: 'wss://swordfish:@a.test' }],
+    ['swordfish', { address: 'wss://swordfish:x@a.test' }],
+    ['swordfish', { subscribe: '{"type":"subscribe","code":"swordfish"}' }],
+    ['swordfish', { subscribe: '["hello","swordfish"]' }],
+    ['swordfish', { subscribe: 'swordfish' }],
+    [':4821', { subscribe: '{"pin":4821}' }],
     ['482913', { subscribe: '{"pin":482913}' }],
     ['eyJhbGciOiJIUzI1NiJ9', { ping: '{"hello":"Bearer eyJhbGciOiJIUzI1NiJ9.e30"}' }],
   ]) {
@@ -88,10 +97,11 @@ test('the presets are saved as they are', () => {
 
 test('a token is held back from another host once, and never from its own', () => {
   const hosts = new web.TokenHosts();
-  const form = formOf({ subscribe: '{"op":"sub","token":"swordfish"}' });
+  const form = formOf({ subscribe: '{"op":"sub","token":"swordfish","t":"c8qk1i2ad3","room":"attic"}' });
   hosts.note(form, 'a.test');
   assert.equal(hosts.withoutOthers(form, 'a.test'), undefined);
-  assert.equal(hosts.withoutOthers(form, 'b.test').subscribe, '{"op":"sub","token":"YOUR_TOKEN"}');
+  const rest = '{"op":"sub","token":"YOUR_TOKEN","t":"YOUR_TOKEN","room":"attic"}';
+  assert.equal(hosts.withoutOthers(form, 'b.test').subscribe, rest);
   assert.equal(hosts.withoutOthers(form, 'b.test'), undefined);
 });
 

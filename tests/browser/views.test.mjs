@@ -191,6 +191,28 @@ test('an alert of the form fires, and a misspelt formula is a hint that costs th
   assert.deepEqual(wire().fields, ['price']);
 });
 
+test("a mistake in a formula is told under its box's label", async (t) => {
+  for (const [form, message] of [
+    [{ value: 'v *' }, /^Value, at character 4 of "v \*"/],
+    [{ group: 'side, a(b' }, /^More dimensions, at character 4 of "a\(b"/],
+    [{ only: "k='a'" }, /^Only where, at character 2 .* Compare with ==/],
+    [{ alert: 'sum(v) >' }, /^Alert when, at character 9/],
+    [{ measures: 'a = sum(v), a = max(v)' }, /^Two measures are called “a”/],
+  ])
+    await assert.rejects(startMonitor(t, form, 'ws://127.0.0.1'), { message });
+});
+
+test('a field that only some records lack is not said to be in none', async (t) => {
+  const { wire, past } = await readFrames(t, { value: 'p * q' }, [{ p: 2, q: 3 }, { type: 'ack' }, { type: 'ack' }]);
+  assert.deepEqual([wire().hints, (await past()).answer.stats.sum], [[], 6]);
+});
+
+test('a number passes Only where however it is spelt, and keys that are objects are bounded too', async (t) => {
+  const frame = `[${range(510).map((i) => `{"n":1.0,"k":{"i":${i}}}`)},{"n":2,"k":"other"}]`;
+  const { size, keys } = await (await readFrames(t, { only: 'n=1.0', key: 'k' }, [frame])).past();
+  assert.deepEqual([size.events, keys[0].length], [510, 501]);
+});
+
 test('bounds hold the truth, also where events came summed up over stretches that cross drawers', () => {
   const now = Date.now();
   const age = fc.oneof(...[MINUTE, 200 * MINUTE, 20 * DAY].map((max) => fc.integer({ min: 0, max })));

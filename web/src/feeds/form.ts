@@ -54,6 +54,13 @@ export const dimensionsOf = ({ key, group }: OwnFeed): [name: string, formula: s
   ...parseList(group),
 ];
 
+/** The boxes that take a path or a formula, by their labels. */
+export const fieldsOf = (form: OwnFeed): [label: string, text: string][] => [
+  ['Value', form.value],
+  ...dimensionsOf(form).map(([, text], i): [string, string] => [i === 0 ? 'Key' : 'More dimensions', text]),
+  ['Distinct', form.distinct],
+];
+
 /** One message, which may be indented JSON, or a message on each line. */
 export function parseMessages(text: string): string[] {
   try {

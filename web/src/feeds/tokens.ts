@@ -1,4 +1,4 @@
-// Finds the tokens in a form. Hiding too much costs a little typing, so whatever could be one is hidden.
+// Finds the tokens in a form. Any word can be one, so only what is known to be none is saved.
 import { parseMessages, type OwnFeed } from './form';
 
 export const PLACEHOLDER = 'YOUR_TOKEN';
@@ -10,20 +10,28 @@ const RENEWABLE =
 const SECRET = /token|key|secret|auth|pass|pwd|sig|jwt|bearer|login|credential|session|ticket/i;
 /** Such as `trades`, `publicTrade`, `BTCUSDT`, `v2`, `level2`, `100ms` and `8080`. */
 const WORD = /^(\d{1,5}|\d{0,3}([A-Z]{1,10}|[A-Z]?[a-z]{1,15}([A-Z][a-z]{2,12}){0,3})\d{0,2})$/;
+/** Names whose values say what is asked for. */
+const TOPIC =
+  /^(type|op|method|action|event|event_type|command|channels?|streams?|topics?|symbols?|pairs?|product_ids?|wantedCollections|env|interval|args|params|id|req_id)$/;
+/** The words that addresses and commands are commonly made of. */
+const COMMON =
+  /^(v\d|wss?|(web)?socket|api|feeds?|streams?|live|realtime|events?|data|metrics|logs?|orders|trades?|ticker|public|spot|linear|inverse|subscribe|ping)$/i;
 
 type Hides = (value: string, name: string, isInLogin: boolean) => boolean;
 
 /** Some services call a coin a token, so `ETH` is not one. */
 const isRenewable: Hides = (value, name) => RENEWABLE.test(name) && !/^[A-Z]{2,6}$/.test(value);
 const isNamedSecret: Hides = (_, name, isInLogin) => isInLogin || SECRET.test(name);
-const mayBeSecret: Hides = (value, name, isInLogin) =>
+const looksSecret: Hides = (value, name, isInLogin) =>
   isNamedSecret(value, name, isInLogin) || value.split(/[^\p{L}\d]+/u).some((run) => run && !WORD.test(run));
+const mayBeSecret: Hides = (value, name, isInLogin) =>
+  looksSecret(value, name, isInLogin) || !(TOPIC.test(name) || COMMON.test(value));
 
 function inAddress(address: string, hides: Hides): string {
   const hide = (value: string, name = ''): string => (value && hides(value, name, false) ? PLACEHOLDER : value);
   const [, scheme = '', user, host = '', path = '', query = ''] =
     /^(\w+:\/\/)(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(.*)$/s.exec(address) ?? [];
-  const login = user?.replace(/[^:]+$/, (password) => hide(password, 'password'));
+  const login = user?.replace(/[^:]+/g, (part, at) => hide(part, at > 0 || !user.includes(':') ? 'password' : 'login'));
   const asked = query.replace(/([?&#])(?:([^=&#]*)=)?([^&#]*)/g, (_, mark, name: string | undefined, value: string) =>
     name === undefined ? mark + hide(value) : `${mark}${name}=${hide(value, name)}`,
   );
@@ -70,23 +78,23 @@ export const withoutRenewable = (form: OwnFeed): OwnFeed => without(form, isRene
 
 export const lacksToken = (form: OwnFeed): boolean => SENT_FIELDS.some((name) => form[name].includes(PLACEHOLDER));
 
-/** The hosts that tokens were typed for, so that a change of address sends none to another. */
+/** The origins that tokens were typed for, so that a change of address sends none to another. */
 export class TokenHosts {
   private readonly hosts = new Map<string, string>();
 
-  note(form: OwnFeed, host: string): void {
-    without(form, (value, ...rest) => isNamedSecret(value, ...rest) && !this.hosts.set(value, host));
+  note(form: OwnFeed, origin: string): void {
+    without(form, (value, ...rest) => looksSecret(value, ...rest) && !this.hosts.set(value, origin));
   }
 
   /** Takes out the tokens of other hosts, each only once: typing one again means it. */
-  withoutOthers(form: OwnFeed, host: string): OwnFeed | undefined {
+  withoutOthers(form: OwnFeed, origin: string): OwnFeed | undefined {
     const found: string[] = [];
     const rest = without(
       form,
       (value, ...more) =>
         value !== PLACEHOLDER &&
-        isNamedSecret(value, ...more) &&
-        (this.hosts.get(value) ?? host) !== host &&
+        looksSecret(value, ...more) &&
+        (this.hosts.get(value) ?? origin) !== origin &&
         found.push(value) > 0,
     );
     for (const value of found) this.hosts.delete(value);

@@ -31,7 +31,7 @@ export function mountOwnData(actions: Actions): (feeds: SavedFeed[]) => void {
 
   function fillSaved(feed: SavedFeed | undefined): void {
     fill(feed?.form);
-    if (feed?.form) tokenHosts.note(feed.form, parseAddress(feed.form.address).host);
+    if (feed?.form) tokenHosts.note(feed.form, parseAddress(feed.form.address).origin);
   }
 
   async function attempt(action: () => Promise<void>): Promise<void> {
@@ -49,16 +49,16 @@ export function mountOwnData(actions: Actions): (feeds: SavedFeed[]) => void {
 
   async function connect(continues = false): Promise<void> {
     const fields = trimmed(typed());
-    const { host } = parseAddress(fields.address);
-    const safe = tokenHosts.withoutOthers(fields, host);
+    const { origin } = parseAddress(fields.address);
+    const safe = tokenHosts.withoutOthers(fields, origin);
     if (safe) {
       fill(safe);
       throw new Error(
-        `The form had another server's token, so it was not sent. Put this one's in place of ${PLACEHOLDER}.`,
+        `The form had what may be another server's token, so it was not sent. Put this one's in place of ${PLACEHOLDER}.`,
       );
     }
     if (lacksToken(fields)) throw new Error(`Put your token in place of ${PLACEHOLDER}.`);
-    tokenHosts.note(fields, host);
+    tokenHosts.note(fields, origin);
     await actions.connect(typed(), continues);
   }
 
@@ -66,7 +66,8 @@ export function mountOwnData(actions: Actions): (feeds: SavedFeed[]) => void {
     fillSaved(feed);
     if (feed.form && !lacksToken(feed.form)) return connect();
     await actions.browse(feed);
-    if (feed.form) throw new Error(`Its token was not saved. To go on, put it in place of ${PLACEHOLDER} and connect.`);
+    if (feed.form)
+      throw new Error(`What could be a token was not saved. To go on, put it in place of ${PLACEHOLDER} and connect.`);
   }
 
   for (const name of Object.keys(PRESETS)) presets.add(new Option(name));

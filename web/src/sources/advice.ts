@@ -1,4 +1,4 @@
-import { dimensionsOf, isFormula, type OwnFeed } from '../feeds/form';
+import { fieldsOf, isFormula, type OwnFeed } from '../feeds/form';
 import { formatSpan } from '../format';
 import { pathReader, pathsIn, PathWatch } from './paths';
 import type { Row } from './source';
@@ -56,13 +56,7 @@ export class Advice {
     private readonly form: OwnFeed,
     private readonly hasCondition: boolean,
   ) {
-    const paths: [string, string][] = [
-      ['Value', form.value],
-      ...dimensionsOf(form).map(([, text], i): [string, string] => [i === 0 ? 'Key' : 'More dimensions', text]),
-      ['Distinct', form.distinct],
-      ['Time', form.time],
-      ['Id', form.id],
-    ];
+    const paths: [string, string][] = [...fieldsOf(form), ['Time', form.time], ['Id', form.id]];
     this.inFrames = new PathWatch('frame', [['Records', form.records]]);
     this.inRecords = new PathWatch(
       'record',

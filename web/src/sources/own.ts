@@ -1,4 +1,5 @@
-import { dimensionsOf, isFormula, parseAddress, parseList, parseMessages, type OwnFeed } from '../feeds/form';
+import { Cube } from 'windrow';
+import { dimensionsOf, fieldsOf, isFormula, parseAddress, parseList, parseMessages, type OwnFeed } from '../feeds/form';
 import { dimensionAt } from '../views/cubes';
 import type { Wire } from '../views/wire';
 import { Advice, toMilliseconds } from './advice';
@@ -18,7 +19,8 @@ function parseCondition(only: string): { passes?: (record: Row, frame: Row) => b
   const [, path, text] = /^([^=]+?)\s*=+\s*(.*)$/s.exec(only) ?? [];
   if (!path || isFormula(path) || /^['"]|&&|\|\|/.test(text)) return only ? { formula: only } : {};
   const read = pathReader(path);
-  return { passes: (record, frame) => String(read(record) ?? read(frame)) === text };
+  const isText = (found: unknown): boolean => String(found) === text || found === Number(text || NaN);
+  return { passes: (record, frame) => isText(read(record) ?? read(frame)) };
 }
 
 /** What a path of the form finds is copied to a field that starts with `$`. A formula is the cubes' to work out. */
@@ -36,8 +38,22 @@ export function shapeOf(form: OwnFeed): Shape {
   };
 }
 
+/** The cubes know the formulas by other names, and inside longer ones, so each is tried alone for its error. */
+function checkFormulas(form: OwnFeed): void {
+  for (const [label, formula] of [...fieldsOf(form), ['Only where', parseCondition(form.only).formula ?? '']]) {
+    if (!isFormula(formula)) continue;
+    try {
+      new Cube({ size: 1, dimensions: { tried: formula }, measures: { events: 'count()' } }).dispose();
+    } catch (error) {
+      throw new Error((error as Error).message.replace('The dimension "tried"', label), { cause: error });
+    }
+  }
+}
+
 function measuringOf(form: OwnFeed): Measuring | undefined {
   const measures = parseList(form.measures);
+  const twice = measures.find(([name], i) => measures.findIndex(([other]) => other === name) < i);
+  if (twice) throw new Error(`Two measures are called “${twice[0]}”.`);
   if (measures.length === 0 && !form.alert) return undefined;
   return {
     measures: Object.fromEntries(measures.length > 0 ? measures : [['events', 'count()']]),
@@ -48,6 +64,7 @@ function measuringOf(form: OwnFeed): Measuring | undefined {
 
 /** With a blank address, it only shows what was saved. */
 export function ownSource(form: OwnFeed, wire: Wire): Source {
+  checkFormulas(form);
   const readerOf = (text: string) => (text && !isFormula(text) ? pathReader(text) : undefined);
   const dimensions = dimensionsOf(form);
   const dimensionReaders = dimensions.map(([, text]) => readerOf(text));
@@ -57,9 +74,8 @@ export function ownSource(form: OwnFeed, wire: Wire): Source {
   let known = dimensions.map(() => new Set<string>());
 
   function bounded(value: unknown, dimension: number): unknown {
-    // The cubes refuse an object, with the reason.
-    if (isAbsent(value) || typeof value === 'object') return value;
-    const [values, text] = [known[dimension], String(value)];
+    if (isAbsent(value)) return value;
+    const [values, text] = [known[dimension], typeof value === 'object' ? JSON.stringify(value) : String(value)];
     if (values.size < MOST_VALUES) values.add(text);
     if (values.has(text)) return text;
     const what = dimension === 0 ? 'Keys' : `Values of ${dimensions[dimension][0]}`;
@@ -119,6 +135,7 @@ export function ownSource(form: OwnFeed, wire: Wire): Source {
     },
     advice: () => advice.view(),
     explain(message, record) {
+      if (isFormula(form.value) && !parseCondition(form.only).formula) message = message.replace(/^filter/, 'Value');
       if (message.includes('$value'))
         return `value '${form.value}': ${JSON.stringify(valueOf?.(record))?.slice(0, 60)} is not a number.`;
       const paths: Record<string, string> = { time: form.time, item: form.distinct };

@@ -7,7 +7,7 @@ export function pathReader(path: string): (source: unknown) => unknown {
     .flatMap((part, i) => (i % 2 ? part : part.replace(/\[(\d*)\]/g, '.$1').split('.')))
     .filter(Boolean);
   const child = (parent: unknown, name: string): unknown =>
-    typeof parent === 'object' ? (parent as Row | null)?.[name] : undefined;
+    typeof parent === 'object' && parent && Object.hasOwn(parent, name) ? (parent as Row)[name] : undefined;
   return (source) => steps.reduce(child, source) ?? child(source, path);
 }
 

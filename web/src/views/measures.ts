@@ -8,6 +8,10 @@ const MOST_CHANGES = 5;
 /** As a measure, an alert's condition may use any statistic, and not only those that are shown. */
 const CONDITION = 'alertWhen';
 
+/** Puts a cube's error in the words of the form. */
+export const inFormWords = (message: string): string =>
+  message.replace(`The measure "${CONDITION}"`, 'Alert when').replace(', or list it in missing', '');
+
 /** The measures and the alert of the form. They have a cube to themselves, so a row that they refuse costs only them. */
 export class Measures {
   readonly cube;
@@ -40,13 +44,15 @@ export class Measures {
       .filter((name) => !/histogram|topK/.test(measuring.measures[name]))
       .map((name) => `-${name}`);
     const range = { from: to - WINDOWS[window].duration, to };
-    const firing = cube.alerts().flatMap(({ key, state }) => (state === 'firing' ? String(this.keyOf(key)) : []));
+    const firing = cube
+      .alerts()
+      .flatMap(({ key, state }) => (state === 'firing' ? JSON.stringify(this.keyOf(key)) : []));
     const rows = cube
       .rows({ by, where: whereOf(where), ...range, measures, orderBy: orderBy.slice(0, 1), limit: MOST_ROWS })
       .map((row) => {
         const key = this.keyOf(row);
         const values = measures.map((name) => row[name] as number | number[] | null);
-        return { key, values, isFiring: firing.includes(String(key)) };
+        return { key, values, isFiring: firing.includes(JSON.stringify(key)) };
       });
     return {
       dimensions: measuring.by.map((i) => this.source.view.dimensions[i].label),

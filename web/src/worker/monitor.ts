@@ -10,7 +10,7 @@ import { shopSource } from '../sources/shop';
 import type { Row, Source } from '../sources/source';
 import { syntheticPast } from '../sources/synthetic-past';
 import { Live } from '../views/live';
-import { Measures } from '../views/measures';
+import { inFormWords, Measures } from '../views/measures';
 import { Past, type SavedPast } from '../views/past';
 import { pastView } from '../views/past-view';
 import { Wire } from '../views/wire';
@@ -18,6 +18,8 @@ import { migrate } from './migration';
 
 /** How long a step waits for the events that are still on their way, where the feed does not tell. */
 const GRACE = 100;
+/** After an outage, the tab that writes has this long to be back too. */
+const HEAD_START = 2000;
 
 /**
  * One feed, and the cubes that it fills. Every tab has its own socket and live cubes. The saved history has a reader
@@ -31,6 +33,9 @@ export class Monitor {
   private kept!: Kept<Past, Ingester>;
   private feed: Feed | undefined;
   private unsaved: Row[] = [];
+  /** The records that have been given to the cubes. */
+  private offered = 0;
+  private openedAt = 0;
   private eventsShown: number | undefined;
   /** Why a view cannot be made, as when a formula has a misspelt field. */
   private readonly problems: Record<string, string> = {};
@@ -45,7 +50,11 @@ export class Monitor {
   prepare(form?: OwnFeed): void {
     const source = (this.source = form ? ownSource(form, this.wire) : shopSource(this.wire, this.notify));
     this.live = new Live(source);
-    this.measures = source.measuring && new Measures(source, source.measuring);
+    try {
+      this.measures = source.measuring && new Measures(source, source.measuring);
+    } catch (error) {
+      throw new Error(inFormWords((error as Error).message), { cause: error });
+    }
   }
 
   /** With no address, it only shows what was saved. */
@@ -55,13 +64,16 @@ export class Monitor {
       open: (saved: SavedPast | undefined) => (saved ? Past.restore(saved) : this.newPast()),
       start: (past, state: FeedState | undefined) => this.startWriting(past, state),
       onError: ({ message, cause }) => {
+        // That another tab has taken over is no failure, and the page shows it.
+        if (!cause) return;
         const what = /does not open/.test(message)
           ? 'The saved history is damaged, so a new one was started.'
           : 'History cannot be saved in this browser, so it lasts only while this page is open.';
-        this.notify(`${what} ${(cause as Error | undefined)?.message ?? ''}`);
+        this.notify(`${what} ${(cause as Error).message}`);
       },
     });
     if (!address) return;
+    await this.takeOverIfUnheard();
     let declined: unknown;
     const { onSkip, onError } = this.listeners('the live charts');
     this.feed = connect(address, {
@@ -79,6 +91,7 @@ export class Monitor {
       onError,
       onRawFrame: (frame) => (wire.lastFrame = frame),
       onStatus: (status) => {
+        this.openedAt = Date.now();
         this.kept.object.track();
         this.emit('onStatus', status);
       },
@@ -93,9 +106,8 @@ export class Monitor {
   wireView(): WireView {
     const { source, live, measures, feed } = this;
     const { hints = [], fields = [] } = source.advice?.() ?? {};
-    const events = feed?.counters.events ?? 0;
     const absent = Object.entries({ ...live.cube.absent, ...measures?.cube.absent })
-      .filter(([field, count]) => !source.view.isShop && !field.includes('$') && count > 0 && count >= events)
+      .filter(([field, count]) => !source.view.isShop && !field.includes('$') && count > 0 && count >= this.offered)
       .map(([field]) => `A formula reads “${field}”, which no record so far has.`);
     const problems = new Set(Object.values(this.problems).filter(Boolean));
     return {
@@ -122,6 +134,8 @@ export class Monitor {
 
   async pastView(choice: PastChoice): Promise<PastView | null> {
     const { kept } = this;
+    if (this.feed?.status === 'open' && (kept.savedAt ?? 0) > this.openedAt + HEAD_START)
+      await this.takeOverIfUnheard();
     const view = this.attempt('past', () => pastView(kept.object, choice, this.live.recentRate()));
     // It is shown only once it is saved, so that a reload never takes back what was shown. The store tells of failure.
     if (view && kept.isWriter && view.size.events !== this.eventsShown) await kept.save().catch(() => {});
@@ -149,6 +163,11 @@ export class Monitor {
 
   private readonly notify = (text: string): void => this.emit('onNotice', text);
 
+  /** The tab that writes may only be showing what was saved, or have a token that has run out. */
+  private async takeOverIfUnheard(): Promise<void> {
+    if (!this.kept.object.notes.isHeard) await this.kept.takeOver();
+  }
+
   private newPast(): Past {
     const { source } = this;
     const past = Past.create(source.shape);
@@ -170,6 +189,7 @@ export class Monitor {
 
   /** A frame's records go in together, before anything else can run. */
   private saveSoon(record: Row): true {
+    this.offered++;
     if (this.source.isWorthSaving?.(record) === false || this.unsaved.push(record) > 1) return true;
     queueMicrotask(() => {
       const records = this.unsaved;
@@ -183,7 +203,8 @@ export class Monitor {
     const { wire, source } = this;
     return {
       onSkip: (reason) => wire.skipped(reason, reader),
-      onError: (error, record) => wire.failed(error, source.explain?.(error.message, record) ?? error.message, reader),
+      onError: (error, record) =>
+        wire.failed(error, inFormWords(source.explain?.(error.message, record) ?? error.message), reader),
     } satisfies Partial<ConnectOptions>;
   }
 
@@ -192,7 +213,7 @@ export class Monitor {
     try {
       return make();
     } catch (error) {
-      this.problems[name] = (error as Error).message;
+      this.problems[name] = inFormWords((error as Error).message);
       return null;
     }
   }
