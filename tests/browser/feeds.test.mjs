@@ -29,7 +29,7 @@ test('a token is neither saved nor sent to another server, and a Name moves only
   await press('Open');
   await shows('#own-error', /^What could be a token was not saved/);
   await shows('#events-held', '2');
-  await shows('#periods-gaps', /^The feed was not heard for \d+ s today/);
+  await shows('#periods-gaps', /^The feed was not heard for \d+ s today.* The history has nothing from before /);
   await shows('#periods-exactness', 'Partly unheard');
   assert.deepEqual([(await form()).subscribe, other.addresses.length], ['{"token":"YOUR_TOKEN"}', 1]);
 });

@@ -31,6 +31,7 @@ test('another address, subscription or reading is another history', async () => 
   const names = (await web.listFeeds()).map(({ name }) => name);
   assert.equal(new Set(names).size, names.length);
   assert.ok(names.includes('a.test/feed?env=prod (v)'));
+  assert.equal((await use(at('/attic?token=a&env=dev'))).feed.name, 'a.test/feed/…?env=dev (v)');
 });
 
 test('a new token, ping, measure or alert is the same history', async () => {

@@ -100,7 +100,7 @@ test('a time with no zone is local, in the live charts as in the history', async
   const { live, past, wire } = await readFrames(t, { time: 't' }, [{ t: new Date(time).toLocaleString('sv') }]);
   assert.equal(live().window.start, time);
   assert.equal((await past({ range: { from: time, to: time + 1000 } })).answer.stats.count, 1);
-  assert.deepEqual(wire().hints, []);
+  assert.deepEqual([wire().hints, (await past()).start], [[], time]);
 });
 
 test('a time far from the present has a hint', async (t) => {

@@ -160,6 +160,8 @@ export interface PastView {
   where: Filter;
   span: PastChoice['span'];
   series: Spans<'mean' | 'min' | 'max'>;
+  /** Where its oldest drawer starts, or `null` if it has no events. */
+  start: number | null;
   /** Where the made-up history ends, if there is any. */
   syntheticUntil: number | null;
   /** When the feed was not heard, up to now if it still is not. */

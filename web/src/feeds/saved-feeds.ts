@@ -1,7 +1,7 @@
 // The list of the histories that this browser keeps, and which of them a form belongs to.
 import { createStore, get, update } from 'idb-keyval';
 import { parseAddress, trimmed, type OwnFeed } from './form';
-import { withoutRenewable, withoutTokens } from './tokens';
+import { PLACEHOLDER, withoutRenewable, withoutTokens } from './tokens';
 
 export interface SavedFeed {
   id: string;
@@ -80,7 +80,11 @@ export class OtherSource extends Error {}
 
 function freeName(form: OwnFeed, feeds: SavedFeed[]): string {
   const where = withoutTokens(form).address.replace(/^\w+:\/\/([^/]*@)?|\/$/g, '');
-  const name = form.name || `${where.replace(/[?&][^=&]*=YOUR_TOKEN/g, '')} (${form.value || 'counted'})`;
+  const shown = where
+    .replace(/[?&][^=&]*=YOUR_TOKEN/g, '')
+    .replaceAll(PLACEHOLDER, '…')
+    .replace(/^([^?]*?)&/, '$1?');
+  const name = form.name || `${shown} (${form.value || 'counted'})`;
   const isTaken = (tried: string): boolean => feeds.some((feed) => feed.name === tried);
   let count = 1;
   while (isTaken(count > 1 ? `${name} ${count}` : name)) count++;

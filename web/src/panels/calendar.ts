@@ -1,6 +1,6 @@
 import { Chart, type Picture } from '../chart';
 import { byId, setRows, setText } from '../dom';
-import { formatBounds, formatCount, formatDay, formatSum, formatValue } from '../format';
+import { formatBounds, formatCount, formatDay, formatMoment, formatSum, formatValue } from '../format';
 import { labelsOf, showFilter } from '../names';
 import type { Answer, PastView } from '../protocol';
 import { colour, tint } from '../theme';
@@ -78,7 +78,7 @@ function pictureOf(view: PastView, width: number): Picture {
 export function mountCalendar(): (view: PastView) => void {
   const chart = new Chart(byId('days-chart'), [{ label: 'sum', colour: 'blue', style: 'unseen' }], { cells: true });
   return (view) => {
-    const { periods, timeZone, source, gaps, now } = view;
+    const { periods, timeZone, source, gaps, now, start } = view;
     const labels = labelsOf(source);
     chart.show(pictureOf(view, chart.area.clientWidth));
     setText('days-title', `${source.hasValue ? labels.sum : labels.events} by day`);
@@ -94,7 +94,13 @@ export function mountCalendar(): (view: PastView) => void {
       const length = unheardIn(gaps, ranges[i]);
       return length ? `${length} ${name.toLowerCase()}` : [];
     });
-    setText('periods-gaps', unheard.length > 0 ? `The feed was not heard for ${unheard.join(', ')}.` : '');
+    const notes = [
+      unheard.length > 0 && `The feed was not heard for ${unheard.join(', ')}.`,
+      start !== null &&
+        ranges.some(({ from }) => from < start) &&
+        `The history has nothing from before ${formatMoment(start)}.`,
+    ];
+    setText('periods-gaps', notes.filter(Boolean).join(' '));
     const rows = Object.entries(periods).map(([period, answer]) => {
       const [count, sum] = figuresOf(answer);
       return [PERIODS[period as keyof typeof PERIODS], count, formatValue(answer.stats.mean), sum];

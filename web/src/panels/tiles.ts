@@ -116,7 +116,7 @@ function mount({ id, name, shown, titles, lines, note, grows }: Tile): (view: Li
     const firstDrawn = start + (stat === 'rate' ? STEADY : step / 2);
     const columns = lines.map((line) =>
       window.columns[line.stat].map((value, i, { length }) =>
-        end - (length - 1 - i) * step >= firstDrawn ? value : null,
+        end - (length - 1 - i) * step >= firstDrawn && !isUnset ? value : null,
       ),
     );
     const ceiling = ceilingFor(source);

@@ -73,6 +73,7 @@ export function pastView(
   const grain = span === 'tilted' ? SECOND : (LEVELS.find(({ keep }) => keep >= span)?.width ?? DAY);
   const drawn = grain === SECOND ? cells : cellsOf(Math.min(grain, HOUR), { from: whole.from - DAY, to: now + DAY });
 
+  const all = cube.total({ measures: ['count'] });
   const isUnheard = !notes.isHeard && notes.heardUntil > -Infinity;
   return {
     now,
@@ -82,6 +83,7 @@ export function pastView(
       drawn.filter(({ to }) => to > whole.from),
       whole,
     ),
+    start: all.count ? all.from : null,
     syntheticUntil: notes.syntheticUntil,
     gaps: [...notes.gaps, ...(isUnheard ? [{ from: notes.heardUntil, to: now }] : [])],
     selected: range !== null,
@@ -93,7 +95,7 @@ export function pastView(
     tiers: tiersOf(cells, cube.now, days[30].from),
     keys: past.keys(),
     size: {
-      events: cube.total({ measures: ['count'] }).count ?? 0,
+      events: all.count ?? 0,
       rate,
       snapshotBytes: past.bytes,
       moduleBytes: memoryUsage().used,
