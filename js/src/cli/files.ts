@@ -1,6 +1,6 @@
 // The entry point windrow/files: the command's reader, for programs of your own.
 import { show } from '../errors.js';
-import { parsePath, type Path, valueAt } from '../formula/path.js';
+import { parsePath, type Path } from '../formula/path.js';
 import { Missing, type Mode, numberOf, textOf } from '../formula/values.js';
 import { checkOptions } from '../input/options.js';
 import { Calendar } from './calendar.js';
@@ -45,16 +45,18 @@ export async function readRows<N extends string = never, T extends string = neve
   );
   const missing = new Missing(options.missing ?? MISSING);
   const timeField = manner.time.length > 0 ? TIME : undefined;
-  const loader = new Loader({ uses, timeField, calendar: new Calendar(options.zone) }, manner, {
-    push(record) {
-      const entries = [...uses].map(([path, modes]) => {
-        const cell = valueAt(record, path);
+  const loader: Loader = new Loader({ uses, timeField, calendar: new Calendar(options.zone) }, manner, {
+    push() {
+      const { row } = loader;
+      const entries = [...uses].map(([path, modes], i) => {
+        const cell = Number.isNaN(row.numbers[i]) ? row.others[i] : row.numbers[i];
         const value = missing.has(cell) ? null : modes.has('number') ? numberOf(cell) : textOf(cell);
         if (value === undefined) throw new Failure(`${show(path.text)} is not a number.`);
         return [path.text, value];
       });
-      if (timeField && record[TIME] === undefined) throw new Failure('The row has no time.');
-      onRow(Object.fromEntries(entries) as Parameters<typeof onRow>[0], (record[TIME] ?? NaN) as number);
+      const time = timeField ? row.numbers[uses.size] : NaN;
+      if (timeField && Number.isNaN(time)) throw new Failure('The row has no time.');
+      onRow(Object.fromEntries(entries) as Parameters<typeof onRow>[0], time);
     },
     note: onNote,
     bad(message) {

@@ -1,5 +1,7 @@
+import { put } from '../formula/access.js';
 import { parsePath, type Path } from '../formula/path.js';
 import type { Mode } from '../formula/values.js';
+import type { FieldList } from '../intake.js';
 import { Backlog } from './backlog.js';
 import type { Batch, Sink } from './batch.js';
 import { type Column, TEXT, Unreadable, Unsettled } from './cells.js';
@@ -10,7 +12,8 @@ import type { Manner } from './read-options.js';
 import { joined, TimeColumn } from './times.js';
 
 export interface LoadListener {
-  push(record: Record<string, unknown>): void;
+  /** Takes the loader's `row`, or throws what is wrong with it. */
+  push(): void;
   /** It throws if a bad row is to stop the command. */
   bad(message: string): void;
   note(message: string): void;
@@ -24,9 +27,6 @@ interface Waiting {
   cell: unknown;
 }
 
-/** A cube takes a flat name for a path. */
-const keyOf = ({ text, steps }: Path): string => (steps.length === 1 ? steps[0] : text);
-
 function columnFor({ text }: Path, modes: ReadonlySet<Mode>, manner: Manner, quoted?: ReadonlySet<string>): Column {
   if (!modes.has('number') && (modes.has('item') || !modes.has('compared'))) return TEXT;
   const isMissing = modes.has('number') ? missingFigures(manner.missing) : () => false;
@@ -34,15 +34,16 @@ function columnFor({ text }: Path, modes: ReadonlySet<Mode>, manner: Manner, quo
   return new NumberColumn(text, { mark: manner.decimalMark, isMissing, keepsText, mayBeText, quoted });
 }
 
-/** Reads each row's cells, and hands it on as a record, in order. */
+/** Reads each row's cells, and hands it on, in order. */
 export class Loader implements Sink {
   /** Those that the formulas read, then the one or two of the time. */
   readonly paths: readonly Path[];
+  /** The latest row's value for each of `fields`. */
+  readonly row: { numbers: Float64Array; others: unknown[] };
+  /** Those that the formulas read, then the cube's time, and the start of its span. */
+  private readonly fields: Pick<Path, 'steps'>[];
   private readonly columns: Column[];
-  /** Where each column goes in the record. */
-  private readonly keys: string[];
   private readonly timeIndex: number;
-  private readonly record: Record<string, unknown>;
   private waiting: Waiting | undefined;
 
   constructor(
@@ -50,17 +51,24 @@ export class Loader implements Sink {
     manner: Manner,
     private readonly listener: LoadListener,
   ) {
-    const { uses, timeField, calendar } = plan;
+    const { uses, timeField, calendar, spans } = plan;
     const { time = [] } = manner;
     this.paths = [...uses.keys(), ...time.map((name) => parsePath(name, '--time'))];
     this.columns = [...uses].map(([path, modes]) => columnFor(path, modes, manner, plan.texts));
-    this.keys = [...uses.keys()].map(keyOf);
+    this.fields = [...uses.keys()];
     this.timeIndex = timeField ? uses.size : -1;
     if (timeField) {
       this.columns.push(new TimeColumn(time.join(), manner, calendar.zone));
-      this.keys.push(keyOf(parsePath(timeField, '--time')));
+      this.fields.push(parsePath(timeField, '--time'));
     }
-    this.record = Object.fromEntries(this.keys.map((key) => [key, undefined]));
+    if (spans) this.fields.push({ steps: [spans.field] });
+    this.row = { numbers: new Float64Array(this.fields.length), others: this.fields.map(() => undefined) };
+  }
+
+  /** Where in `row` each of these is. */
+  listOf(paths: readonly Path[]): FieldList {
+    const keys = this.fields.map(({ steps }) => JSON.stringify(steps));
+    return { row: this.row, columns: paths.map(({ steps }) => keys.indexOf(JSON.stringify(steps))) };
   }
 
   /** Whether the cube would have read all rows so far in the same way by itself. */
@@ -116,7 +124,8 @@ export class Loader implements Sink {
 
   /** Gives what is wrong with the row, or the index of a column that it must wait for. */
   private loadRow(cells: readonly unknown[], batch: Batch, mayWait: boolean): string | number | undefined {
-    const { columns, keys, record, timeIndex } = this;
+    const { columns, timeIndex } = this;
+    const { numbers, others } = this.row;
     const { spans } = this.plan;
     let fault: string | undefined;
     for (let index = 0; index < columns.length; index++) {
@@ -127,12 +136,12 @@ export class Loader implements Sink {
         // The cube refuses these, unless its filter leaves the row out.
         value = index === timeIndex ? undefined : '?';
       }
-      record[keys[index]] = value;
+      put(numbers, others, index, value);
     }
     try {
-      const time = spans && (record[keys[timeIndex]] as number | undefined);
-      if (spans) record[spans.field] = time === undefined ? undefined : spans.at(time).from;
-      this.listener.push(record);
+      const time = spans ? numbers[timeIndex] : NaN;
+      if (spans) put(numbers, others, timeIndex + 1, time === time ? spans.at(time).from : undefined);
+      this.listener.push();
       return undefined;
     } catch (error) {
       return fault ?? messageOf(error);

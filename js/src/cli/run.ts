@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { type Description, describe } from '../description.js';
 import { Cube } from '../index.js';
+import { INTAKE } from '../intake.js';
 import { answerOf, checkNothingLost, disorderOf } from './answer.js';
 import { type Arguments, isAddress } from './arguments.js';
 import { Failure } from './failure.js';
@@ -18,6 +19,9 @@ import { STANDARD_INPUT } from './text.js';
 
 const REDRAW_PERIOD = 1000;
 const REDRAWS_FOR_A_SAVE = 10;
+
+/** The cube counts what it drops. */
+const ignoreDrop = () => (): void => {};
 
 /** NaN if that is not known. */
 function sizeOf(source: string): number {
@@ -45,10 +49,12 @@ export async function run(args: Arguments, sources: readonly string[], stop: Abo
   const format = args.format ?? (process.stdout.isTTY ? 'table' : 'csv');
   const [linesOf, report] = [await formatterFor(format), new Report(format, args.follow)];
 
+  const intake = cube[INTAKE];
   let hasRows = false;
   const loader = new Loader(plan, args, {
-    push(record) {
-      cube.push(record);
+    push() {
+      const outcome = intake.push(list, undefined, undefined, ignoreDrop);
+      if (typeof outcome === 'function') throw outcome();
       hasRows = true;
     },
     note: (message) => report.note(message),
@@ -57,6 +63,7 @@ export async function run(args: Arguments, sources: readonly string[], stop: Abo
       throw new Failure(watch.complaint(false, loader.paths.slice(plan.uses.size)) ?? message);
     },
   });
+  const list = loader.listOf(intake.fields.map(({ path }) => path));
   const watch: FieldWatch = new FieldWatch(loader.paths);
   const shortcutOf = plan.takesRecords ? () => shortcutInto(cube, loader, plan, args) : undefined;
   const reading = { manner: args, sink: loader, json: { records: args.records, watch }, shortcutOf, signal };
