@@ -262,5 +262,7 @@ describe('a cube', () => {
     const twins = new Cube({ measures: { aB: 'count()', a_b: 'count()' } });
     expect(() => exposed(twins)).toBeRefused('INVALID_OPTION', 'm_a_b');
     expect(() => exposed(new Cube({ measures, tiers: { '1h': '1d' } }), { last: '1m' })).toBeRefused('INEXACT', '1h');
+    const clashing = new Cube({ measures: { h: 'histogram(v, [1])', hBucket: 'count()' }, duration: '1m' });
+    expect(() => exposed(clashing)).toBeRefused('INVALID_OPTION', '_h_bucket');
   });
 });

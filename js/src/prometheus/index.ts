@@ -48,7 +48,8 @@ function parseOptions(options: ExposeOptions): ExposeOptions & Required<Pick<Exp
 function checkNames(metrics: readonly Metric[], registry: Registry<RegistryContentType>): void {
   const refusal = (message: string): Error => rangeError('WINDROW_INVALID_OPTION', message);
   const owners = new Map<string, string>();
-  for (const { name, result } of metrics) {
+  const series = metrics.flatMap((it) => (it.stat === 'histogram' ? [it, { ...it, name: `${it.name}_bucket` }] : it));
+  for (const { name, result } of series) {
     if (registry.getSingleMetric(name)) throw refusal(`The registry already has ${name}. Choose another name.`);
     if (owners.has(name))
       throw refusal(`${show(owners.get(name))} and ${show(result)} would both be ${name}. Rename one.`);
