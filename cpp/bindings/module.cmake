@@ -31,6 +31,9 @@ target_link_options(windrow_module PRIVATE
   ${code_generation}
   # Binaryen's own inlining adds size and no speed.
   -Oz
+  # Like functions pack better side by side. The map keeps their names until they have been sorted.
+  --emit-symbol-map
+  -sBINARYEN_EXTRA_PASSES=-Oz,--reorder-functions-by-name
   -Wl,--lto-O3
   --no-entry
   --emit-tsd=windrow_module.d.ts

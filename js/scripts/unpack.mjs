@@ -1,7 +1,7 @@
 // Gives back a module that pack.mjs has packed. This ships in the package, where no host has a decoder that is synchronous.
 
-/** Opcodes, and the operands that are left among them; then locals, offsets, callees, and constants that are not whole. */
-export const STREAMS = 5;
+/** Opcodes, and the operands that are left among them; then locals, offsets, and constants that are not whole. */
+export const STREAMS = 4;
 
 /**
  * Goes through bytes as if all were instructions. What it misreads costs only room, since both directions misread alike.
@@ -16,9 +16,8 @@ export function forEachByte(move) {
     const vector = code === 0xfd ? move(0) : Infinity;
     if (code >= 0x20 && code <= 0x22) moveNumber(1);
     else if ((code >= 0x28 && code <= 0x3e) || vector < 12) moveNumber(move(0) < 0 ? 0 : 2);
-    else if (code === 0x41 || code === 0x42) moveNumber(0);
-    else if (code === 0x10) moveNumber(3);
-    else for (let left = code === 0x44 ? 8 : vector < 14 ? 16 : 0; left > 0; left--) move(4);
+    else if (code === 0x41 || code === 0x42 || code === 0x10) moveNumber(0);
+    else for (let left = code === 0x44 ? 8 : vector < 14 ? 16 : 0; left > 0; left--) move(3);
   }
 }
 

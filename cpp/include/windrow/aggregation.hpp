@@ -32,7 +32,7 @@ void reset(const A& a, typename A::Aggregate& into) {
 }
 
 template <Aggregation A>
-void absorb(const A& a, typename A::Aggregate& into, const typename A::Aggregate& newer) {
+[[gnu::always_inline]] inline void absorb(const A& a, typename A::Aggregate& into, const typename A::Aggregate& newer) {
   if constexpr (requires { a.absorb(into, newer); }) {
     a.absorb(into, newer);
   } else {
@@ -50,7 +50,7 @@ template <Aggregation A>
 }
 
 template <Aggregation A>
-void prepend(const A& a, const typename A::Value& older, typename A::Aggregate& into) {
+[[gnu::always_inline]] inline void prepend(const A& a, const typename A::Value& older, typename A::Aggregate& into) {
   if constexpr (requires { requires A::kCommutative; }) {
     append(a, into, older);
   } else {

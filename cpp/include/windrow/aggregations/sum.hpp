@@ -76,7 +76,12 @@ struct Sum {
     return finalize(a);
   }
 
-  static void append(Aggregate& into, double x) { into.add(x); }
+  [[gnu::always_inline]] static void append(Aggregate& into, double x) {
+    // In a copy, which stays in registers.
+    Aggregate sum = into;
+    sum.add(x);
+    into = sum;
+  }
 
   /// Prepends the values, newest first, and writes each suffix.
   static void prependAll(std::span<const double> values, Aggregate& suffix, Aggregate* out) {
