@@ -135,3 +135,25 @@ test('values that pass through leave memory flat, though nothing is read', () =>
   );
   expect(growth).toBeLessThan(1e6);
 });
+
+test.each([
+  ['few combinations', (n) => [n(3), n(5), n(2)]],
+  ['values that come in turn', (n, i) => [n(1 + i / 40), n(1 + i / 300), 0]],
+  ['values that go together, and then apart', (n, i, a = n(60)) => (i < 1000 ? [a, a, a % 2] : [a, n(60), n(2)])],
+])('keys are found as they come and go, with %s', (_, valuesAt) => {
+  const random = seeded(7);
+  const below = (limit) => Math.floor(random() * limit);
+  const window = new KeyedWindow({ size: 1e4, dimensions: ['a', 'b', 'c'], stats: ['sum'] });
+  const sums = new Map();
+  for (let i = 0; i < 6000; i++) {
+    const [a, b, c] = valuesAt(below, i);
+    const [key, name] = [{ a, b: `b${b}`, c }, `${a} ${b} ${c}`];
+    if (below(8) === 0) expect(window.delete(key)).toBe(sums.delete(name));
+    else {
+      window.push(key, i);
+      sums.set(name, (sums.get(name) ?? 0) + i);
+    }
+    expect(window.get(key, 'sum')).toBe(sums.get(name) ?? 0);
+  }
+  expect(window.keys()).toHaveLength(sums.size);
+});

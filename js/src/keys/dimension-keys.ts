@@ -10,14 +10,17 @@ export interface DimensionValues {
 
 const STRINGS_AND_NUMBERS = { parse: parseDimensionValue, compare: compareKeys } as DimensionValues;
 
-/** Up to so many keys, a sparse table still fits the cache. */
-const FEW_KEYS = 256;
+/** `spread` leaves a hash below this as it is. */
+const MOST_DIRECT = 2 ** 15;
+const spread = (hash: number): number => hash ^ (hash >>> 15);
 
 /** The values that one field of the keys has. Each has a small id, and a list of its slots, while any key has it. */
 export class Dimension {
   ids = new Map<unknown, number>();
   /** By slot; `NO_SLOT` where there is no key. */
   readonly idOf: number[] = [];
+  /** What a hash is multiplied by before an id is added. */
+  factor = 1;
   /** By id. */
   readonly values: DimensionValue[] = [];
   private readonly firstSlot: number[] = [];
@@ -95,10 +98,7 @@ export function compareOver(dimensions: readonly Dimension[], slotA: number, slo
 /** In place of the next slot in its bucket, for one that has no key. */
 const UNUSED = -2;
 
-function mix(hash: number, id: number): number {
-  const product = Math.imul(hash ^ id, 0x9e3779b1);
-  return product ^ (product >>> 15);
-}
+const powerOfTwoFrom = (least: number): number => 1 << (32 - Math.clz32(Math.max(least - 1, 0)));
 
 type Key = Readonly<Record<string, DimensionValue>>;
 
@@ -107,7 +107,10 @@ export class DimensionKeys extends Keys {
   dimensions: readonly Dimension[];
   readonly parse = (key: unknown): Record<string, DimensionValue> =>
     parseDimensionKey(key, this.names, this.values.parse);
-  private buckets = new Int32Array(16).fill(NO_SLOT);
+  private buckets = Int32Array.of(NO_SLOT);
+  private mask = 0;
+  /** While the values have few combinations, each has a bucket: its ids are the digits of its hash. */
+  private isDirect = true;
   /** By slot. */
   private nextInBucket: number[] = [];
   /** The ids of the key that is being looked for. */
@@ -126,30 +129,46 @@ export class DimensionKeys extends Keys {
   find(key: unknown): number {
     if (typeof key !== 'object' || key === null) return NO_SLOT;
     const { dimensions, sought } = this;
-    let hash = 1;
+    let hash = 0;
     for (let i = 0; i < dimensions.length; i++) {
-      const id = dimensions[i].ids.get((key as Record<string, unknown>)[dimensions[i].name]);
+      const { ids, name, factor } = dimensions[i];
+      const id = ids.get((key as Record<string, unknown>)[name]);
       if (id === undefined) return NO_SLOT;
-      hash = mix(hash, (sought[i] = id));
+      hash = (Math.imul(hash, factor) + (sought[i] = id)) | 0;
     }
-    return this.findSought(hash);
+    return this.isDirect === true ? this.buckets[hash] : this.findSought(hash);
   }
 
   /** By the values of a key's dimensions, which lie in order from `at`. */
   findValues(values: readonly unknown[], at: number): number {
     const { dimensions, sought } = this;
-    let hash = 1;
+    let hash = 0;
     for (let i = 0; i < dimensions.length; i++) {
-      const id = dimensions[i].ids.get(values[at + i]);
+      const { ids, factor } = dimensions[i];
+      const id = ids.get(values[at + i]);
       if (id === undefined) return NO_SLOT;
-      hash = mix(hash, (sought[i] = id));
+      hash = (Math.imul(hash, factor) + (sought[i] = id)) | 0;
     }
-    return this.findSought(hash);
+    return this.isDirect === true ? this.buckets[hash] : this.findSought(hash);
+  }
+
+  /** By a record's values, in which a number stands for its text. It finds no null, which a cube must count as absent. */
+  findAmong(numbers: Float64Array, others: readonly unknown[], places: readonly number[]): number {
+    const { dimensions, sought } = this;
+    let hash = 0;
+    for (let i = 0; i < dimensions.length; i++) {
+      const number = numbers[places[i]];
+      const { ids, factor } = dimensions[i];
+      const id = ids.get(number === number ? String(number) : (others[places[i]] ?? undefined));
+      if (id === undefined) return NO_SLOT;
+      hash = (Math.imul(hash, factor) + (sought[i] = id)) | 0;
+    }
+    return this.isDirect === true ? this.buckets[hash] : this.findSought(hash);
   }
 
   private findSought(hash: number): number {
     const { dimensions, sought } = this;
-    for (let slot = this.buckets[hash & (this.buckets.length - 1)]; slot !== NO_SLOT; slot = this.nextInBucket[slot]) {
+    for (let slot = this.buckets[spread(hash) & this.mask]; slot !== NO_SLOT; slot = this.nextInBucket[slot]) {
       let i = 0;
       while (i < dimensions.length && dimensions[i].idOf[slot] === sought[i]) i++;
       if (i === dimensions.length) return slot;
@@ -178,17 +197,17 @@ export class DimensionKeys extends Keys {
     super.clear();
     this.dimensions = this.names.map((name) => new Dimension(name, this.values.compare));
     this.nextInBucket = [];
-    this.rehash(16);
+    this.rehash();
   }
 
   protected makeSparse(): void {
     for (const dimension of this.dimensions) dimension.ids = sparse(dimension.ids, dimension.size);
-    if (this.size <= FEW_KEYS && this.buckets.length < 8 * this.size) this.rehash(4 * this.buckets.length);
   }
 
   protected link(key: Readonly<Record<string, DimensionValue>>, slot: number): void {
-    if (this.size >= this.buckets.length / 2) this.rehash(2 * this.buckets.length);
     for (const dimension of this.dimensions) dimension.link(key[dimension.name], slot);
+    const hasOutgrown = ({ values, factor }: Dimension): boolean => values.length > factor;
+    if (this.isDirect ? this.dimensions.some(hasOutgrown) : this.size > this.mask / 2) this.rehash();
     this.chain(slot);
   }
 
@@ -205,8 +224,15 @@ export class DimensionKeys extends Keys {
     for (const dimension of this.dimensions) dimension.unlink(slot);
   }
 
-  private rehash(buckets: number): void {
+  private rehash(): void {
+    const { dimensions, size } = this;
+    let combinations = 1;
+    for (const dimension of dimensions) combinations *= dimension.factor = powerOfTwoFrom(dimension.values.length);
+    this.isDirect = combinations <= Math.min(16 * (size + 4), MOST_DIRECT);
+    if (!this.isDirect) for (const dimension of dimensions) dimension.factor = 0x1e3779b1;
+    const buckets = this.isDirect ? combinations : powerOfTwoFrom(2 * size + 4);
     this.buckets = new Int32Array(buckets).fill(NO_SLOT);
+    this.mask = buckets - 1;
     for (const slot of this.slots()) this.chain(slot);
   }
 
@@ -217,8 +243,8 @@ export class DimensionKeys extends Keys {
   }
 
   private bucketOf(slot: number): number {
-    let hash = 1;
-    for (const { idOf } of this.dimensions) hash = mix(hash, idOf[slot]);
-    return hash & (this.buckets.length - 1);
+    let hash = 0;
+    for (const { idOf, factor } of this.dimensions) hash = (Math.imul(hash, factor) + idOf[slot]) | 0;
+    return spread(hash) & this.mask;
   }
 }

@@ -84,9 +84,10 @@ export abstract class Keys {
 
   /** Adds the keys that are new, and lists their slots in `added`. */
   slotsOf(keys: KeyList, added: number[]): Uint32Array {
-    const slots = new Uint32Array(keys.length);
-    this.noteLookups(keys.length);
-    for (let i = 0; i < slots.length; i++) {
+    const { length } = keys;
+    const slots = new Uint32Array(length);
+    this.noteLookups(length);
+    for (let i = 0; i < length; i++) {
       let slot = keys.slotAt ? keys.slotAt(i) : this.find((keys as AnyKey[])[i]);
       if (slot === NO_SLOT) added.push((slot = this.add(keys.at(i) as AnyKey)));
       slots[i] = slot;
