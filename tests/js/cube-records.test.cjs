@@ -2,6 +2,7 @@ const flechette = require('@uwdata/flechette');
 const arrow = require('apache-arrow');
 const { Cube, restore } = require('windrow');
 require('./support/matchers.cjs');
+const { seeded } = require('./support/random.cjs');
 
 const T = Date.UTC(2025, 2, 3);
 const cubeOf = (measures, more) => new Cube({ duration: '1h', measures, ...more });
@@ -160,4 +161,21 @@ describe('a misspelt field', () => {
       expect(pushed({ n }).total()).toEqual({ n: 0 });
     }
   });
+});
+
+test('a row of numbers and a row that needs converting may follow one another in any order', () => {
+  const random = seeded(11);
+  const oneOf = (usual, ...others) => (random() < 0.9 ? usual : others[Math.floor(random() * others.length)]);
+  const rows = Array.from({ length: 3000 }, (_, i) => ({
+    at: oneOf(T + i, new Date(T + i), new Date(T + i).toISOString(), T + i - 50),
+    shop: oneOf('east', 'west', null, undefined, '', true),
+    till: oneOf(i % 3, String(i % 3), NaN),
+    price: oneOf(i, String(i), null, undefined, NaN),
+  }));
+  const measures = { n: 'count()', priced: 'count(price)', sum: 'sum(price)', tills: 'sum(till)' };
+  const [single, batched] = [0, 1].map(() => cubeOf(measures, { time: 'at', dimensions: ['shop', 'till'] }));
+  for (const row of rows) single.push(row);
+  batched.pushMany(rows);
+  expect([single.rows(), single.absent]).toEqual([batched.rows(), batched.absent]);
+  expect(single.total().sum).toBe(rows.reduce((sum, { price }) => sum + (Number(price) || 0), 0));
 });

@@ -9,7 +9,7 @@ export interface InboxClock<Unit> {
   readonly now: number;
   /** Whether `now` can move between calls. */
   readonly runs: boolean;
-  tryAccept(times: Float64Array, at: number, unit: Unit): boolean;
+  tryAccept(times: Float64Array, at: number, unit: Unit | 'ms'): boolean;
   tryStamp(times: Float64Array, at: number): boolean;
 }
 
@@ -82,17 +82,27 @@ export class Inbox<Unit = unknown> {
     return true;
   }
 
-  /** The same for a row of fields, in which NaN is missing. */
-  tryWriteRow(slot: number, row: Float64Array, time: number | undefined, unit: Unit): boolean {
-    const { cursor, timeOffset, stride } = this;
+  /** Puts the numbers at some `places` in a row where the next event's fields go. NaN is a missing value. */
+  tryStage(row: Float64Array, places: readonly number[], mayLack: boolean): boolean {
+    const { cursor, stride } = this;
     if (cursor >= this.limit) return false;
+    const { f64 } = heap;
+    for (let i = 0, at = cursor; i < places.length; i++, at = (at + stride) | 0) {
+      const number = (f64[at] = row[places[i]]);
+      if (number !== number && mayLack === false) return false;
+    }
+    return true;
+  }
+
+  /** Makes an event of what has just been staged. Its time is in milliseconds, or NaN if it has none. */
+  tryFinish(slot: number, time: number): boolean {
+    const { cursor, timeOffset, clock } = this;
     const { f64 } = heap;
     if (timeOffset !== 0) {
       const at = (cursor + timeOffset) | 0;
-      if (time !== undefined) f64[at] = time;
-      if (!(time === undefined ? this.clock.tryStamp(f64, at) : this.clock.tryAccept(f64, at, unit))) return false;
+      f64[at] = time;
+      if (!(time === time ? clock.tryAccept(f64, at, 'ms') : clock.tryStamp(f64, at))) return false;
     }
-    for (let i = 0, at = cursor; i < row.length; i++, at = (at + stride) | 0) f64[at] = row[i];
     heap.u32[(cursor + this.slotOffset) | 0] = slot;
     this.cursor = (cursor + 1) | 0;
     return true;

@@ -16,7 +16,7 @@ export class Program {
     const end = this.send(row, exchange.cells);
     calls._runProgram(this.address);
     const { f64 } = heap;
-    for (let i = 0; i < out.length; i++) out[i] = f64[end + i];
+    for (let i = 0, { length } = out; i < length; i++) out[i] = f64[end + i];
   }
 
   /** The first input with a nonzero `isText` that an output depends on in this row, or -1. */
@@ -34,8 +34,9 @@ export class Program {
     // A record's getter may have done it.
     if (this.address === 0) throw typeError('WINDROW_DISPOSED', 'This Cube has been disposed. Make a new one.');
     const { f64 } = heap;
-    for (let i = 0; i < numbers.length; i++) f64[at + i] = numbers[i];
-    return at + numbers.length;
+    const { length } = numbers;
+    for (let i = 0; i < length; i++) f64[at + i] = numbers[i];
+    return at + length;
   }
 }
 

@@ -368,7 +368,7 @@ export class Gate<E extends Timed> {
     let gapRow = -1;
     let gapFrom = NaN;
     let usual = NaN;
-    for (; row < times.length; row++) {
+    for (const { length } = times; row < length; row++) {
       const time = times[row];
       if (!(time < horizon && time >= floor)) break;
       if (time - now > stride) {

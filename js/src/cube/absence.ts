@@ -22,13 +22,14 @@ export class Absence {
   passed = 0;
   /** Whether the rows are still among the first, whose names are looked at. */
   isSampling = true;
+  /** How many fields no row has had. With none, a row that has them all changes nothing here. */
+  unseen: number;
   private readonly paths: readonly Path[];
   private hasPending = false;
   private readonly pendingLacked: Float64Array;
   private readonly pendingUnseen: Float64Array;
   private readonly lacked: Float64Array;
   private readonly wasSeen: Uint8Array;
-  private unseen: number;
   private sampled = 0;
   private near: (string | null)[] = [];
   private readonly tried = new Set<string>();
@@ -43,15 +44,10 @@ export class Absence {
     this.unseen = length;
   }
 
-  /** Whether a row that has every field changes nothing here. */
-  get hasSeenAll(): boolean {
-    return this.unseen === 0;
-  }
-
   /** Forgets what was read but not committed. */
   begin(): void {
     this.read = this.passed = 0;
-    if (!this.hasPending) return;
+    if (this.hasPending === false) return;
     this.hasPending = false;
     for (let i = 0; i < this.paths.length; i++) this.pendingLacked[i] = this.pendingUnseen[i] = 0;
   }
@@ -64,7 +60,7 @@ export class Absence {
   }
 
   commit(): void {
-    if (this.hasPending || this.unseen > 0) this.addPending();
+    if (this.hasPending === true || this.unseen > 0) this.addPending();
   }
 
   /** Looks in one of the first records for names that are near those it lacks. */

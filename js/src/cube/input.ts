@@ -1,6 +1,7 @@
 // The way in for a cube's records.
 import { loadProgram } from '../bridge/program.js';
 import { isWindrowError } from '../errors.js';
+import { hasFields } from '../formula/path.js';
 import type { Batch, KeyList, StreamEvent } from '../input/batch.js';
 import { type Column, firstOutOfOrder } from '../input/columns.js';
 import type { AnyKey } from '../input/key.js';
@@ -10,6 +11,7 @@ import { NO_SLOT } from '../keys/keys.js';
 import { pushBatch } from '../stream/batch-writer.js';
 import { noteSpelling, prepare, writeEvent } from '../stream/event-writer.js';
 import type { DimensionText } from './dimension-text.js';
+import { type PlainRows, plainRowsOf } from './plain-rows.js';
 import { type RecordBatch, RecordReader } from './records.js';
 import type { CubeStream } from './schema.js';
 
@@ -40,6 +42,7 @@ export class CubeInput {
   readonly reader: RecordReader;
   private readonly keys: DimensionKeys;
   private readonly hasTimes: boolean;
+  private readonly plain: PlainRows | undefined;
   private batchTexts: Set<string> | undefined = undefined;
 
   constructor(private readonly stream: CubeStream) {
@@ -58,9 +61,21 @@ export class CubeInput {
     });
     this.keys = stream.keys as DimensionKeys;
     this.hasTimes = schema.definition.time !== undefined;
+    const { inputs: row } = this.reader;
+    const columns = schema.definition.paths.map((_, i) => row.places.indexOf(i));
+    this.plain = plainRowsOf(stream, { row, columns }, options.timeUnit);
   }
 
   push(record: unknown): void {
+    const { plain, reader } = this;
+    if (plain !== undefined && reader.expectsPlain() && hasFields(record)) {
+      reader.inputs.copy(record);
+      if (plain.tryWrite(undefined)) return;
+    }
+    this.readAndTake(record);
+  }
+
+  private readAndTake(record: unknown): void {
     const { stream, reader } = this;
     prepare(stream);
     if (!reader.read(record) || this.tryTake()) return reader.commit();
@@ -70,13 +85,12 @@ export class CubeInput {
 
   /** Writes what the reader has just read to the inbox, if nothing about it needs thought. */
   tryTake(): boolean {
-    const { reader } = this;
-    const slot = this.keys.findValues(reader.key, 0);
-    if (slot === NO_SLOT) return reader.checkKey() && this.tryTake();
+    const { reader, keys } = this;
     const { inbox } = this.stream;
-    // Two calls, since a time that may be undefined would be boxed.
-    if (!this.hasTimes) return inbox.tryWriteRow(slot, reader.row, undefined, 'ms');
-    return inbox.tryWriteRow(slot, reader.row, reader.time, 'ms');
+    const { numbers, others } = reader.inputs;
+    let slot = reader.hasKey === true ? NO_SLOT : keys.findAmong(numbers, others, reader.keyPlaces);
+    if (slot < 0) slot = keys.findValues(reader.key(), 0);
+    return slot >= 0 && inbox.tryStage(numbers, reader.fieldPlaces, true) && inbox.tryFinish(slot, reader.time);
   }
 
   /** Takes it in whatever it needs, or throws and changes nothing. The listeners wait for the stream's `finish`. */
@@ -91,11 +105,11 @@ export class CubeInput {
 
   /** What the reader has just read. `unit` is what its time was read in, if that is not the cube's. */
   event(unit?: TimeUnit): StreamEvent {
-    const { key, row, time, rawTime } = this.reader;
-    this.reader.checkKey();
+    const { row, time, rawTime } = this.reader;
+    const key = this.reader.key();
     noteSpelling(this.stream, rawTime, unit);
     const fields: (number | null)[] = [];
-    for (let i = 0; i < row.length; i++) fields.push(row[i] === row[i] ? row[i] : null);
+    for (let i = 0, { length } = row; i < length; i++) fields.push(row[i] === row[i] ? row[i] : null);
     return { key: keyAt(this.keys, key, 0), fields, time };
   }
 

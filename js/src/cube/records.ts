@@ -42,9 +42,10 @@ function blaming(error: unknown, culprit: string): unknown {
   return error;
 }
 
-/** Reads records into what the engine takes. Each read overwrites `key`, `time` and `row`. */
+/** Reads records into what the engine takes. Each read overwrites `time` and `row`. */
 export class RecordReader {
-  readonly key: DimensionText[];
+  /** Whether `key` has been called for the last record. */
+  hasKey = false;
   /** In milliseconds; NaN if the cube has no `time`. */
   time = NaN;
   /** A number for each of the definition's `fields`. */
@@ -53,10 +54,12 @@ export class RecordReader {
   private readonly filter: Evaluator | undefined;
   private readonly computed: Evaluator | undefined;
   /** The fields, the time, and the dimensions that are not computed. */
-  private readonly inputs: Inputs;
+  readonly inputs: Inputs;
   /** The index of each among those, or -1. */
+  readonly fieldPlaces: readonly number[];
+  readonly keyPlaces: readonly number[];
   private readonly timePlace: number;
-  private readonly keyPlaces: readonly number[];
+  private readonly texts: DimensionText[];
   private readonly hasCounters: boolean;
   /** A number up to this size is a time as it stands. */
   private readonly plainTimeLimit: number;
@@ -82,12 +85,13 @@ export class RecordReader {
     this.computed = computed && new Evaluator(computed, source, options.load, computedCount);
     const further: Path[] = [];
     const placeOf = (path: Path | undefined): number => (path ? fields.length + further.push(path) - 1 : -1);
+    this.fieldPlaces = [...fields.keys()];
     this.timePlace = placeOf(time);
     this.keyPlaces = dimensions.map(({ path }) => placeOf(path));
     const itemCodeOf = (path: Path) => (exact.includes(path) ? options.itemCode : undefined);
     this.inputs = new Inputs(fields, { ...source, itemCodeOf }, further);
     this.row = this.inputs.row;
-    this.key = dimensions.map(() => null);
+    this.texts = dimensions.map(() => null);
     this.hasCounters = counters.length > 0;
     this.plainTimeLimit = options.timeUnit === 'ms' ? (options.timeLimit ?? LIMITS.time) : -1;
     this.readings = new Float64Array(counters.reduce((count, { low }) => count + (low < 0 ? 1 : 2), 0));
@@ -96,6 +100,11 @@ export class RecordReader {
   /** The last time that was read, as its record spelled it. */
   get rawTime(): unknown {
     return this.timePlace < 0 ? undefined : this.inputs.at(this.timePlace);
+  }
+
+  /** Whether the next record is likely to be numbers, and would then change nothing in `absence`. */
+  expectsPlain(): boolean {
+    return this.inputs.wereNumbers === true && this.absence.unseen === 0;
   }
 
   /** False if the filter leaves it out. */
@@ -125,19 +134,14 @@ export class RecordReader {
     return this.trimmed(batch);
   }
 
-  /**
-   * A read leaves a field's text in `key` as it was, since a key that is known needs no check. Call this for any other.
-   * It says whether one of the texts was missing, so that the key has changed.
-   */
-  checkKey(): boolean {
-    const { key, keyPlaces, inputs } = this;
-    let hasChanged = false;
-    for (let i = 0; i < key.length; i++) {
-      if (keyPlaces[i] < 0 || key[i] === null || key[i] !== inputs.at(keyPlaces[i])) continue;
-      key[i] = this.keyText(inputs.present(keyPlaces[i]), i);
-      hasChanged ||= key[i] === null;
+  /** The texts of the last record's dimensions. A key that is known can be found without them, and needs no check. */
+  key(): readonly DimensionText[] {
+    const { texts, keyPlaces, inputs } = this;
+    for (let i = 0; this.hasKey === false && i < keyPlaces.length; i++) {
+      if (keyPlaces[i] >= 0) texts[i] = this.keyText(inputs.present(keyPlaces[i]), i);
     }
-    return hasChanged;
+    this.hasKey = true;
+    return texts;
   }
 
   /** Counts what was last read in `absence`, now that it has gone in. */
@@ -159,8 +163,7 @@ export class RecordReader {
     time: number | undefined,
     unit: TimeUnit | undefined,
   ): boolean | Refusal {
-    const { absence, filter, computed, inputs, timePlace, key, keyPlaces } = this;
-    const { numbers, others } = inputs;
+    const { absence, filter, computed, inputs, timePlace } = this;
     if (list === undefined) {
       if (!hasFields(record) || (Array.isArray(record) && !this.takesArrays())) throw notARow(record);
       if (absence.isSampling === true) this.sample(record);
@@ -172,7 +175,8 @@ export class RecordReader {
 
     if (time !== undefined) this.time = time;
     else if (timePlace >= 0) {
-      const number = numbers[timePlace];
+      const number = inputs.numbers[timePlace];
+      if (number !== number) inputs.wereNumbers = false;
       const isPlain = unit === undefined && Math.abs(number) <= this.plainTimeLimit;
       if (isPlain) this.time = number;
       else {
@@ -181,13 +185,8 @@ export class RecordReader {
       }
     }
 
+    this.hasKey = false;
     if (computed !== undefined) this.computeKey(computed.run(record, list));
-    for (let i = 0; i < keyPlaces.length; i++) {
-      const place = keyPlaces[i];
-      if (place < 0) continue;
-      const value = numbers[place] === numbers[place] ? undefined : others[place];
-      key[i] = typeof value === 'string' ? value : this.keyText(inputs.present(place), i);
-    }
     if (this.hasCounters === true) this.checkReadings();
     const refusal = inputs.hasText === true ? this.judgeText() : undefined;
     if (refusal !== undefined) return refusal;
@@ -245,7 +244,8 @@ export class RecordReader {
 
   private batchOf(count: number, read: (index: number) => boolean): RecordBatch {
     const [times, rows] = [new Float64Array(count), new Float64Array(count * this.row.length)];
-    const batch = { length: 0, keys: [], times, rows, firstTime: undefined, indexes: [] };
+    const [keys, indexes] = [new Array<DimensionText>(count * this.texts.length), new Array<number>(count)];
+    const batch = { length: 0, keys, times, rows, firstTime: undefined, indexes };
     for (let i = 0; i < count; i++) this.append(batch, i, read);
     return this.trimmed(batch);
   }
@@ -253,11 +253,11 @@ export class RecordReader {
   private append(batch: RecordBatch, index: number, read: (index: number) => boolean): void {
     try {
       if (!read(index)) return;
-      this.checkKey();
+      this.key();
     } catch (error) {
       throw atIndex(error, 'rows', index);
     }
-    const { key, row } = this;
+    const { texts, row } = this;
     const at = batch.length++;
     if (at === 0) batch.firstTime = this.rawTime;
     if (at === batch.times.length) {
@@ -265,9 +265,9 @@ export class RecordReader {
       batch.rows = resized(batch.rows, batch.times.length * row.length);
     }
     batch.times[at] = this.time;
-    batch.indexes.push(index);
-    for (let i = 0; i < key.length; i++) batch.keys.push(key[i]);
-    for (let i = 0; i < row.length; i++) batch.rows[at * row.length + i] = row[i];
+    batch.indexes[at] = index;
+    for (let i = 0; i < texts.length; i++) batch.keys[at * texts.length + i] = texts[i];
+    for (let i = 0, { length } = row; i < length; i++) batch.rows[at * length + i] = row[i];
   }
 
   private trimmed(batch: RecordBatch): RecordBatch {
@@ -298,10 +298,11 @@ export class RecordReader {
   }
 
   private computeKey(results: Float64Array): void {
-    const { key, keyPlaces } = this;
+    const { texts, keyPlaces } = this;
     for (let i = 0, next = 0; i < keyPlaces.length; i++) {
-      if (keyPlaces[i] < 0) key[i] = this.keyText(this.computedValue(results[next++]), i);
+      if (keyPlaces[i] < 0) texts[i] = this.keyText(this.computedValue(results[next++]), i);
     }
+    this.key();
   }
 
   private keyText(value: unknown, dimension: number): DimensionText {

@@ -29,8 +29,11 @@ export class Inputs {
   readonly row: Float64Array;
   /** Whether arithmetic was given other text. It is an error only if the result depends on it. */
   hasText = false;
+  /** Whether the last values that it took were all numbers as they came. */
+  wereNumbers = false;
   private readonly paths: readonly Path[];
-  private readonly places: readonly number[];
+  /** Where each of its paths is among the source's. */
+  readonly places: readonly number[];
   /** It takes the first step of each path. Quick ones are few, so it is claimed by the first record. */
   private copier: Copier | undefined = undefined;
   /** The indexes of the paths that have more steps. */
@@ -60,9 +63,14 @@ export class Inputs {
     this.itemCodes = fields.map(({ path }) => source.itemCodeOf?.(path));
   }
 
-  take(record: Fields): void {
+  /** Takes the values as they are. */
+  copy(record: Fields): void {
     (this.copier ?? this.claimCopier())(record, this.numbers, this.others);
     if (this.nested.length > 0) this.takeNested(record);
+  }
+
+  take(record: Fields): void {
+    this.copy(record);
     this.convertAll();
   }
 
@@ -134,12 +142,14 @@ export class Inputs {
   private convertAll(): void {
     const { numbers, checksNumbers } = this;
     this.hasText = false;
+    this.wereNumbers = true;
     for (let i = this.fields.length - 1; i >= 0; i--) {
       if (numbers[i] !== numbers[i] || checksNumbers) numbers[i] = this.convert(i);
     }
   }
 
   private convert(index: number): number {
+    this.wereNumbers = false;
     const value = this.present(index);
     const { mode } = this.fields[index];
     if (mode === 'low') return lowPartOf(value);

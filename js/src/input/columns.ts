@@ -75,7 +75,7 @@ export function parseColumn(
   let missing: Uint8Array | undefined;
   let i = 0;
   try {
-    for (; i < numbers.length; i++) {
+    for (const { length } = numbers; i < length; i++) {
       const element = input[i];
       const value = typeof element === 'number' && !parsesNumbers ? element : parse(element);
       if (value !== null) numbers[i] = value;
@@ -107,7 +107,7 @@ function typedTimes(input: ArrayLike<unknown>, unit: TimeUnit): Numbers | undefi
   if (!isNumbers(input)) return typedArrayKind(input) ? int64sToMilliseconds(input as BigInt64Array, unit) : undefined;
   if (unit === 'ms') return input;
   const numbers = new Float64Array(input.length);
-  for (let i = 0; i < numbers.length; i++) numbers[i] = toMilliseconds(input[i], unit);
+  for (let i = 0, { length } = numbers; i < length; i++) numbers[i] = toMilliseconds(input[i], unit);
   return numbers;
 }
 

@@ -105,10 +105,18 @@ function digitsIn(text: string, from: number, to: number): number {
   return number;
 }
 
+/** Most times are of the day of the one before, and `Date.UTC` is slow. */
+const lastDay = { digits: NaN, midnight: NaN };
+
 function plainInstant(text: string, zone: WallClock | undefined): number {
-  const midnight = midnightOf(digitsIn(text, 0, 4), digitsIn(text, 5, 7), digitsIn(text, 8, 10));
+  const year = digitsIn(text, 0, 4);
+  const month = digitsIn(text, 5, 7);
+  const day = digitsIn(text, 8, 10);
+  const digits = (year * 100 + month) * 100 + day;
+  if (digits !== lastDay.digits) lastDay.midnight = midnightOf(year, month, day);
+  lastDay.digits = digits;
   const written =
-    midnight + ((digitsIn(text, 11, 13) * 60 + digitsIn(text, 14, 16)) * 60 + digitsIn(text, 17, 19)) * 1000;
+    lastDay.midnight + ((digitsIn(text, 11, 13) * 60 + digitsIn(text, 14, 16)) * 60 + digitsIn(text, 17, 19)) * 1000;
   const isUtc = text[text.length - 1] === 'Z';
   const time = zone && !isUtc && !Number.isNaN(written) ? zone.toInstant(written) : written;
   return time + fractionInMilliseconds(text, 20, text.length - Number(isUtc));

@@ -44,7 +44,7 @@ export function int64sToMilliseconds(times: BigInt64Array | BigUint64Array, unit
 
 function fromText(input: string, unit: TimeUnit, zone?: WallClock, dateOrder?: DateOrder): number | undefined {
   const text = input.trim();
-  const digits = DIGITS.exec(text);
+  const digits = text[4] === '-' ? null : DIGITS.exec(text);
   if (digits) {
     const roundsAsNumber = !digits[1] && text.length > 15 && text.length < 32;
     return roundsAsNumber ? fromBigInt(BigInt(text), unit) : toMilliseconds(Number(text), unit);

@@ -133,7 +133,7 @@ function numberGroups(slots: Uint32Array, by: readonly Dimension[]): { groupOf: 
     const table = combinations <= 4 * slots.length ? new Int32Array(combinations) : undefined;
     const map = new Map<number, number>();
     firstSlots = [];
-    for (let i = 0; i < slots.length; i++) {
+    for (let i = 0, { length } = slots; i < length; i++) {
       const combination = groupOf[i] * values.length + idOf[slots[i]];
       let next = table ? table[combination] : (map.get(combination) ?? 0);
       if (next === 0) {
@@ -150,7 +150,7 @@ function numberGroups(slots: Uint32Array, by: readonly Dimension[]): { groupOf: 
 function grouped(keys: Keys, slots: Uint32Array, by: readonly Dimension[]): Selection {
   const { groupOf, firstSlots } = numberGroups(slots, by);
   const cursors = new Uint32Array(firstSlots.length);
-  for (let i = 0; i < slots.length; i++) cursors[groupOf[i]]++;
+  for (let i = 0, { length } = slots; i < length; i++) cursors[groupOf[i]]++;
   let end = 0;
   const inOrder = firstSlots.map((_, group) => group).sort((a, b) => compareOver(by, firstSlots[a], firstSlots[b]));
   const ends = inOrder.map((group) => {
@@ -159,14 +159,14 @@ function grouped(keys: Keys, slots: Uint32Array, by: readonly Dimension[]): Sele
     return (end += size);
   });
   const placed = new Uint32Array(slots.length);
-  for (let i = 0; i < slots.length; i++) placed[cursors[groupOf[i]]++] = slots[i];
+  for (let i = 0, { length } = slots; i < length; i++) placed[cursors[groupOf[i]]++] = slots[i];
   return new Selection(placed, Uint32Array.from(ends), keys, by);
 }
 
 function inKeyOrder(keys: Keys, slots: Uint32Array): Uint32Array {
   if (slots.length < keys.size / 8) return Uint32Array.from(Array.from(slots).sort((a, b) => keys.compare(a, b)));
   const isChosen = new Uint8Array(keys.slotCount);
-  for (let i = 0; i < slots.length; i++) isChosen[slots[i]] = 1;
+  for (let i = 0, { length } = slots; i < length; i++) isChosen[slots[i]] = 1;
   return keys.sortedSlots().filter((slot) => isChosen[slot]);
 }
 

@@ -21,7 +21,7 @@ export function crc32(bytes: Uint8Array): number {
     remainders[at + (word >>> 24)];
   let crc = -1;
   let i = 0;
-  for (; i + 8 <= bytes.length; i += 8)
+  for (const { length } = bytes; i + 8 <= length; i += 8)
     crc = ofWord(crc ^ view.getInt32(i, true), 1024) ^ ofWord(view.getInt32(i + 4, true), 0);
   for (; i < bytes.length; i++) crc = remainders[(crc ^ bytes[i]) & 0xff] ^ (crc >>> 8);
   return ~crc >>> 0;

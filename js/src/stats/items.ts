@@ -16,6 +16,7 @@ export class Items {
   private codes: Map<Item, number> | undefined = undefined;
   private items: Map<number, Item> | undefined = undefined;
   private sweepAt = 1024;
+  needsSweep = false;
 
   constructor(
     /** Whether text is taken as it is, rather than read as a number. */
@@ -39,7 +40,7 @@ export class Items {
     if (item === null || (typeof item === 'number' && !(this.isExact && isCode(item)))) return item;
     if (this.isExact) return this.intern(item);
     const code = codeOf(item as string, 0);
-    if (this.keepsText) (this.items ??= new Map()).set(code, item);
+    if (this.keepsText) this.keep(code, item);
     return code;
   };
 
@@ -58,11 +59,11 @@ export class Items {
 
   private add(code: number, item: Item): void {
     if (typeof item === 'number' || item.length <= LONGEST_HASHED) (this.codes ??= new Map()).set(item, code);
-    (this.items ??= new Map()).set(code, item);
+    this.keep(code, item);
   }
 
-  get needsSweep(): boolean {
-    return (this.items?.size ?? 0) >= this.sweepAt;
+  private keep(code: number, item: Item): void {
+    this.needsSweep = (this.items ??= new Map()).set(code, item).size >= this.sweepAt;
   }
 
   /** Forgets the items that are not among `held`. The next sweep waits long enough to pay for this one. */
@@ -74,6 +75,7 @@ export class Items {
     }
     this.load(live);
     this.sweepAt = 1024 + 2 * live.size + held.length / 8;
+    this.needsSweep = false;
   }
 
   entries(): [number, Item][] {

@@ -11,7 +11,7 @@ import type { Stream } from './stream.js';
 /** Before an event is parsed, since that may add items. */
 export function prepare(stream: Stream): void {
   stream.checkAlive();
-  if (stream.items.needsSweep) stream.sweepItems();
+  if (stream.items.needsSweep === true) stream.sweepItems();
 }
 
 /** Whether the unit of the next time must be checked by its size. A running clock has a check of its own. */
@@ -35,9 +35,9 @@ export function parseEventTime(stream: Stream, time: unknown): number {
   return parseTime(time, options.timeUnit, timeLimit, zone);
 }
 
-/** Whether an event at this time, or with none, is sure not to be late. */
-export function isNeverLate({ clock, neverLateWithin }: Stream, time: number | undefined): boolean {
-  return neverLateWithin >= 0 && (time === undefined ? !clock.source : !(time < clock.now - neverLateWithin));
+/** Whether an event at this time, or with none if it is NaN, is sure not to be late. */
+export function isNeverLate({ clock, neverLateWithin }: Stream, time: number): boolean {
+  return neverLateWithin >= 0 && (time !== time ? !clock.source : !(time < clock.now - neverLateWithin));
 }
 
 /**
@@ -52,7 +52,7 @@ export function writeEvent(stream: Stream, event: StreamEvent, unit: TimeUnit, e
   if (expectsTime && Number.isNaN(time)) gate.checkAbsentTimes();
   if (stream.diversion) return stream.diversion.writeEvent(event, unit);
   // A feed must hear at once if the event is too late, while it still has the record.
-  const isWatched = watchDrop && !gate.isUnsettled && !isNeverLate(stream, Number.isNaN(time) ? undefined : time);
+  const isWatched = watchDrop && !gate.isUnsettled && !isNeverLate(stream, time);
   const lateBefore = isWatched ? stream.sync().handle.late() : NaN;
   const mayPassMaxKeys = keys !== undefined && keys.size >= keys.max && keys.find(event.key) === NO_SLOT;
   if (mayPassMaxKeys || !gate.isRoutine(time) || !tryRoutine(stream, event))

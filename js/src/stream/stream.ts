@@ -70,7 +70,7 @@ export class Stream<S extends Schema = Schema> {
   }
 
   checkAlive(): void {
-    void this.engine;
+    if (this.isDisposed === true) void this.engine;
   }
 
   /** The time by which keys are forgotten. */

@@ -28,7 +28,7 @@ function pushOne(stream: ValueStream, batch: IntakeBatch, i: number, watchDrop: 
   const time = batch.times[i];
   const slot = keys ? keys.find(batch.keys[i]) : 0;
   // The inbox's events are judged later, when the feed no longer has their records.
-  const isPlain = slot !== NO_SLOT && isNeverLate(stream, time);
+  const isPlain = slot !== NO_SLOT && isNeverLate(stream, time ?? NaN);
   if (isPlain && inbox.tryWrite(slot, batch.values[i], batch.ys[i] ?? NaN, time, 'ms')) return;
   const event = parseFromFeed(stream, batch, i, watchDrop);
   const { timeUnit = stream.config.options.timeUnit } = batch;
