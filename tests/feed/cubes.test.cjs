@@ -166,3 +166,19 @@ test.each([
 ])('a field that a cube would ignore is refused (%#)', (options, message) => {
   expect(() => ingester(options(cubeOf()))).toThrow(message);
 });
+
+test('a replay counts once, however it spells a dimension', () => {
+  const cube = cubeOf({ dimensions: ['k'] });
+  const { ingest } = feed(cube, { id: 'id' });
+  ingest(JSON.stringify([1001, '1001', true, 'true', '', null, undefined].map((k) => ({ k, id: 1, v: 2 }))));
+  expect(cube.total()).toEqual({ n: 3, sum: 6 });
+});
+
+test('a dimension that has been rounded is refused, not taken for its neighbour', () => {
+  const cube = cubeOf({ dimensions: { k: 'k', isLarge: 'v > 1' } });
+  const { ingest, errors } = feed(cube);
+  ingest('{"k":9007199254740993,"v":1e20}\n{"k":1e999,"v":1}');
+  ingest({ k: 2 ** 53, v: -(2 ** 53) });
+  expect(cube.rows()).toMatchObject([{ k: '9007199254740993', n: 1, sum: 1e20 }]);
+  expect(errors.map(({ code }) => code)).toEqual(['WINDROW_INVALID_KEY', 'WINDROW_INVALID_KEY']);
+});

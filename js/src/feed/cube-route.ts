@@ -1,13 +1,18 @@
 import type { TimeUnit } from '../input/time.js';
 import type { FieldList, RecordIntake, RecordWatcher, Refusal } from '../intake.js';
 import type { Filter } from './filter.js';
-import { inField } from './keys.js';
+import { inField, notExact } from './keys.js';
 import type { Shared } from './plan.js';
 import type { Reporter } from './reporter.js';
 import { notFinite } from './route.js';
 import type { Field, Row } from './row.js';
 import { type Outlet, Tally } from './target.js';
 import type { Watch } from './unmatched.js';
+
+function firstPast(limit: number, fields: readonly Field[], numbers: Float64Array): Field | undefined {
+  for (let i = 0; i < fields.length; i++) if (Math.abs(numbers[fields[i].column]) > limit) return fields[i];
+  return undefined;
+}
 
 /** Hands each record's fields to a cube, which takes or refuses it at once. */
 export class CubeRoute extends Tally {
@@ -19,6 +24,7 @@ export class CubeRoute extends Tally {
   private readonly reporter: Reporter;
   private readonly fields: Field[];
   private readonly inArithmetic: Field[];
+  private readonly onlyInKeys: Field[];
   private readonly list: FieldList;
   private readonly watch: Watch;
   private readonly watchDrop: RecordWatcher;
@@ -36,6 +42,7 @@ export class CubeRoute extends Tally {
     this.fields = fields.map(({ path, use }) => row.field(path, use));
     this.keyFields = this.fields.filter((_, i) => fields[i].isInDimension);
     this.inArithmetic = this.fields.filter((_, i) => fields[i].isInArithmetic);
+    this.onlyInKeys = this.keyFields.filter((field) => !this.inArithmetic.includes(field));
     this.time = timeField < 0 ? undefined : this.fields[timeField];
     this.list = row.listOf(this.fields);
     this.watch = unmatched.watchFormula(row, fields, this.fields, 'a field of the cube');
@@ -53,8 +60,8 @@ export class CubeRoute extends Tally {
     } catch (error) {
       return this.refuse(() => error);
     }
-    const infinite = Number.isFinite(row.sum) ? undefined : this.findInfinity();
-    if (infinite) return this.refuse(infinite);
+    const tooLarge = row.sum <= Number.MAX_SAFE_INTEGER ? undefined : this.findTooLarge();
+    if (tooLarge) return this.refuse(tooLarge);
     this.hasValue = true;
     return undefined;
   }
@@ -77,10 +84,12 @@ export class CubeRoute extends Tally {
     return true;
   }
 
-  private findInfinity(): Refusal | undefined {
+  private findTooLarge(): Refusal | undefined {
     const { numbers } = this.row;
-    const field = this.inArithmetic.find(({ column }) => Math.abs(numbers[column]) === Infinity);
-    return field && (() => inField(notFinite(numbers[field.column]), `'${field.path}'`));
+    const infinite = firstPast(Number.MAX_VALUE, this.inArithmetic, numbers);
+    if (infinite) return () => inField(notFinite(numbers[infinite.column]), `'${infinite.path}'`);
+    const rounded = firstPast(Number.MAX_SAFE_INTEGER, this.onlyInKeys, numbers);
+    return rounded && (() => inField(notExact(numbers[rounded.column], 'key'), `'${rounded.path}'`));
   }
 
   /** An acknowledgment has none of the fields. Without `time` it cannot be told from a record that has none. */

@@ -9,7 +9,11 @@ import { type Field, parseField, type Pick, type Row } from './row.js';
 /** Neighbouring numbers past 2^53 are rounded to one, so as keys, items or ids they would pass for each other. */
 export function checkExact<T>(input: T, what: 'key' | 'item' | 'id'): T {
   if (typeof input !== 'number' || !(Math.abs(input) > Number.MAX_SAFE_INTEGER)) return input;
-  throw rangeError(
+  throw notExact(input, what);
+}
+
+export function notExact(input: number, what: 'key' | 'item' | 'id'): Error {
+  return rangeError(
     what === 'item' ? 'WINDROW_INVALID_VALUE' : 'WINDROW_INVALID_KEY',
     `The ${what} ${show(input)} is too large for a number to hold exactly. ` +
       'Give the feed JSON text and a path, which keeps its digits, or use a field that is text.',

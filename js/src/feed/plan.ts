@@ -100,6 +100,12 @@ function scopeOfFields(row: Row, fields: readonly Field[]): Plan['idScope'] {
   };
 }
 
+/** To a cube, `1001` and `'1001'` are one key. */
+function asDimension(found: unknown): unknown {
+  if (typeof found === 'string') return found === '' ? null : found;
+  return typeof found === 'number' || typeof found === 'boolean' ? String(found) : found;
+}
+
 /** Senders number each key's events apart. The key is the feed's, or else a keyed target's, or else the cubes'. */
 function scopeOf(row: Row, feedKey: unknown, routes: readonly Route[], cubes: readonly CubeRoute[]): Plan['idScope'] {
   const keyed = routes.filter(({ outlets }) => outlets[0].intake.keyed).map(({ reading }) => reading);
@@ -109,10 +115,12 @@ function scopeOf(row: Row, feedKey: unknown, routes: readonly Route[], cubes: re
   if (key === undefined && !dimensions) {
     // In an order of their own, so that saved ids outlast a change in the order of the dimensions.
     const byPath = new Map(cubes.flatMap(({ keyFields }) => keyFields).map((field) => [field.path, field]));
-    return scopeOfFields(
-      row,
-      [...byPath.keys()].sort().map((path) => byPath.get(path) as Field),
-    );
+    const fields = [...byPath.keys()].sort().map((path) => byPath.get(path) as Field);
+    return (root) => {
+      let scope = root;
+      for (let i = 0; i < fields.length; i++) scope = scope.within(asDimension(row.get(fields[i])));
+      return scope;
+    };
   }
   const reader = new KeyReader(row, key, dimensions);
   if (reader.fields.length > 0) return scopeOfFields(row, reader.fields);

@@ -118,7 +118,7 @@ export class JsonReader {
       for (; (kind = words[cell] & 0xff) < Kind.record; cell += CELL) {
         const column = words[cell] >> 8;
         if (kind === Kind.number) {
-          sum += numbers[column] = found[(cell >> 1) + 1];
+          sum += Math.abs((numbers[column] = found[(cell >> 1) + 1]));
         } else if (kind <= Kind.wallTime) {
           numbers[column] = NaN;
           others[column] = kind === Kind.instant ? INSTANT : WALL_TIME;

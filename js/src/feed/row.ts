@@ -77,7 +77,7 @@ export class Row implements Origin {
   record: unknown = UNPARSED;
   frame: unknown = undefined;
   isObject = false;
-  /** Of all in `numbers`. While it is finite, none of them is infinite. */
+  /** Of the magnitudes in `numbers`, so that one comparison shows that none is too large. */
   sum = 0;
   cell = -1;
   number = 0;
@@ -123,7 +123,7 @@ export class Row implements Origin {
     for (let i = 0; i < columns.length; i++) {
       const { spellings } = columns[i];
       if (spellings[0].length > 1) put(numbers, others, i, find(record, spellings));
-      if (numbers[i] === numbers[i]) sum += numbers[i];
+      if (numbers[i] === numbers[i]) sum += Math.abs(numbers[i]);
     }
     this.sum = sum;
   }
