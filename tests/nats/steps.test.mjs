@@ -143,6 +143,21 @@ describe('time on shards', { concurrency: true }, () => {
     assert.deepEqual([await timed.shards.now, (await timed.shards.readAll()).count], [START, 1]);
   });
 
+  test('a listener that never ends is reported, and holds up neither close nor the checkpoints of other shards', async (t) => {
+    const onStep = ({ key }) => (key === 0 ? new Promise(() => {}) : undefined);
+    const { name, out, worker, shards, errors } = await site.open(t, { window: SECONDS }, { onStep, checkpoint: '1h' });
+    for (let key = 0; key < 20; key++) out.push(key, 1, START);
+    out.advance(START + 1000);
+    await out.flush();
+    await shards.now;
+    await worker.close();
+    assert.equal(errors.length, 1);
+    assert.match(errors[0].message, /onStep has not ended/);
+    const heard = [];
+    await (await serve(site.nats, { name, onStep: ({ key }) => heard.push(key) })).close();
+    assert.ok(heard.includes(0) && heard.length < 10, `only its shard is replayed: ${heard}`);
+  });
+
   test('a listener that fails is tried again, and no checkpoint passes it', async (t) => {
     const [attempts, heard] = [[], []];
     let isDown = true;

@@ -135,12 +135,20 @@ describe('storage', { concurrency: true }, () => {
 
   test('a stream at its maxBytes refuses events until a worker has trimmed it, and none is lost', async () => {
     const name = site.newName();
-    const out = await publisher(site.nats, { ...ORDERS, name, maxBytes: 2 ** 21, timeout: '1s' });
+    const out = await publisher(site.nats, { ...ORDERS, name, maxBytes: 2 ** 21, timeout: '5s' });
     for (let i = 0; i < 150_000; i++) out.push('tea', 1, START);
     await assert.rejects(out.flush(), { code: 'WINDROW_CONNECTION', message: /maximum bytes exceeded/ });
     const worker = await serve(site.nats, { name, checkpoint: '200ms' });
     await until(() => worker.counts.events === 150_000).finally(() => worker.close());
     await out.close();
+  });
+
+  test('a publisher names a stream that has been deleted', async () => {
+    const name = site.newName();
+    const out = await publisher(site.nats, { ...ORDERS, name, timeout: '5s' });
+    await site.streams.delete(`windrow-${name}-0`);
+    out.push('tea', 1, START);
+    await assert.rejects(out.close(), { code: 'WINDROW_CONNECTION', message: /stream windrow-\S+-0 has been deleted/ });
   });
 
   test('maxBytes satisfies an account that requires a limit on each stream', async (t) => {

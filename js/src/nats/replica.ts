@@ -54,8 +54,8 @@ export class Replica {
   private checkpointed = { sequence: 0, events: 0 };
   private readonly unreadable = new Set<string>();
   private readonly holds = new Map<string, ReturnType<typeof setTimeout>>();
-  /** Each is tried after every change, and says whether it is done. */
-  private readonly waiters = new Set<() => boolean>();
+  /** Each is tried after every change. */
+  private readonly waiters = new Set<() => void>();
 
   constructor(
     private readonly around: Surroundings,
@@ -213,11 +213,12 @@ export class Replica {
     }
   }
 
-  /** Resolves once it has every message that was stored before this call. */
-  async catchUp(patience?: number): Promise<void> {
+  /** Gives true once it has every message that was stored before this call, or false after `patience`. */
+  async catchUp(patience?: number): Promise<boolean> {
     const { log, sequence } = await this.log.end(patience);
-    await this.until(() => this.hasRead && this.current?.log === log && this.current.sequence >= sequence);
-    if (!this.isStopped) return;
+    const isCaughtUp = (): boolean => this.hasRead && this.current?.log === log && this.current.sequence >= sequence;
+    await this.until(isCaughtUp, patience);
+    if (!this.isStopped) return isCaughtUp();
     await this.ended;
     throw failure('WINDROW_DISPOSED', 'The worker has been closed.');
   }
@@ -252,15 +253,18 @@ export class Replica {
     this.current?.dispose();
   }
 
-  /** Or until it is stopped. */
-  private until(isSo: () => boolean): Promise<void> {
+  /** Or until it is stopped, or `patience` has run out, so that a shard that is paused collects no questions. */
+  private until(isSo: () => boolean, patience?: number): Promise<void> {
     return new Promise((resolve) => {
-      const waiter = (): boolean => (this.isStopped || isSo()) && (resolve(), true);
-      if (!waiter()) this.waiters.add(waiter);
+      if (this.isStopped || isSo()) return resolve();
+      const end = (): void => (clearTimeout(timer), this.waiters.delete(waiter), resolve());
+      const waiter = (): void => void ((this.isStopped || isSo()) && end());
+      const timer = patience === undefined ? undefined : setTimeout(end, patience);
+      this.waiters.add(waiter);
     });
   }
 
   private wake(): void {
-    for (const waiter of this.waiters) if (waiter()) this.waiters.delete(waiter);
+    for (const waiter of this.waiters) waiter();
   }
 }

@@ -82,11 +82,7 @@ export class Responder {
     try {
       if (request.step === 'key' || request.step === 'catchUp') {
         // The caller gives up first, and then says which shard it waited for.
-        const isCaughtUp = await replica.catchUp(request.timeout).then(
-          () => true,
-          () => false,
-        );
-        if (!isCaughtUp) return stale();
+        if (!(await replica.catchUp(request.timeout).catch(() => false))) return stale();
       }
       return replica.isStopped ? stale() : this.answer(request);
     } catch (error) {

@@ -1,4 +1,4 @@
-import { failure, messageOf, pause, RETRY_PAUSE } from './failures.js';
+import { failure, isNamed, messageOf, pause, RETRY_PAUSE } from './failures.js';
 import { NO_TIMEOUT } from './link.js';
 import type { Site } from './site.js';
 
@@ -72,7 +72,10 @@ export class Sender {
           if (!this.isStopped) await js.publish(subject, bytes, { msgID: id, timeout: NO_TIMEOUT });
         });
       } catch (error) {
-        queue.fault = error;
+        // The client's own words are that JetStream is not enabled.
+        queue.fault = isNamed(error, 'JetStreamNotEnabled')
+          ? new Error(`the stream ${this.site.streamOf(shard)} has been deleted, or has no leader`, { cause: error })
+          : error;
         await pause(Math.min(RETRY_PAUSE * ++failures, LONGEST_PAUSE));
         continue;
       }
