@@ -143,6 +143,20 @@ describe('storage', { concurrency: true }, () => {
     await out.close();
   });
 
+  test('a worker that is closed while its server is down tries one checkpoint, not one for each shard', async (t) => {
+    const [{ server, nats }, errors] = [await ownServer(t), []];
+    const out = await publisher(nats, { ...ORDERS, shards: 4 });
+    for (let key = 0; key < 40; key++) out.push(key, 1, START);
+    await out.close();
+    const worker = await serve(nats, { name: ORDERS.name, checkpoint: '1h', onError: (error) => errors.push(error) });
+    await server.kill();
+    await worker.close();
+    assert.deepEqual(
+      errors.map(({ code, shards }) => [code, shards]),
+      [['WINDROW_CONNECTION', [0]]],
+    );
+  });
+
   test('a publisher names a stream that has been deleted', async () => {
     const name = site.newName();
     const out = await publisher(site.nats, { ...ORDERS, name, timeout: '5s' });

@@ -88,7 +88,7 @@ export class Caller {
     const which = `${shards.length > 1 ? 'shards' : 'shard'} ${shards.join(', ')} of ${show(this.site.name)}`;
     const message = areAbsent
       ? `No worker serves ${which}. Start one with serve.`
-      : `No worker answered for ${which} within ${this.timeout} ms. It may be gone, behind, or cut off from its stream.`;
+      : `No worker answered for ${which} within ${this.timeout} ms. It may be gone, behind, or cut off from its stream, or NATS may be out of reach.`;
     return failure('WINDROW_SHARD_MISSING', message, { shards });
   }
 

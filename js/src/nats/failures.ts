@@ -65,6 +65,7 @@ export async function persist<T>(
   purpose: string,
   attempt: () => Promise<T>,
   patience = PATIENCE,
+  signal?: AbortSignal,
 ): Promise<T> {
   const deadline = performance.now() + patience;
   for (;;) {
@@ -72,7 +73,7 @@ export async function persist<T>(
       return await attempt();
     } catch (cause) {
       if (isWindrowError(cause)) throw cause;
-      if (!mayPass(nats, cause) || performance.now() > deadline) {
+      if (!mayPass(nats, cause) || performance.now() > deadline || signal?.aborted) {
         throw failure('WINDROW_CONNECTION', `Could not ${purpose}. NATS's client says: ${messageOf(cause)}.`, {
           cause,
         });

@@ -26,6 +26,8 @@ export class Log {
   constructor(
     private readonly site: Site,
     private readonly shard: number,
+    /** From then on, nothing is read or tried again. */
+    private readonly signal: AbortSignal,
   ) {
     this.stream = site.streamOf(shard);
   }
@@ -40,7 +42,7 @@ export class Log {
         throw isStreamMissing(error) ? this.gap('has been deleted') : error;
       }
     };
-    return persist(this.site.nats, `reach the stream ${this.stream}`, attempt, patience);
+    return persist(this.site.nats, `reach the stream ${this.stream}`, attempt, patience, this.signal);
   }
 
   /** Where it ends, from its leader. */
@@ -106,7 +108,8 @@ export class Log {
    * The messages after the position, with none left out. When there are no more it gives a time, by `performance.now`,
    * at which that was so. It ends at a gap, on `signal`, and if the consumer's server has fallen behind the leader.
    */
-  async *read({ log, sequence }: Position, signal: AbortSignal): AsyncGenerator<Message | number> {
+  async *read({ log, sequence }: Position): AsyncGenerator<Message | number> {
+    const { signal } = this;
     const consumer = await Consumer.open(this.site, this.stream, sequence + 1);
     const stop = (): void => consumer.stop();
     signal.addEventListener('abort', stop);

@@ -61,7 +61,7 @@ export class Replica {
     private readonly around: Surroundings,
     readonly shard: number,
   ) {
-    this.log = new Log(around.site, shard);
+    this.log = new Log(around.site, shard, this.stopping.signal);
     this.deliveries = new Deliveries(
       around.listeners,
       (error) => this.report(error),
@@ -149,7 +149,7 @@ export class Replica {
   private async takeMessages(): Promise<void> {
     const { state, holds, deliveries } = this;
     const isFree = (): boolean => holds.size === 0 && !deliveries.isFull;
-    for await (const news of this.log.read(state, this.stopping.signal)) {
+    for await (const news of this.log.read(state)) {
       [this.hasRead, this.trouble] = [true, undefined];
       while (!isFree() && !this.isStopped) await this.until(isFree);
       if (this.isStopped) return;
@@ -183,8 +183,8 @@ export class Replica {
     }
   }
 
-  /** Does nothing if there is little new since the last, or while a listener keeps failing. */
-  async checkpoint(): Promise<void> {
+  /** Does nothing if there is little new since the last, or while a listener keeps failing. Gives what it reports. */
+  async checkpoint(): Promise<ShardError | void> {
     const { checkpoints, definition } = this.around;
     const { shard, log, deliveries, unreadable } = this;
     let consequence = 'A checkpoint was not stored, so a restart will replay more';
@@ -209,7 +209,9 @@ export class Replica {
       if (older && definition.trims) await log.trim(older.sequence, { log: current.log, sequence, fingerprint });
     } catch (cause) {
       const code = isWindrowError(cause) ? cause.code : 'WINDROW_CONNECTION';
-      this.report(failure(code, `${consequence}: ${messageOf(cause)}`, { cause }));
+      const error = failure(code, `${consequence}: ${messageOf(cause)}`, { cause });
+      this.report(error);
+      return error;
     }
   }
 

@@ -8,7 +8,7 @@ import { Checkpoints } from './checkpoints.js';
 import { core } from './core.js';
 import { readDefinition } from './definition.js';
 import type { Listeners } from './deliveries.js';
-import { failure, messageOf, persist, type ShardError } from './failures.js';
+import { failure, hasCode, messageOf, persist, type ShardError } from './failures.js';
 import { Replica, type Surroundings } from './replica.js';
 import { Responder } from './responder.js';
 import { parseDelay, Site, SITE_OPTIONS } from './site.js';
@@ -110,7 +110,12 @@ class RunningWorker implements ShardWorker {
 
   /** One at a time, so that there is one snapshot in memory. */
   async #save(): Promise<void> {
-    for (const replica of this.#replicas) if (!this.#around.site.nats.isClosed()) await replica.checkpoint();
+    for (const replica of this.#replicas) {
+      if (this.#around.site.nats.isClosed()) return;
+      const error = await replica.checkpoint();
+      // A worker that is closing does not wait for a dead server once for each shard.
+      if (this.#closing && hasCode(error, 'WINDROW_CONNECTION')) return;
+    }
   }
 
   /** It is for the whole name, so it is left to the workers of one shard. */
