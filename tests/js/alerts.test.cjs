@@ -410,3 +410,20 @@ test('alerts change none of the steps', () => {
   };
   expect(stepsWith({ any: { when: 'used > 0' } })).toEqual(stepsWith(undefined));
 });
+
+test("a span of events is exactly as long as it says, so a steady stream sits on an alert's threshold", () => {
+  const rows = [];
+  const cube = new Cube({
+    time: 'at',
+    duration: '1m',
+    measures: { rate: 'rate()', joules: 'integral(watts)', used: 'sum(rise(meter))' },
+    alerts: {
+      slow: { when: 'rate < 1', every: '1s' },
+      short: { when: 'rate != 1 || joules > 50 || used > 45', last: '10s', every: '1s' },
+      full: { when: 'used >= 45', last: '10s', every: '1s' },
+    },
+    onAlert: ({ alert, row }) => rows.push([alert, row]),
+  });
+  cube.pushMany(each(0, 200, (i) => ({ at: T + i * SECOND, watts: 5, meter: 5 * i })));
+  expect(rows).toEqual([['full', { rate: 1, joules: 50, used: 45 }]]);
+});

@@ -11,9 +11,12 @@
 
 namespace windrow::engine {
 
-/// The events that a query covers: those in (span.from, span.to].
+/// The events that a query covers: those in (start, span.to].
 struct EventWindow::View {
+  /// What rates, rises and held values are over.
   Span span;
+  /// `span.from`, or just before it if an event there counts.
+  double start;
   bool isWhole;
   Position head;
   /// Null if the flat aggregates must be made from the events.
@@ -52,10 +55,10 @@ EventWindow::View EventWindow::viewFor(const WindowQuery& query) {
   expire();
   const double end = nowOf(query);
   const double length = query.last > 0 ? query.last : settings().duration;
-  double start = length > 0 ? settings().shifted(end, -length) : -kInfinity;
-  if (query.endsBeforeNow) start = justBefore(start);
+  const double from = length > 0 ? settings().shifted(end, -length) : -kInfinity;
+  const double start = query.endsBeforeNow ? justBefore(from) : from;
   const bool isWhole = length == 0 || (length == settings().duration && end == now());
-  View view{{start, end}, isWhole, log_.head(), nullptr, nullptr, {}, 0};
+  View view{{from, end}, start, isWhole, log_.head(), nullptr, nullptr, {}, 0};
   if (isWhole) {
     try {
       if (!followers_ && !plan().hasEagerFollowers && needsFollowersFor(this->length())) makeFollowers();
@@ -137,7 +140,7 @@ void EventWindow::collectEvents(const View& view, const Field& field, void* into
   if (view.lateRow() == nullptr) return;
   if (isFlat) return part.absorb(into, view.lateRow()->at(field));
   late_->forEach([&](const LateEvents::Entry& entry) {
-    if (entry.time > view.span.from) part.append(into, entry.value.view().samples(field.inputs));
+    if (entry.time > view.start) part.append(into, entry.value.view().samples(field.inputs));
   });
 }
 
@@ -145,7 +148,7 @@ void EventWindow::collectHolds(const View& view, const Field& field, Holds::Aggr
   const Holds holds(settings());
   Timed before = state_->before(plan(), field);
   if (followers_) {
-    into = static_cast<HoldsFollower*>(followers_[field.index])->laterThan(view.span.from, before);
+    into = static_cast<HoldsFollower*>(followers_[field.index])->laterThan(view.start, before);
   } else {
     // Without followers there are few events, and no late ones.
     Holds::Aggregate earlier;
