@@ -212,3 +212,16 @@ test('cubes merge whatever the order and the spacing of their formulas, and not 
     expect(() => ours.merge(other)).toBeRefused('OPTIONS_DIFFER');
   }
 });
+
+test.each([
+  ['sum(x !== undefined)', 1],
+  ['sum(x == undefined)', 2],
+  ['sum(x != NaN)', 1],
+  ['sum(x < Infinity)', 1],
+  ['sum(greatest(x, -Infinity))', 180],
+  ['sum(cos(x * Math.PI / 180))', -1],
+  ["sum(field('Infinity') + field('Math.PI') + a.undefined + a.NaN + a.null)", 31],
+])("JavaScript's constants are no fields: %s", (formula, expected) => {
+  const rows = [{ x: 180 }, {}, { Infinity: 1, 'Math.PI': 2, a: { undefined: 4, NaN: 8, null: 16 } }];
+  expect(totalOf(formula, rows)).toBe(expected);
+});

@@ -179,3 +179,29 @@ test('a row of numbers and a row that needs converting may follow one another in
   expect([single.rows(), single.absent]).toEqual([batched.rows(), batched.absent]);
   expect(single.total().sum).toBe(rows.reduce((sum, { price }) => sum + (Number(price) || 0), 0));
 });
+
+test('an object that JSON writes as text is that text, and an invalid date is missing', () => {
+  const cube = cubeOf({ n: 'count(id)', ids: 'distinct(id)', named: "sum(id == 'a\"b')" }, { dimensions: ['id'] });
+  const ids = [{ toJSON: () => 'a"b' }, 'a"b', new URL('https://shop.example/'), new Date(NaN), { toJSON() {} }];
+  cube.pushMany(ids.map((id) => ({ id })));
+  expect(cube.rows()).toEqual([
+    { id: '[object Object]', n: 1, ids: 1, named: 0 },
+    { id: 'a"b', n: 2, ids: 1, named: 2 },
+    { id: 'https://shop.example/', n: 1, ids: 1, named: 0 },
+    { id: null, n: 0, ids: 0, named: 0 },
+  ]);
+  expect(cube.absent).toEqual({ id: 1 });
+});
+
+test('a step has null, and not 0, for a measure of a misspelt field, until a row has that field', () => {
+  const steps = [];
+  const measures = { sent: 'sum(byts)', each: 'sent / n', n: 'count()', rare: 'sum(retries)' };
+  const cube = cubeOf(measures, { time: 'at', duration: '1s', step: '1s', onStep: (step) => steps.push(step) });
+  cube.pushMany([0, 1000].map((ms) => ({ at: T + ms, bytes: 5 })));
+  cube.pushMany([1500, 2000, 3000].map((ms) => ({ at: T + ms, byts: ms === 1500 ? 6 : undefined })));
+  expect(steps).toMatchObject([
+    { sent: null, each: null, n: 1, rare: 0 },
+    { sent: 6, each: 3, n: 2, rare: 0 },
+    { sent: 0, each: 0, n: 1, rare: 0 },
+  ]);
+});

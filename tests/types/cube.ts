@@ -58,3 +58,11 @@ declare const loaded: CubeOptions;
 new Cube(loaded).rows({ by: ['any'], where: { any: 1 }, every: '1d', orderBy: '-other' })[0].other?.toString();
 const restored = restore(api.snapshot());
 if (restored instanceof Cube) restored.rows({ by: ['route'] });
+
+new Cube({
+  dimensions: ['day'],
+  tiers: { '1h': '2d' },
+  measures: { n: 'count()' },
+  alerts: { busy: { when: 'n > 9', last: '1h', where: { day: new Date(0) } } },
+  onAlert: ({ row }): number | undefined => row?.from,
+});

@@ -74,16 +74,23 @@ export class Absence {
     if (!this.isSampling) this.tried.clear();
   }
 
+  /** The name that rows have, if the field seems to be misspelt. */
+  meantBy(path: Path): string | null {
+    if (this.unseen === 0) return null;
+    const i = this.paths.indexOf(path);
+    return this.wasSeen[i] || this.lacked[i] === 0 ? null : this.near[i];
+  }
+
   /** Throws if one of these fields, of these dimensions' or of the filter's seems to be misspelt. */
   checkSpelling(paths: readonly Path[], dimensions: Iterable<number> = []): void {
     if (this.unseen === 0) return;
     const ofKeys = [...dimensions].flatMap((i) => this.definition.dimensions[i].paths);
     for (const path of [...this.paths.slice(0, this.filtered), ...ofKeys, ...paths]) {
-      const i = this.paths.indexOf(path);
-      if (this.wasSeen[i] || !this.near[i] || this.lacked[i] === 0) continue;
+      const near = this.meantBy(path);
+      if (!near) continue;
       throw rangeError(
         'WINDROW_INVALID_OPTION',
-        `No row has had the field ${show(path.text)}, but rows have ${visible(show(this.near[i]))}. ` +
+        `No row has had the field ${show(path.text)}, but rows have ${visible(show(near))}. ` +
           `If the name is right, write it as field('${path.steps[0]}')${path.text.slice(path.steps[0].length)}.`,
       );
     }

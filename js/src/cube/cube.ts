@@ -8,10 +8,13 @@ import { run } from '../query/query.js';
 import { Aggregator, streamToMerge } from '../stream/aggregator.js';
 import { deleteKey } from '../stream/key-changes.js';
 import { mergeWindows } from '../window/changes.js';
+import type { Absence } from './absence.js';
 import { Alerts } from './alerts/alerts.js';
 import { saveAlerts } from './alerts/stored.js';
 import { CubeInput } from './input.js';
 import { compileFilter, intakeOf } from './intake.js';
+import type { Plan } from './question.js';
+import type { Row } from './row-shape.js';
 import { rowsQuery } from './rows-query.js';
 import { type CubeStream, cubeStream } from './schema.js';
 import type {
@@ -25,6 +28,24 @@ import type {
   TotalQuestion,
 } from './types.js';
 
+/** A misspelt field must not read as 0, and to throw as a question does would lose the step. */
+function blankMisspeltInSteps(stream: CubeStream, absence: Absence): void {
+  const { config, schema } = stream;
+  const { plan } = schema.stepFormat;
+  const onStep = config.onStep as ((row: Row) => void) | undefined;
+  const isDoubted = ({ paths }: Plan): boolean => paths.some((path) => absence.meantBy(path));
+  if (!onStep) return;
+  config.onStep = (row: unknown) => {
+    // In the middle of a batch, its fields have not been counted yet.
+    if (!stream.isPaused && isDoubted(plan)) {
+      for (const { name, list } of plan.measures) {
+        if (list < 0 && isDoubted(schema.questions.plan({ measures: [name] }))) (row as Row)[name] = null;
+      }
+    }
+    onStep(row as Row);
+  };
+}
+
 /** Takes records whole, and gives a row of measures for each group of them: over a window, or any stretch of the past. */
 export class Cube<const M extends Measures = Measures, const D extends string = never, H = never> extends Aggregator {
   /** @internal */
@@ -36,6 +57,7 @@ export class Cube<const M extends Measures = Measures, const D extends string = 
     refuseExtra(extra, 'new Cube(options)', 'Give all options in one object.');
     super(cubeStream(options, ['alerts', 'onAlert']));
     Object.defineProperty(this, 'input', { value: new CubeInput(this.stream) });
+    blankMisspeltInSteps(this.stream, this.input.reader.absence);
     try {
       Alerts.watch(this.stream, options.alerts, options.onAlert);
     } catch (error) {

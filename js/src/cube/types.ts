@@ -50,7 +50,7 @@ export type CubeRow<M extends Measures = Measures, By extends string = never, H 
 > &
   InHistory<H, CubeSpan>;
 
-export type DimensionValue = string | number | bigint | boolean | null;
+export type DimensionValue = string | number | bigint | boolean | Date | null;
 
 /** A value or a list of them for some of the dimensions, or a formula of dimensions. */
 export type CubeWhere<D extends string> =
@@ -141,8 +141,8 @@ export interface AlertChange<M extends Measures = Measures, D extends string = s
   key: Partial<CubeKey<D>>;
   /** In milliseconds. */
   time: number;
-  /** The group's, over the first span. */
-  row: (CubeRow<M> & Partial<CubeKey<D>>) | null;
+  /** The group's, over the first span. Only a history's has `from`, `to` and `exact`. */
+  row: (CubeRow<M> & Partial<CubeKey<D> & CubeSpan>) | null;
 }
 
 export interface AlertStatus<D extends string = string> {

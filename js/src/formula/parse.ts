@@ -77,6 +77,8 @@ const ADVICE: readonly (readonly [RegExp, string])[] = [
 ];
 
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
+/** Read as fields, these would be missing in every row. */
+const CONSTANTS = new Map(Object.entries({ undefined: null, NaN: null, Infinity, 'Math.PI': Math.PI }));
 const ORDERINGS = ['<', '<=', '>', '>='];
 
 /** A parsed formula, which makes the errors that point into it. */
@@ -137,8 +139,11 @@ export class Formula {
         if (/(?<!\\)(\\\\)*\\[ux]/.test(tree.raw)) throw this.fault(at, 'Write the character itself, not its number.');
         return { kind: 'literal', at, value: tree.value as Literal['value'], raw: tree.raw };
       case 'Identifier':
-      case 'MemberExpression':
-        return { kind: 'name', at, path: this.pathOf(tree, at) };
+      case 'MemberExpression': {
+        const path = this.pathOf(tree, at);
+        const value = path.isQuoted ? undefined : CONSTANTS.get(path.text);
+        return value === undefined ? { kind: 'name', at, path } : { kind: 'literal', at, value, raw: path.text };
+      }
       case 'ArrayExpression':
         return { kind: 'list', at, args: all(tree.elements) };
       case 'UnaryExpression':
@@ -208,7 +213,7 @@ export class Formula {
     const part = this.convert(tree.property, at, 0);
     let step: string;
     if (!tree.computed && part.kind === 'name') step = part.path.text;
-    else if (part.kind === 'literal') step = String(part.value);
+    else if (part.kind === 'literal') step = tree.computed ? String(part.value) : part.raw;
     else throw this.fault(part.at, "Brackets take a number or quoted text, as in a[0] or a['b.c'].");
     const spelling = IDENTIFIER.test(step) ? `.${step}` : /^\d+$/.test(step) ? `[${step}]` : `['${step}']`;
     return { ...outer, text: outer.text + spelling, steps: [...outer.steps, step] };

@@ -63,14 +63,14 @@ export function numberOf(value: unknown): number | undefined {
   return typeof value !== 'object' || isDate(value) ? Number(value) : undefined;
 }
 
+/** An object that JSON writes as text, such as a date, a URL or a database's id, is that text. */
 export function textOf(value: unknown): string {
   if (typeof value !== 'object') return String(value);
   try {
-    return isDate(value)
-      ? value.toISOString()
-      : JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+    const json = JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+    return json[0] === '"' ? (JSON.parse(json) as string) : json;
   } catch {
-    // It has a cycle, or is an invalid date.
+    // It has a cycle, or JSON leaves it out.
     return Object.prototype.toString.call(value);
   }
 }
@@ -114,7 +114,8 @@ export class Missing {
     }
     if (typeof value === 'number') return value !== value || (this.hasNumbers && values.has(value));
     if (typeof value === 'bigint') return this.hasNumbers && values.has(Number(value));
+    if (typeof value === 'object') return value === null || (isDate(value) && Number.isNaN(+value));
     // A function is what `constructor` finds in a record that lacks it.
-    return value === undefined || value === null || typeof value === 'function' || typeof value === 'symbol';
+    return value === undefined || typeof value === 'function' || typeof value === 'symbol';
   }
 }

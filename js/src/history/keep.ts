@@ -1,6 +1,6 @@
 import type { Config } from '../options/config.js';
 import { parseTiers, showTiers } from '../options/tiers.js';
-import { rangeError } from '../errors.js';
+import { invalidOption } from '../options/parsers.js';
 import { showLength } from '../input/calendar-unit.js';
 import { fromStored } from '../options/stored.js';
 import type { Options } from '../input/options.js';
@@ -9,19 +9,17 @@ import type { Aggregator } from '../stream/aggregator.js';
 import { absorb } from '../stream/merge.js';
 import { loadClock, storedClock } from '../stream/stored.js';
 
-function refusal(message: string): Error {
-  return rangeError('WINDROW_INVALID_OPTION', message);
-}
-
 function checkKeep({ tiers: ours, className, isHistory }: Config, { retain, tiers }: Options): void {
-  if (!isHistory) throw refusal(`retain and tiers are for a history, and this is a ${className}.`);
+  if (!isHistory) throw invalidOption(`retain and tiers are for a history, and this is a ${className}.`);
   if (ours.length === 0) {
-    if (tiers !== undefined) throw refusal('This history is by partition, and cannot take tiers. Give retain.');
+    if (tiers !== undefined) throw invalidOption('This history is by partition, and cannot take tiers. Give retain.');
     return;
   }
   const units = tiers === undefined ? [] : parseTiers(tiers).map(({ unit }) => showLength(unit));
   if (retain !== undefined || units.join() !== ours.map(({ unit }) => showLength(unit)).join()) {
-    throw refusal(`This history has the tiers ${showTiers(ours)}. Give tiers with the same units, and other keeps.`);
+    throw invalidOption(
+      `This history has the tiers ${showTiers(ours)}. Give tiers with the same units, and other keeps.`,
+    );
   }
 }
 
