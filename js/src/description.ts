@@ -21,8 +21,6 @@ export interface Description {
    * to note only the first after each call of this.
    */
   lastHeard(): number;
-  /** How many records of a cube were too late for `rise` or a value that holds, and counted for its other measures. */
-  lateReadings(): number;
 }
 
 export function describe(object: unknown): Description | undefined {

@@ -205,3 +205,10 @@ test('a step has null, and not 0, for a measure of a misspelt field, until a row
     { sent: 0, each: 0, n: 1, rare: 0 },
   ]);
 });
+
+test('readings that are too late for a rise are counted, and their rows are kept', () => {
+  const cube = cubeOf({ n: 'count()', used: 'sum(rise(meter))' }, { time: 'at' });
+  for (const second of [1, 4, 3, 2]) cube.push({ at: T + 1000 * second, meter: 10 * second });
+  expect([cube.total(), cube.lateReadings, cube.dropped.late]).toEqual([{ n: 4, used: 30 }, 2, 0]);
+  expect(restore(cube.snapshot()).lateReadings).toBe(2);
+});

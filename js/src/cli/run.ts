@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { type Description, describe } from '../description.js';
 import { Cube } from '../index.js';
 import { INTAKE } from '../intake.js';
 import { answerOf, checkNothingLost, disorderOf } from './answer.js';
@@ -41,9 +40,8 @@ export async function run(args: Arguments, sources: readonly string[], stop: Abo
   const fresh: Cube = new Cube(plan.options as never);
   const saved = args.save === undefined ? undefined : new SavedCube(args.save);
   const cube = saved?.open(fresh) ?? fresh;
-  const { lateReadings } = describe(cube) as Description;
-  const lateBefore = lateReadings();
-  const disorder = (): string | undefined => disorderOf(lateReadings() - lateBefore);
+  const lateBefore = cube.lateReadings;
+  const disorder = (): string | undefined => disorderOf(cube.lateReadings - lateBefore);
   // A question that cannot work should not wait for the end of a long file.
   answerOf(cube, { ...plan, question: { ...plan.question, limit: 1 } });
   const format = args.format ?? (process.stdout.isTTY ? 'table' : 'csv');

@@ -109,6 +109,11 @@ export class Cube<const M extends Measures = Measures, const D extends string = 
     return this.input.reader.absence.counts();
   }
 
+  /** How many readings were too late for `rise` or a value that holds. Their rows count for the other measures. */
+  get lateReadings(): number {
+    return this.stream.sync().handle.lateReadings();
+  }
+
   /** Forgets a key, and says whether it was there. */
   delete(key: { readonly [Name in D]: DimensionValue }, ...extra: []): boolean {
     refuseExtra(extra, 'delete(key)', 'Call it once for each key.');

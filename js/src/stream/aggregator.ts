@@ -107,7 +107,6 @@ export abstract class Aggregator {
         span,
       },
       lastHeard: () => stream.lastHeard(),
-      lateReadings: () => stream.sync().handle.lateReadings(),
     };
   }
 
