@@ -116,3 +116,16 @@ test('where takes true and false for a dimension that is a condition', () => {
   const counts = [{ big: true }, { big: false }, { big: 1, paid: true }].map((where) => cube.total({ where }).n);
   expect(counts).toEqual([2, 1, 1]);
 });
+
+test.each([[{ duration: '2m' }], [{ duration: '2m', step: '1m' }], [{ tiers: { '1m': '1h' } }]])(
+  'under %j, a group with only a held value has a row if that is asked for, however many keys it has',
+  (kept) => {
+    const measures = { n: 'count()', held: 'integral(x)' };
+    const cube = new Cube({ ...kept, time: 't', dimensions: ['a', 'b'], staleAfter: '1h', measures });
+    const t = Date.UTC(2025, 2, 3);
+    cube.pushMany(['one 1', 'two 1', 'two 2'].map((key) => ({ t, a: key.slice(0, 3), b: key[4], x: 7 })));
+    cube.advance(t + 600_000);
+    const rowsOf = (names) => cube.rows({ by: ['a'], last: '2m', measures: names }).map(({ a }) => a);
+    expect([rowsOf(['n']), rowsOf(['n', 'held'])]).toEqual([[], ['one', 'two']]);
+  },
+);

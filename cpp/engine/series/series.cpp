@@ -68,6 +68,15 @@ Contents Contents::of(const Row& row) {
   return {row.events(), row.layout().hasStretches && std::ranges::any_of(row.layout().fields, isShared)};
 }
 
+Contents readRow(const Row& row, std::span<const Request> requests, double seconds, double* out) {
+  Contents contents{row.events()};
+  for (const Request& request : requests) {
+    *out++ = row.read(request, seconds);
+    contents.hasShare |= request.stretches() && hasShare(*request.field, row.at(*request.field));
+  }
+  return contents;
+}
+
 Contents Window::read(const WindowQuery& query, double* out) {
   Row& row = shared_.spareRow ? *shared_.spareRow : shared_.spareRow.emplace(plan().rows);
   row.reset();

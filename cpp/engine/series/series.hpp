@@ -165,9 +165,7 @@ class Window : public Series, public WindowSource {
   }
 };
 
-inline Contents readRow(const Row& row, std::span<const Request> requests, double seconds, double* out) {
-  for (const Request& request : requests) *out++ = row.read(request, seconds);
-  return Contents::of(row);
-}
+/// Only the stretches that are asked for count as shares, whatever else the row has.
+Contents readRow(const Row& row, std::span<const Request> requests, double seconds, double* out);
 
 }  // namespace windrow::engine
