@@ -68,6 +68,7 @@ export interface IntakeField {
   use: 'number' | 'time' | 'key';
   isInArithmetic: boolean;
   isInDimension: boolean;
+  isItem: boolean;
 }
 
 /** Makes the error for a bad record. A feed seldom needs it, and a throw costs as much as several good records. */

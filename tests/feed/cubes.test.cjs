@@ -182,3 +182,11 @@ test('a dimension that has been rounded is refused, not taken for its neighbour'
   expect(cube.rows()).toMatchObject([{ k: '9007199254740993', n: 1, sum: 1e20 }]);
   expect(errors.map(({ code }) => code)).toEqual(['WINDROW_INVALID_KEY', 'WINDROW_INVALID_KEY']);
 });
+
+test('an item that has been rounded is refused too', () => {
+  const cube = cubeOf({ measures: { users: 'distinct(user)' } });
+  const { ingest, errors } = feed(cube);
+  ingest('[{"user":1152921504606846976},{"user":1152921504606846977}]');
+  ingest({ user: 2 ** 60 });
+  expect([cube.total().users, errors.map(({ code }) => code)]).toEqual([2, ['WINDROW_INVALID_KEY']]);
+});

@@ -15,7 +15,7 @@ import type { CubeStream } from './schema.js';
 function intakeField(path: Path, uses: readonly Field[]): IntakeField {
   const modes = uses.filter((field) => field.path === path).map(({ mode }) => mode);
   const use = modes.every((mode) => mode === 'number') ? 'number' : 'key';
-  return { path, use, isInArithmetic: modes.includes('number'), isInDimension: false };
+  return { path, use, isInArithmetic: modes.includes('number'), isInDimension: false, isItem: modes.includes('item') };
 }
 
 function fieldsOf({ paths, fields, filter, computed, dimensions, time, missing }: Definition): IntakeField[] {

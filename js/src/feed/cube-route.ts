@@ -24,7 +24,7 @@ export class CubeRoute extends Tally {
   private readonly reporter: Reporter;
   private readonly fields: Field[];
   private readonly inArithmetic: Field[];
-  private readonly onlyInKeys: Field[];
+  private readonly identifiers: Field[];
   private readonly list: FieldList;
   private readonly watch: Watch;
   private readonly watchDrop: RecordWatcher;
@@ -42,7 +42,9 @@ export class CubeRoute extends Tally {
     this.fields = fields.map(({ path, use }) => row.field(path, use));
     this.keyFields = this.fields.filter((_, i) => fields[i].isInDimension);
     this.inArithmetic = this.fields.filter((_, i) => fields[i].isInArithmetic);
-    this.onlyInKeys = this.keyFields.filter((field) => !this.inArithmetic.includes(field));
+    this.identifiers = this.fields.filter(
+      (_, i) => (fields[i].isInDimension || fields[i].isItem) && !fields[i].isInArithmetic,
+    );
     this.time = timeField < 0 ? undefined : this.fields[timeField];
     this.list = row.listOf(this.fields);
     this.watch = unmatched.watchFormula(row, fields, this.fields, 'a field of the cube');
@@ -88,7 +90,7 @@ export class CubeRoute extends Tally {
     const { numbers } = this.row;
     const infinite = firstPast(Number.MAX_VALUE, this.inArithmetic, numbers);
     if (infinite) return () => inField(notFinite(numbers[infinite.column]), `'${infinite.path}'`);
-    const rounded = firstPast(Number.MAX_SAFE_INTEGER, this.onlyInKeys, numbers);
+    const rounded = firstPast(Number.MAX_SAFE_INTEGER, this.identifiers, numbers);
     return rounded && (() => inField(notExact(numbers[rounded.column], 'key'), `'${rounded.path}'`));
   }
 
