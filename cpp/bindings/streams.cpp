@@ -101,7 +101,7 @@ void sendSlots(Stream& stream) {
 }
 
 void sendInherited(Stream& stream) {
-  sending([&](ByteWriter& out) { stream.shared().timeline.writeInherited(out); });
+  sending([&](ByteWriter& out) { stream.shared().timeline->writeInherited(out); });
 }
 
 void sendState(Stream& stream) {
@@ -162,7 +162,7 @@ EMSCRIPTEN_BINDINGS(streams) {
       .function("setPaused(isPaused)", +[](Stream& s, bool isSo) { s.isPaused = isSo; })
       .function("setTiesGoByArrival(isSo)", +[](Stream& s, bool isSo) { s.shared().tiesGoByArrival = isSo; })
       .function("setTransitions(pairs)", Guarded<setTransitions>::call)
-      .function("setInherited(index, time)", +[](Stream& s, int index, double time) { s.shared().timeline.setInherited(index, time); })
+      .function("setInherited(index, time)", +[](Stream& s, int index, double time) { s.shared().timeline->setInherited(index, time); })
       .function("leavesAt(time)", +[](Stream& s, double time) { return s.slots().any().leavesAt(time); })
       .function("ampleRoomFor(events, ordered)", Guarded<ampleRoomFor>::call)
       .function("prove(bytes, slots)", Guarded<prove>::call)

@@ -7,7 +7,7 @@
 namespace windrow::engine {
 
 HistoryView::HistoryView(const Shared& shared, double now)
-    : shared_(shared), timeline_(shared.timeline), now_(std::max(now, shared.now)) {
+    : shared_(shared), timeline_(*shared.timeline), now_(std::max(now, shared.now)) {
   timeline_.reach(now_ == -kInfinity && !timeline_.hasTiers() ? timeOf(0) : now_);
 }
 

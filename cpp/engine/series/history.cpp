@@ -6,7 +6,7 @@
 namespace windrow::engine {
 
 Span History::extentFrom(double time) const {
-  const Timeline& timeline = shared_.timeline;
+  const Timeline& timeline = *shared_.timeline;
   const Store::Piece* first = store_.firstFrom(timeline.partitionOf(time));
   return {first != nullptr ? timeline.timeOf(first->start) : kInfinity,
           timeline.timeOf(timeline.drawerOf(store_.newest()).to)};
@@ -14,13 +14,13 @@ Span History::extentFrom(double time) const {
 
 double History::roomFor(std::size_t events, bool /*ordered*/) const {
   const RowLayout& layout = plan().rows;
-  const auto drawers = static_cast<double>(shared_.timeline.capacity());
-  return store_.roomFor(shared_.timeline, events, layout.allocatedBytes()) + layout.sketchRoomFor(events, drawers);
+  const auto drawers = static_cast<double>(shared_.timeline->capacity());
+  return store_.roomFor(*shared_.timeline, events, layout.allocatedBytes()) + layout.sketchRoomFor(events, drawers);
 }
 
 History::Cell History::cellFor(double time) {
   expire();
-  const Timeline& timeline = shared_.timeline;
+  const Timeline& timeline = *shared_.timeline;
   const bool isOpen = time >= timeline.openSpan().from;
   const Span span = isOpen ? timeline.openSpan() : timeline.finestCellOf(time);
   const Partition partition = isOpen ? timeline.open().from : timeline.partitionOf(time);
@@ -31,10 +31,10 @@ History::Cell History::cellFor(double time) {
 
 /// Of the whole drawer, so that it does not matter whether its pieces have been merged yet.
 Span History::heldInCell(const Field& field, double time) const {
-  shared_.timeline.reach(shared_.now);
-  const Partition partition = shared_.timeline.partitionOf(time);
-  return partition < shared_.timeline.oldest() ? Span{kInfinity, -kInfinity}
-                                               : heldIn(field, shared_.timeline.drawerOf(partition));
+  shared_.timeline->reach(shared_.now);
+  const Partition partition = shared_.timeline->partitionOf(time);
+  return partition < shared_.timeline->oldest() ? Span{kInfinity, -kInfinity}
+                                                : heldIn(field, shared_.timeline->drawerOf(partition));
 }
 
 Span History::heldIn(const Field& field, const Timeline::Drawer& drawer) const {
@@ -65,16 +65,16 @@ const Row& History::rowOf(const Timeline::Drawer& drawer, std::optional<Row>& sp
 
 void History::noteDiscarded() {
   if (plan().held.empty()) return;
-  store_.forEachIn(INT64_MIN, shared_.timeline.oldest(),
+  store_.forEachIn(INT64_MIN, shared_.timeline->oldest(),
                    [&](const Store::Piece& piece) { rows().discard(piece.aggregate); });
 }
 
 double History::roomToAbsorb(const Series& other) const {
   const auto& theirs = static_cast<const History&>(other);
   if (!plan().held.empty()) {
-    Timeline merged = shared_.timeline;
+    Timeline merged = *shared_.timeline;
     merged.reach(std::max(shared_.now, theirs.shared_.now));
-    merged.inherit(theirs.shared_.timeline, theirs.shared_.earliest);
+    merged.inherit(*theirs.shared_.timeline, theirs.shared_.earliest);
     theirs.forEachDrawer(merged, [&](const Timeline::Drawer& drawer) {
       for (const Field& field : plan().held) {
         if (interleave(heldIn(field, drawer), theirs.heldIn(field, drawer))) throw InterleavedHolds{};
@@ -86,7 +86,7 @@ double History::roomToAbsorb(const Series& other) const {
 
 void History::absorb(const Series& other, const Import& import) {
   expire();
-  const Timeline& timeline = shared_.timeline;
+  const Timeline& timeline = *shared_.timeline;
   const auto& theirs = static_cast<const History&>(other);
   if (&theirs == this) return store_.absorb(timeline, rows(), store_);
   // Values that hold must come before or after all of a drawer's.
@@ -103,10 +103,10 @@ void History::absorb(const Series& other, const Import& import) {
 
 void History::saveEvents(ByteWriter& writer) {
   std::size_t count = 0;
-  forEachDrawer(shared_.timeline, [&](const Timeline::Drawer& /*drawer*/) { ++count; });
+  forEachDrawer(*shared_.timeline, [&](const Timeline::Drawer& /*drawer*/) { ++count; });
   writer.u32(count);
   std::optional<Row> spare;
-  forEachDrawer(shared_.timeline, [&](const Timeline::Drawer& drawer) {
+  forEachDrawer(*shared_.timeline, [&](const Timeline::Drawer& drawer) {
     writer.f64(static_cast<double>(drawer.from));
     rowOf(drawer, spare).save(writer);
   });
@@ -116,7 +116,7 @@ void History::loadEvents(ByteReader& reader) {
   const std::size_t count = reader.length(2 * sizeof(double));
   ByteReader::expect(count == 0 || std::isfinite(shared_.now));
   expire();
-  const Timeline& timeline = shared_.timeline;
+  const Timeline& timeline = *shared_.timeline;
   Partition earliest = timeline.oldest();
   for (std::size_t i = 0; i < count; ++i) {
     const auto start = static_cast<Partition>(

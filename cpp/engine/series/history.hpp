@@ -34,10 +34,10 @@ class History final : public Series {
 
   double roomFor(std::size_t events, bool ordered) const override;
   void noteDiscarded() override;
-  void expire() override { shared_.timeline.reach(shared_.now); }
-  bool hasEvents() const override { return store_.hasAnyFrom(shared_.timeline.oldest()); }
-  double leavesAt(double time) const override { return shared_.timeline.discardedAt(time); }
-  double newestTime() const override { return shared_.timeline.timeOf(store_.newest()); }
+  void expire() override { shared_.timeline->reach(shared_.now); }
+  bool hasEvents() const override { return store_.hasAnyFrom(shared_.timeline->oldest()); }
+  double leavesAt(double time) const override { return shared_.timeline->discardedAt(time); }
+  double newestTime() const override { return shared_.timeline->timeOf(store_.newest()); }
   Span extentFrom(double time) const override;
 
  private:

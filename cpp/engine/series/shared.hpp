@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
 #include <optional>
 
 #include "engine/base/grid.hpp"
@@ -12,11 +13,13 @@ namespace windrow::engine {
 
 /// What all keys of a stream have in common.
 struct Shared {
-  Shared(const Settings& settings, Catalog catalog)
-      : planOwner(settings, catalog), plan(*planOwner), timeline(plan.settings, zone) {
+  Shared(const Settings& settings, Catalog catalog) : planOwner(settings, catalog), plan(*planOwner) {
     const double origin = std::isnan(settings.origin) ? 0 : settings.origin;
     if (settings.hasPanes()) grid = {origin, settings.step};
-    if (settings.isHistory()) grid = {origin, settings.partition};
+    if (settings.isHistory()) {
+      grid = {origin, settings.partition};
+      timeline = std::make_unique<Timeline>(plan.settings, zone);
+    }
     if (settings.keepsEvents() && plan.hasEagerFollowers) blankFollowers.makeAll(plan);
     if (settings.hasPanes() && settings.reportsSteps) spareRow.emplace(plan.rows);
   }
@@ -40,8 +43,8 @@ struct Shared {
   double firstEvent = kInfinity;
   Grid grid;
   TimeZone zone;
-  /// Of a history. It may lag behind `now` until something asks it to `reach` that.
-  Timeline timeline;
+  /// Null but in a history. It may lag behind `now` until something asks it to `reach` that.
+  std::unique_ptr<Timeline> timeline;
   /// How many events were too old to take.
   double late = 0;
   /// How many were taken, but left out of a counter or a held value.

@@ -30,7 +30,7 @@ void Stream::remove(Slot slot) {
 
 void Stream::forgetTimes() {
   // Only this can fail.
-  shared_.timeline = Timeline(settings(), shared_.zone);
+  if (shared_.timeline) *shared_.timeline = Timeline(settings(), shared_.zone);
   shared_.now = -kInfinity;
   shared_.late = shared_.lateReadings = shared_.arrivals = 0;
   shared_.sources = 1;

@@ -21,9 +21,9 @@ double Stream::roomToMerge(Stream& other, std::span<const Slot> slots) {
 void Stream::merge(Stream& other, std::span<const Slot> slots, std::span<const double> codes) {
   const heap::Usage::Scope scope(usage_, &reservation_);
   if (settings().isHistory()) {
-    shared_.timeline.reach(shared_.now);
-    other.shared_.timeline.reach(other.shared_.now);
-    shared_.timeline.inherit(other.shared_.timeline, other.shared_.earliest);
+    shared_.timeline->reach(shared_.now);
+    other.shared_.timeline->reach(other.shared_.now);
+    shared_.timeline->inherit(*other.shared_.timeline, other.shared_.earliest);
   }
   // One that has had no events carries on the other's count of arrivals.
   const bool isBlank = shared_.arrivals == 0 && shared_.sources == 1;

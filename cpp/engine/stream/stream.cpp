@@ -167,7 +167,7 @@ double Stream::neverLateWithin() const {
 
 double Stream::lowerEarliest(double time) {
   if (!settings().isHistory()) return shared_.firstEvent = std::min(shared_.firstEvent, time);
-  if (time < shared_.earliest) shared_.earliest = shared_.timeline.finestCellOf(time).from;
+  if (time < shared_.earliest) shared_.earliest = shared_.timeline->finestCellOf(time).from;
   return shared_.earliest;
 }
 
