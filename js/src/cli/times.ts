@@ -88,7 +88,8 @@ export class TimeColumn implements Column {
     const isNumber = DIGITS.test(text);
     if (isNumber && timeUnit === 'excel') {
       if (Number(text) < 1 || Number(text) >= 3e6) throw new Failure(`${show(cell)} is not a spreadsheet's date.`);
-      return this.zone?.toInstant(wallTimeOf(text)) ?? wallTimeOf(text);
+      const wall = wallTimeOf(text);
+      return this.zone?.toInstant(wall) ?? wall;
     }
     const spelled = isNumber && (timeUnit || this.hasCheckedUnit) ? text : respelled(text);
     if (spelled !== text) {

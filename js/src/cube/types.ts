@@ -108,6 +108,16 @@ export type CubeQuestion<
   Grouping<By, By | (keyof M & string) | NewNames<Chosen> | ([H] extends [never] ? never : 'from' | 'to')> &
   InHistory<H, Spans>;
 
+/** The questions of a cube that is in a worker or another process. */
+export interface RemoteQuestions<M extends Measures, D extends string, H> {
+  rows<const By extends D = D, const Chosen extends ChosenMeasures<M> = M>(
+    question?: CubeQuestion<M, D, H, By, Chosen>,
+  ): Promise<CubeRow<M, By, H, Chosen>[]>;
+  total<const Chosen extends ChosenMeasures<M> = M>(
+    question?: TotalQuestion<D, H, Chosen>,
+  ): Promise<CubeRow<M, never, H, Chosen>>;
+}
+
 /** A row that was left out. */
 export interface CubeDrop<D extends string = string> {
   reason: DropReason;

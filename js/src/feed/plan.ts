@@ -92,10 +92,10 @@ export interface Shared {
   unmatched: Unmatched;
 }
 
-function scopeOfFields(row: Row, fields: readonly Field[]): Plan['idScope'] {
+function scopeOfFields(row: Row, fields: readonly Field[], asPart = (found: unknown) => found): Plan['idScope'] {
   return (root) => {
     let scope = root;
-    for (let i = 0; i < fields.length; i++) scope = scope.within(row.get(fields[i]));
+    for (let i = 0; i < fields.length; i++) scope = scope.within(asPart(row.get(fields[i])));
     return scope;
   };
 }
@@ -116,11 +116,7 @@ function scopeOf(row: Row, feedKey: unknown, routes: readonly Route[], cubes: re
     // In an order of their own, so that saved ids outlast a change in the order of the dimensions.
     const byPath = new Map(cubes.flatMap(({ keyFields }) => keyFields).map((field) => [field.path, field]));
     const fields = [...byPath.keys()].sort().map((path) => byPath.get(path) as Field);
-    return (root) => {
-      let scope = root;
-      for (let i = 0; i < fields.length; i++) scope = scope.within(asDimension(row.get(fields[i])));
-      return scope;
-    };
+    return scopeOfFields(row, fields, asDimension);
   }
   const reader = new KeyReader(row, key, dimensions);
   if (reader.fields.length > 0) return scopeOfFields(row, reader.fields);

@@ -1,13 +1,4 @@
-import type {
-  ChosenMeasures,
-  CubeDrop,
-  CubeOptions,
-  CubeStep,
-  CubeQuestion,
-  CubeRow,
-  Measures,
-  TotalQuestion,
-} from '../cube/types.js';
+import type { CubeDrop, CubeOptions, CubeStep, Measures, RemoteQuestions } from '../cube/types.js';
 import type { DefaultHistoryStat } from '../options/types.js';
 import type { KeyedDrop } from '../options/types.js';
 import type { HistoryGroup, StatsOption } from '../history/answers.js';
@@ -205,13 +196,8 @@ export interface RemoteHistory<
   ): Promise<Ranked<GroupKey<K, B>>[]>;
 }
 
-export interface RemoteCube<M extends Measures = Measures, D extends string = string, H = unknown> extends RemoteBase {
-  rows<const By extends D = D, const Chosen extends ChosenMeasures<M> = M>(
-    question?: CubeQuestion<M, D, H, By, Chosen>,
-  ): Promise<CubeRow<M, By, H, Chosen>[]>;
-  total<const Chosen extends ChosenMeasures<M> = M>(
-    question?: TotalQuestion<D, H, Chosen>,
-  ): Promise<CubeRow<M, never, H, Chosen>>;
+export interface RemoteCube<M extends Measures = Measures, D extends string = string, H = unknown>
+  extends RemoteBase, RemoteQuestions<M, D, H> {
   /** Of all publishers. */
   readonly absent: Promise<Record<string, number>>;
 }

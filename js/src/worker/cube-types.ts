@@ -5,7 +5,7 @@ import type {
   CubeQuestion,
   CubeRow,
   Measures,
-  TotalQuestion,
+  RemoteQuestions,
 } from '../cube/types.js';
 import type { Address, ConnectOptions, Counters, FeedStatus, Message } from '../feed/types.js';
 import type { Time } from '../input/time.js';
@@ -38,13 +38,11 @@ export interface CubeInfo {
 }
 
 /** A cube in a worker. */
-export interface RemoteCube<M extends Measures = Measures, D extends string = string, H = never> {
-  rows<const By extends D = D, const Chosen extends ChosenMeasures<M> = M>(
-    question?: CubeQuestion<M, D, H, By, Chosen>,
-  ): Promise<CubeRow<M, By, H, Chosen>[]>;
-  total<const Chosen extends ChosenMeasures<M> = M>(
-    question?: TotalQuestion<D, H, Chosen>,
-  ): Promise<CubeRow<M, never, H, Chosen>>;
+export interface RemoteCube<
+  M extends Measures = Measures,
+  D extends string = string,
+  H = never,
+> extends RemoteQuestions<M, D, H> {
   alerts(): Promise<AlertStatus<D>[]>;
   /** Tells the listener of the question's rows, at first and whenever they change. It gives a function that stops. */
   subscribe<const By extends D = D, const Chosen extends ChosenMeasures<M> = M>(

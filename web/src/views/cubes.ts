@@ -14,6 +14,16 @@ export function sharedOptions({ time, dimensions, filter }: Shape) {
   return { time, filter, dimensions: named as Record<Dimension, string>, timeZone: browserZone(), maxKeys: 100_000 };
 }
 
+export function sharedMeasures({ value }: Shape) {
+  return {
+    count: 'count()',
+    sum: `sum(${value})`,
+    mean: `mean(${value})`,
+    min: `min(${value})`,
+    max: `max(${value})`,
+  } as const;
+}
+
 /** `also` is a value that passes each filter too. */
 export function whereOf(filter: Filter, ...also: string[]): Where {
   const chosen = filter.flatMap((value, i) => (value === null ? [] : [[dimensionAt(i), [value || null, ...also]]]));

@@ -3,7 +3,7 @@ import { STEPS, STEPS_PER_COLUMN, WINDOWS } from '../protocol';
 import type { Column, Filter, LiveChoice, LiveStat, LiveView, WindowView } from '../protocol';
 import type { Source } from '../sources/source';
 import { Candles } from './candles';
-import { dimensionAt, sharedOptions, whereOf } from './cubes';
+import { dimensionAt, sharedMeasures, sharedOptions, whereOf } from './cubes';
 import { heatOf } from './heat';
 
 const TOP_ROWS = 8;
@@ -22,11 +22,7 @@ function liveCube({ shape, view, edges }: Source) {
     accuracy: view.accuracy,
     precision: 12,
     measures: {
-      count: 'count()',
-      sum: `sum(${value})`,
-      mean: `mean(${value})`,
-      min: `min(${value})`,
-      max: `max(${value})`,
+      ...sharedMeasures(shape),
       std: `std(${value})`,
       p50: `approxP50(${value})`,
       p99: `approxP99(${value})`,

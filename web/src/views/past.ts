@@ -1,7 +1,7 @@
 import { Cube, restore } from 'windrow';
 import { MONTH, TIERS, type Range } from '../protocol';
 import type { Hearing, Shape } from '../sources/source';
-import { browserZone, dimensionAt, sharedOptions } from './cubes';
+import { browserZone, dimensionAt, sharedMeasures, sharedOptions } from './cubes';
 
 const MOST_GAPS = 10_000;
 
@@ -21,19 +21,12 @@ export interface SavedPast {
 }
 
 function pastCube(shape: Shape, timeZone: string) {
-  const { value } = shape;
   return new Cube({
     ...sharedOptions(shape),
     timeZone,
     tiers: TIERS,
     clock: 'live',
-    measures: {
-      count: 'count()',
-      sum: `sum(${value})`,
-      mean: `mean(${value})`,
-      min: `min(${value})`,
-      max: `max(${value})`,
-    },
+    measures: sharedMeasures(shape),
   });
 }
 
