@@ -72,6 +72,6 @@ test('a snapshot from inside any listener restores', () => {
 });
 
 test('so does one from the middle of a call that closes more steps than are delivered at once', () => {
-  const copies = range(5, (i) => play(8 * i, { keys: 18_000, calls: 4, share: 1 / 15_000 }));
-  expect(copies.reduce((a, b) => a + b)).toBeGreaterThan(5);
+  const copies = range(10, (i) => play(7 * i + (i % 5), { keys: 18_000, calls: 4, share: 1 / 12_000 }));
+  expect(copies.reduce((a, b) => a + b)).toBeGreaterThan(15);
 });
