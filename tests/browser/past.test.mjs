@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { TiltedHistory } from 'windrow';
 import { eventually, near, numberIn } from './support/checks.mjs';
 import { openDashboard } from './support/dashboard.mjs';
 import { openWithEvents, readAnswer, sumOf } from './support/known-past.mjs';
@@ -41,11 +42,27 @@ test('the shop opens with 30 days of history, labelled as synthetic, in far less
   assert.ok((await page.$eval('#bar-used', (bar) => parseFloat(bar.style.width))) < 25, await text('#bytes-used'));
 });
 
+/** How many drawers the page's tiers have at each second of a stretch. It goes from 568 to 618 with the time of day. */
+function drawerCounts(from, to) {
+  const tiers = { '1s': '90s', '10s': '15m', '1m': '90m', '15m': '25h', '1h': '7d', '1d': '3mo' };
+  const history = new TiltedHistory({ tiers });
+  history.push(1, from - 200 * 86_400_000);
+  const counts = [];
+  for (let time = from; time <= to; time += 1000) {
+    history.advance(time);
+    counts.push(history.layout().length);
+  }
+  history.dispose();
+  return counts;
+}
+
 test('the drawers are drawn, and move as they merge', async (t) => {
-  const { page, shows, number } = await openWithEvents(t);
-  // Each tier has the drawers of its keep, less those that the tier before covers.
+  const start = Date.now();
+  const { page, shows, number } = await openWithEvents(t, { timezoneId: 'UTC' });
   await shows('#drawer-count', /on 6 levels$/);
-  near(await number('#drawer-count'), 90 + 81 + 75 + 94 + 143 + 85, 30);
+  const shown = await number('#drawer-count');
+  const counts = drawerCounts(start, Date.now() + 2000);
+  assert.ok(counts.includes(shown), `${shown} is none of ${counts}`);
   await shows('#bytes-raw', '144 kB');
   const picture = () => page.$eval('#drawers', (canvas) => canvas.toDataURL());
   const first = await picture();

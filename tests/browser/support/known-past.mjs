@@ -12,8 +12,8 @@ function twoHours() {
 }
 
 /** The dashboard on a feed whose whole past is known. */
-export async function openWithEvents(t) {
-  const dashboard = await openDashboard(t, {}, SILENT);
+export async function openWithEvents(t, options = {}) {
+  const dashboard = await openDashboard(t, options, SILENT);
   const events = twoHours();
   const frames = [events];
   await connectOwn(t, dashboard, { value: 'v', time: 't' }, frames);

@@ -5,7 +5,8 @@ import { whereOf } from './cubes';
 import type { Past } from './past';
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
-const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, mo: 31 * DAY };
+// A keep of three months is 92 days, their longest.
+const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, mo: (92 * DAY) / 3 };
 const lengthOf = (text: string): number => parseInt(text) * UNITS[text.replace(/\d+/, '')];
 const LEVELS = Object.entries(TIERS).map(([width, keep]) => ({ width: lengthOf(width), keep: lengthOf(keep) }));
 
